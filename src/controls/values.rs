@@ -1,0 +1,92 @@
+//! A value for every control.
+
+use super::table::Control;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Studio,
+    Live,
+    Classic,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keep {
+    Lowest,
+    Loudest,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MidiMode {
+    Off,
+    Relative,
+    Absolute,
+}
+
+/// A value for every control, always within its range.
+///
+/// Numbers are in the control's own unit, a switch is 0 or 1, and a choice is its place in the list.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Controls([f32; Control::COUNT]);
+
+impl Default for Controls {
+    fn default() -> Self {
+        let mut values = [0.0; Control::COUNT];
+        for control in Control::all() {
+            values[control.index()] = control.spec().default;
+        }
+        Self(values)
+    }
+}
+
+impl Controls {
+    pub fn get(&self, control: Control) -> f32 {
+        self.0[control.index()]
+    }
+
+    /// Sets the nearest allowed value.
+    pub fn set(&mut self, control: Control, value: f32) {
+        self.0[control.index()] = control.spec().nearest(value);
+    }
+}
+
+#[doc(hidden)]
+impl Controls {
+    pub fn is_on(&self, switch: Control) -> bool {
+        self.get(switch) != 0.0
+    }
+
+    pub fn choice(&self, control: Control) -> usize {
+        self.get(control) as usize
+    }
+
+    /// A percentage as 0 to 1.
+    pub fn fraction(&self, control: Control) -> f32 {
+        self.get(control) / 100.0
+    }
+
+    /// A level in decibels as a factor.
+    pub fn amplitude(&self, control: Control) -> f32 {
+        10f32.powf(self.get(control) / 20.0)
+    }
+
+    /// `pitch` and `fine` together.
+    pub fn semitones(&self) -> f32 {
+        self.get(Control::PITCH) + self.get(Control::FINE) / 100.0
+    }
+
+    pub fn mode(&self) -> Mode {
+        [Mode::Studio, Mode::Live, Mode::Classic][self.choice(Control::MODE)]
+    }
+
+    pub fn keep(&self) -> Keep {
+        [Keep::Lowest, Keep::Loudest][self.choice(Control::KEEP)]
+    }
+
+    pub fn midi_mode(&self) -> MidiMode {
+        [MidiMode::Off, MidiMode::Relative, MidiMode::Absolute][self.choice(Control::MIDI_MODE)]
+    }
+
+    pub fn window_samples_at_48k(&self) -> usize {
+        512 << self.choice(Control::WINDOW)
+    }
+}

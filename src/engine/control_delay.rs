@@ -1,0 +1,61 @@
+//! Holds controls and notes back until the frame whose centre they were set at.
+
+use crate::controls::Controls;
+use crate::voices::NoteEvent;
+use std::collections::VecDeque;
+
+/// Several times what a MIDI cable carries during the longest look-ahead.
+const MAX_WAITING_NOTES: usize = 4096;
+
+pub(super) struct ControlDelay {
+    snapshots: VecDeque<Controls>,
+    frames_ahead: usize,
+    /// Each with the number of snapshots taken before it.
+    notes: VecDeque<(u64, NoteEvent)>,
+    taken: u64,
+}
+
+impl ControlDelay {
+    /// `frames_ahead` is how many frames are composed before the first snapshot is due.
+    pub fn new(frames_ahead: usize) -> Self {
+        Self {
+            snapshots: VecDeque::with_capacity(frames_ahead + 2),
+            frames_ahead,
+            notes: VecDeque::with_capacity(MAX_WAITING_NOTES),
+            taken: 0,
+        }
+    }
+
+    /// Starts the stream as if `controls` had always been set.
+    pub fn prime(&mut self, controls: &Controls) {
+        self.snapshots.clear();
+        self.snapshots.resize(self.frames_ahead, *controls);
+    }
+
+    pub fn reset(&mut self) {
+        self.notes.clear();
+    }
+
+    pub fn take_snapshot(&mut self, controls: &Controls) {
+        self.snapshots.push_back(*controls);
+        self.taken += 1;
+    }
+
+    /// Under a flood, returns the oldest event to be played early, since a lost one can hang a note.
+    pub fn queue_note(&mut self, event: NoteEvent) -> Option<NoteEvent> {
+        let full = self.notes.len() == MAX_WAITING_NOTES;
+        let early = self.notes.pop_front_if(|_| full);
+        self.notes.push_back((self.taken, event));
+        early.map(|(_, event)| event)
+    }
+
+    /// The controls of the next frame, after passing its notes to `play`.
+    pub fn next_frame(&mut self, mut play: impl FnMut(NoteEvent)) -> Controls {
+        let controls = self.snapshots.pop_front().unwrap_or_default();
+        let used = self.taken.saturating_sub(self.snapshots.len() as u64);
+        while let Some((_, event)) = self.notes.pop_front_if(|(before, _)| *before < used) {
+            play(event);
+        }
+        controls
+    }
+}

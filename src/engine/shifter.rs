@@ -1,0 +1,267 @@
+//! The streaming shifter: cuts blocks at the moments where a frame has work to do.
+
+use super::composer::{Composer, Stage};
+use super::control_delay::ControlDelay;
+use super::display::{DisplayLink, DisplayTap};
+use super::format::{SetupError, StreamFormat};
+use super::mixer::Mixer;
+use super::overlap::Overlap;
+use super::renderer::{DeviceChoice, DeviceLink, Pacing, RenderTiming, Renderer};
+use crate::controls::{Control, Controls, Mode};
+use crate::voices::{FrozenLink, NoteEvent};
+
+/// +80 dBFS, which keeps every power and product finite.
+const LOUDEST_INPUT: f32 = 1e4;
+/// −200 dBFS, which keeps them clear of denormals.
+const QUIETEST_INPUT: f32 = 1e-10;
+
+/// What a shifter shares with other threads. A plugin keeps these across restarts.
+#[derive(Clone, Default)]
+pub struct Links {
+    pub device: DeviceLink,
+    pub display: DisplayLink,
+    pub frozen: FrozenLink,
+}
+
+/// A streaming pitch shifter.
+///
+/// Only making and dropping one allocates or waits; every other method is fit for an audio thread.
+pub struct Shifter {
+    format: StreamFormat,
+    controls: Controls,
+    /// The controls at set-up, of which `mode` and `window` cannot change.
+    built_with: Controls,
+    /// The controls at the centre of the frame being composed.
+    frame_controls: Controls,
+    control_delay: ControlDelay,
+    composer: Composer,
+    renderer: Renderer,
+    overlap: Overlap,
+    mixer: Mixer,
+    display: DisplayTap,
+    latency_samples: usize,
+    /// Input samples since the last frame was begun.
+    hop_position: usize,
+    /// False until the first sample, so that controls set before it apply from the start.
+    started: bool,
+}
+
+impl Shifter {
+    /// Makes a shifter for playback. The device starts in the background, with the CPU rendering
+    /// until it is ready and whenever it is late.
+    pub fn new(
+        format: StreamFormat,
+        controls: &Controls,
+        device: DeviceChoice,
+    ) -> Result<Self, SetupError> {
+        let links = Links {
+            device: DeviceLink::new(device),
+            ..Links::default()
+        };
+        Self::linked(format, controls, Pacing::RealTime, &links)
+    }
+
+    /// Applies from the next input sample, except `mode` and `window`, which need a new shifter.
+    pub fn set_controls(&mut self, controls: &Controls) {
+        self.controls = *controls;
+        self.mixer.aim(controls);
+    }
+
+    /// Replaces a block of input with output, a slice for each output channel. For mono into
+    /// stereo, the input is in the first. A block with too few channels is left as it is.
+    pub fn process(&mut self, channels: &mut [&mut [f32]]) {
+        let Some(channels) = channels.get_mut(..self.format.output_channels) else {
+            return;
+        };
+        let block_samples = channels
+            .iter()
+            .map(|samples| samples.len())
+            .min()
+            .unwrap_or(0);
+        let mut start = 0;
+        while start < block_samples {
+            if !self.started {
+                self.start();
+            }
+            if self.hop_position == self.snapshot_position() {
+                self.control_delay.take_snapshot(&self.controls);
+            }
+            let end = block_samples.min(start + self.samples_to_next_stop());
+            self.stream(channels, start..end);
+            self.hop_position = (self.hop_position + end - start) % self.composer.hop_samples();
+            self.work();
+            start = end;
+        }
+    }
+
+    /// How long after an input sample its output comes.
+    pub fn latency_samples(&self) -> usize {
+        self.latency_samples
+    }
+
+    /// How long output can go on after the input falls silent; `None` while it is frozen.
+    pub fn tail_samples(&self) -> Option<usize> {
+        Some(self.latency_samples + self.composer.ringing_samples(&self.controls)?)
+    }
+
+    /// Forgets all buffered audio and held notes.
+    pub fn reset(&mut self) {
+        self.composer.reset();
+        self.renderer.reset();
+        self.control_delay.reset();
+        self.started = false;
+    }
+
+    fn start(&mut self) {
+        self.control_delay.prime(&self.controls);
+        self.mixer.prime(&self.controls);
+        self.overlap.reset(self.composer.spread_samples());
+        self.hop_position = 0;
+        self.started = true;
+        self.work();
+    }
+
+    /// Where in the hop the input passes the centre of a frame still to come.
+    fn snapshot_position(&self) -> usize {
+        let ahead = self.composer.look_ahead_samples();
+        ahead.next_multiple_of(self.composer.hop_samples()) - ahead
+    }
+
+    fn samples_to_next_stop(&self) -> usize {
+        let stages = self
+            .composer
+            .schedule()
+            .iter()
+            .map(|&(position, _)| position);
+        let stops = stages.chain([self.snapshot_position()]);
+        let next = stops.filter(|&stop| stop > self.hop_position).min();
+        next.unwrap_or(self.composer.hop_samples()) - self.hop_position
+    }
+
+    fn stream(&mut self, channels: &mut [&mut [f32]], run: std::ops::Range<usize>) {
+        let (inputs, copies) = channels.split_at_mut(self.format.input_channels);
+        for (channel, samples) in inputs.iter_mut().enumerate() {
+            let samples = &mut samples[run.clone()];
+            samples
+                .iter_mut()
+                .for_each(|sample| *sample = tame(*sample));
+            self.composer.push(channel, samples);
+        }
+        for copy in copies {
+            copy[run.clone()].copy_from_slice(&inputs[0][run.clone()]);
+        }
+        self.mixer.begin_run(run.len());
+        for (channel, samples) in channels.iter_mut().enumerate() {
+            let samples = &mut samples[run.clone()];
+            let input_peak = self.display.is_watched().then(|| peak(samples));
+            self.mixer
+                .mix(channel, samples, self.overlap.unread(channel));
+            if let Some(input_peak) = input_peak {
+                self.display.show_peaks(channel, input_peak, peak(samples));
+            }
+        }
+        self.overlap.advance(run.len());
+    }
+
+    /// Does the stages of the frame that are due at this point in the hop.
+    fn work(&mut self) {
+        for index in 0..self.composer.schedule().len() {
+            let (position, stage) = self.composer.schedule()[index];
+            if position != self.hop_position {
+                continue;
+            }
+            if index == 0 {
+                self.frame_controls = self
+                    .control_delay
+                    .next_frame(|event| self.composer.play_note(event));
+            }
+            let frame = self.renderer.frame_mut();
+            self.composer
+                .work(stage, &self.frame_controls, frame, &mut self.display);
+            if stage == Stage::Render {
+                self.renderer.submit();
+                self.overlap
+                    .add(self.renderer.collect(self.controls.is_on(Control::SHED)));
+            }
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Shifter {
+    pub fn linked(
+        format: StreamFormat,
+        controls: &Controls,
+        pacing: Pacing,
+        links: &Links,
+    ) -> Result<Self, SetupError> {
+        format.check()?;
+        let composer = Composer::new(format, controls, &links.frozen);
+        let (hop_samples, layout) = (composer.hop_samples(), composer.layout());
+        let base_latency_samples =
+            composer.look_ahead_samples() + composer.spread_samples() + hop_samples;
+        let timing = RenderTiming {
+            sample_rate_hz: format.sample_rate_hz,
+            hop_samples,
+            max_block_samples: format.max_block_samples,
+            base_latency_samples,
+            pacing,
+            auto_means_cpu: controls.mode() == Mode::Live,
+        };
+        let overlap = Overlap::new(layout.channels, layout.span_samples, hop_samples);
+        let display = DisplayTap::new(&links.display, &layout, format.sample_rate_hz, hop_samples);
+        let renderer = Renderer::new(layout, timing, &links.device);
+        let latency_samples = base_latency_samples + renderer.delay_frames() * hop_samples;
+        Ok(Self {
+            format,
+            controls: *controls,
+            built_with: *controls,
+            frame_controls: *controls,
+            control_delay: ControlDelay::new(composer.look_ahead_samples().div_ceil(hop_samples)),
+            mixer: Mixer::new(
+                format.output_channels,
+                format.sample_rate_hz,
+                latency_samples,
+                hop_samples,
+            ),
+            composer,
+            renderer,
+            overlap,
+            display,
+            latency_samples,
+            hop_position: 0,
+            started: false,
+        })
+    }
+
+    /// Applies from the next input sample.
+    pub fn play_note(&mut self, event: NoteEvent) {
+        if let Some(early) = self.control_delay.queue_note(event) {
+            self.composer.play_note(early);
+        }
+    }
+
+    /// Whether `mode`, `window` or the device now call for a new shifter, with another latency.
+    pub fn is_outdated(&self) -> bool {
+        let changed = |control| self.controls.get(control) != self.built_with.get(control);
+        changed(Control::MODE) || changed(Control::WINDOW) || self.renderer.is_outdated()
+    }
+
+    pub fn hop_samples(&self) -> usize {
+        self.composer.hop_samples()
+    }
+}
+
+fn tame(sample: f32) -> f32 {
+    if (QUIETEST_INPUT..f32::INFINITY).contains(&sample.abs()) {
+        sample.clamp(-LOUDEST_INPUT, LOUDEST_INPUT)
+    } else {
+        0.0
+    }
+}
+
+fn peak(samples: &[f32]) -> f32 {
+    samples
+        .iter()
+        .fold(0.0, |peak, sample| sample.abs().max(peak))
+}

@@ -1,0 +1,1 @@
+//! Parameters, state, and the CLAP and VST3 glue.

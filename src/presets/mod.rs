@@ -1,0 +1,1 @@
+//! Named sets of controls, built in and in files.

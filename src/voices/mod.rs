@@ -1,0 +1,7 @@
+//! Partials to oscillators.
+
+mod frozen;
+mod note_event;
+
+pub use frozen::{FrozenLink, FrozenSpectrum};
+pub use note_event::NoteEvent;
