@@ -1,1 +1,5 @@
-//! The egui editor.
+//! The plugin's window, drawn with egui.
+
+mod state;
+
+pub use state::*;
