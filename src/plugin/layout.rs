@@ -1,0 +1,60 @@
+//! How hosts arrange the parameters: groups, and pages for eight knobs.
+
+use super::parameter::{Parameter, Parameters};
+use crate::controls::{Control as C, Group, VOICE_COUNT, VoiceControl};
+use nice_plug::prelude::*;
+
+/// Slashes nest groups.
+pub(super) fn group_path(group: Group) -> String {
+    match group {
+        Group::Main => "Main".into(),
+        Group::Formants => "Formants".into(),
+        Group::Engine => "Engine".into(),
+        Group::Harmony => "Voices".into(),
+        Group::Voice(voice) => format!("Voices/Voice {}", voice + 1),
+        Group::Midi => "MIDI".into(),
+        Group::Scale => "Scale".into(),
+        Group::Spectral => "Spectral".into(),
+    }
+}
+
+pub(super) fn add_remote_pages(parameters: &Parameters, context: &mut impl RemoteControlsContext) {
+    context.add_section("Sinebank", |section| {
+        for (name, controls) in remote_pages() {
+            section.add_page(name, |page| {
+                for control in controls {
+                    match &parameters[control] {
+                        Parameter::Number(param) => page.add_param(param),
+                        Parameter::Steps(param) => page.add_param(param),
+                        Parameter::Switch(param) => page.add_param(param),
+                    }
+                }
+            });
+        }
+    });
+}
+
+/// `mode` and `window` are on none, since turning them restarts the plugin.
+fn remote_pages() -> Vec<(&'static str, Vec<C>)> {
+    let in_group = |group| C::all().filter(move |control| control.spec().group == group);
+    let each_voice = |control| (0..VOICE_COUNT).map(move |voice| C::voice(voice, control));
+    let main = in_group(Group::Main).chain(in_group(Group::Formants));
+    let scale = [C::KEY, C::SCALE, C::SNAP, C::SNAP_SPEED, C::TUNING];
+    vec![
+        ("Main", main.collect()),
+        (
+            "Spectral",
+            in_group(Group::Spectral).chain([C::DETUNE]).collect(),
+        ),
+        ("Scale", scale.into()),
+        ("MIDI", in_group(Group::Midi).collect()),
+        ("Voices On", each_voice(VoiceControl::On).collect()),
+        ("Voice Pitch", each_voice(VoiceControl::Pitch).collect()),
+        ("Voice Gain", each_voice(VoiceControl::Gain).collect()),
+        ("Voice Pan", each_voice(VoiceControl::Pan).collect()),
+        (
+            "Voice Formants",
+            each_voice(VoiceControl::FormantShift).collect(),
+        ),
+    ]
+}

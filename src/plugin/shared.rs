@@ -1,0 +1,66 @@
+//! What the host's threads, the audio thread and the editor all see of one instance.
+
+use super::parameter::{Parameters, value_at};
+use super::state::Extras;
+use crate::controls::{Control, Controls};
+use crate::editor::EditorState;
+use crate::engine::Links;
+use nice_plug::prelude::*;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+#[derive(Default, Params)]
+pub struct Shared {
+    #[nested]
+    pub(super) parameters: Parameters,
+    #[nested]
+    extras: Extras,
+    pub(super) failed: AtomicBool,
+}
+
+impl Shared {
+    pub fn links(&self) -> &Links {
+        &self.extras.links
+    }
+
+    /// Loading state overwrites it in place.
+    pub fn editor_state(&self) -> &Arc<Mutex<EditorState>> {
+        &self.extras.editor
+    }
+
+    /// Whether a fault in our code has muted this instance, until the host restarts it.
+    pub fn has_failed(&self) -> bool {
+        self.failed.load(Ordering::Relaxed)
+    }
+
+    /// The values as they are set, without the host's modulation.
+    pub fn controls(&self) -> Controls {
+        let mut controls = Controls::default();
+        for control in Control::all() {
+            let position = self.parameters[control].position();
+            controls.set(control, value_at(control.spec(), position));
+        }
+        controls
+    }
+
+    /// The value that is heard.
+    pub fn modulated_value(&self, control: Control) -> f32 {
+        value_at(
+            control.spec(),
+            self.parameters[control].modulated_position(),
+        )
+    }
+
+    pub fn begin_gesture(&self, setter: &ParamSetter, control: Control) {
+        self.parameters[control].begin_gesture(setter);
+    }
+
+    /// Takes a value in the control's own unit, during a gesture.
+    pub fn set(&self, setter: &ParamSetter, control: Control, value: f32) {
+        self.parameters[control].move_to(setter, control.spec().normalise(value));
+    }
+
+    pub fn end_gesture(&self, setter: &ParamSetter, control: Control) {
+        self.parameters[control].end_gesture(setter);
+    }
+}

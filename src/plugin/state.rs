@@ -1,0 +1,107 @@
+//! Saved state. The framework stores the parameters; the fields beside them are JSON texts.
+//!
+//! Each part loads on its own. One that is missing or unreadable, as it may be in state from
+//! another release, takes its default.
+
+use super::containment::contained;
+use super::parameter::loadable_value;
+use crate::controls::Control;
+use crate::editor::EditorState;
+use crate::engine::{DeviceChoice, Links};
+use nice_plug::prelude::*;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// Goes up when a saved value changes its meaning, for `repair` to convert the older ones.
+const FORMAT_VERSION: u32 = 1;
+
+type Fields = BTreeMap<String, String>;
+
+/// Everything saved that is not a host parameter.
+#[derive(Default)]
+pub(super) struct Extras {
+    pub links: Links,
+    pub editor: Arc<Mutex<EditorState>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum SavedDevice {
+    Auto,
+    Cpu,
+    OpenCl,
+    Index(usize),
+    Name(String),
+}
+
+impl From<DeviceChoice> for SavedDevice {
+    fn from(choice: DeviceChoice) -> Self {
+        match choice {
+            DeviceChoice::Auto => Self::Auto,
+            DeviceChoice::Cpu => Self::Cpu,
+            DeviceChoice::OpenCl => Self::OpenCl,
+            DeviceChoice::Index(index) => Self::Index(index),
+            DeviceChoice::Named(name) => Self::Name(name),
+        }
+    }
+}
+
+impl From<SavedDevice> for DeviceChoice {
+    fn from(saved: SavedDevice) -> Self {
+        match saved {
+            SavedDevice::Auto => Self::Auto,
+            SavedDevice::Cpu => Self::Cpu,
+            SavedDevice::OpenCl => Self::OpenCl,
+            SavedDevice::Index(index) => Self::Index(index),
+            SavedDevice::Name(name) => Self::Named(name),
+        }
+    }
+}
+
+/// What `#[derive(Params)]` calls on a `#[nested]` field.
+impl Extras {
+    pub fn param_map(&self) -> Vec<(String, ParamPtr, String)> {
+        Vec::new()
+    }
+
+    pub fn serialize_fields(&self) -> Fields {
+        let editor = || self.editor.lock().unwrap_or_else(PoisonError::into_inner);
+        [
+            field("format", || FORMAT_VERSION),
+            field("device", || SavedDevice::from(self.links.device.choice())),
+            field("frozen", || self.links.frozen.save()),
+            field("editor", || editor().clone()),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
+    }
+
+    pub fn deserialize_fields(&self, fields: &Fields) {
+        let device = read::<SavedDevice>(fields, "device").map(DeviceChoice::from);
+        contained(|| self.links.device.choose(device.unwrap_or_default()));
+        contained(|| self.links.frozen.restore(read(fields, "frozen")));
+        *self.editor.lock().unwrap_or_else(PoisonError::into_inner) =
+            read(fields, "editor").unwrap_or_default();
+    }
+}
+
+fn field<T: Serialize>(key: &str, value: impl FnOnce() -> T) -> Option<(String, String)> {
+    let json = contained(|| serde_json::to_string(&value()))?.ok()?;
+    Some((key.to_owned(), json))
+}
+
+fn read<T: DeserializeOwned>(fields: &Fields, key: &str) -> Option<T> {
+    contained(|| serde_json::from_str(fields.get(key)?).ok())?
+}
+
+/// Gives every parameter a legal value. The framework would load any number as it is, and leave
+/// a parameter that the state lacks wherever it last was.
+pub(super) fn repair(state: &mut PluginState) {
+    for control in Control::all() {
+        let value = loadable_value(control.spec(), state.params.get(control.id()));
+        state.params.insert(control.id().to_owned(), value);
+    }
+}
