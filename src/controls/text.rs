@@ -1,6 +1,7 @@
 //! Values as people read and type them.
 
-use super::spec::{Kind, Spec};
+use super::spec::{Kind, Spec, Unit};
+use super::table::{ALL_BINS, NOTE_NAMES};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("`{text}` is not a value for {id}: expected {expected}")]
@@ -13,44 +14,235 @@ pub struct ValueError {
 impl Spec {
     /// The value with its unit, in a form that `parse` reads back.
     pub fn format(&self, value: f32) -> String {
+        let value = self.nearest(value);
         match self.kind {
-            Kind::Number { .. } => format!("{value:.2}"),
-            Kind::Choice(labels) => labels[self.nearest(value) as usize].to_owned(),
-            Kind::Switch => if value >= 0.5 { "on" } else { "off" }.to_owned(),
+            Kind::Number { min, unit, .. } => format_number(value.into(), unit, min < 0.0),
+            Kind::Choice(labels) => labels[value as usize].to_owned(),
+            Kind::Switch => if value == 0.0 { "off" } else { "on" }.to_owned(),
         }
     }
 
-    /// Reads typed text. A value outside the range is an error.
+    /// Reads typed text, with or without a unit. A value outside the range is an error.
     pub fn parse(&self, text: &str) -> Result<f32, ValueError> {
-        let position = |labels: &[&str]| {
-            labels
-                .iter()
-                .position(|label| label.eq_ignore_ascii_case(text))
-                .map(|index| index as f32)
+        let plain = simplify(text);
+        let (min, max) = self.range();
+        let mut readings = match self.kind {
+            Kind::Number { unit, .. } => read_quantity(&plain, unit),
+            Kind::Choice(labels) => Vec::from_iter(read_choice(&plain, labels)),
+            Kind::Switch => Vec::from_iter(read_switch(&plain)),
         };
-        match self.kind {
-            Kind::Number { min, max, .. } => text
-                .parse()
-                .ok()
-                .filter(|value| (min..=max).contains(value)),
-            Kind::Choice(labels) => position(labels),
-            Kind::Switch => position(&["off", "on"]),
-        }
-        .ok_or_else(|| ValueError {
+        readings.retain(|&value| (min..=max).contains(&value) && self.nearest(value) == value);
+        let expected = match readings[..] {
+            [value] => return Ok(value),
+            [decimal, grouped] => format!("{decimal} or {grouped}, since the comma can mean both"),
+            _ => self.allowed_values(),
+        };
+        Err(ValueError {
             id: self.id,
-            text: text.to_owned(),
-            expected: self.allowed_values(),
+            text: text.trim().chars().take(40).collect(),
+            expected,
         })
     }
 
     /// The range or the list of values, in words.
     pub fn allowed_values(&self) -> String {
         match self.kind {
-            Kind::Number { min, max, .. } => {
-                format!("{} to {}", self.format(min), self.format(max))
-            }
+            Kind::Number { min, max, unit, .. } => match unit {
+                Unit::Bins => format!("{min} to {max}, or all"),
+                Unit::Note | Unit::Pan => format!("{} to {}", self.format(min), self.format(max)),
+                _ if min < 0.0 => format!("{min} to {max:+} {}", symbol(unit)),
+                _ => format!("{min} to {max} {}", symbol(unit)),
+            },
             Kind::Choice(labels) => labels.join(", "),
             Kind::Switch => "on or off".to_owned(),
         }
+    }
+}
+
+fn symbol(unit: Unit) -> &'static str {
+    match unit {
+        Unit::Semitones => "st",
+        Unit::Cents => "ct",
+        Unit::Decibels => "dB",
+        Unit::Percent => "%",
+        Unit::Hertz => "Hz",
+        Unit::Milliseconds => "ms",
+        Unit::Bins | Unit::Pan | Unit::Note => "",
+    }
+}
+
+/// Each choice of form looks at the rounded value, so that the text is the same once read back.
+fn format_number(value: f64, unit: Unit, signed: bool) -> String {
+    let round = |decimals: usize| {
+        let scale = 10f64.powi(decimals as i32);
+        // Adding zero turns −0 into 0.
+        (value * scale).round() / scale + 0.0
+    };
+    let decimals = match unit {
+        Unit::Bins if value >= ALL_BINS.into() => return "all".to_owned(),
+        Unit::Bins => return round(0).min(f64::from(ALL_BINS) - 1.0).to_string(),
+        Unit::Note => {
+            let key = value as usize;
+            return format!("{}{}", NOTE_NAMES[key % 12], key as i32 / 12 - 1);
+        }
+        Unit::Pan if round(0) == 0.0 => return "C".to_owned(),
+        Unit::Pan => return format!("{} {}", if value < 0.0 { 'L' } else { 'R' }, round(0).abs()),
+        Unit::Milliseconds if round(0) >= 1000.0 => return format!("{:.2} s", value / 1000.0),
+        Unit::Milliseconds if round(1) >= 100.0 => 0,
+        Unit::Percent | Unit::Cents if round(1).fract() == 0.0 => 0,
+        Unit::Semitones => 2,
+        _ => 1,
+    };
+    let shown = round(decimals);
+    let sign = if signed && shown > 0.0 { "+" } else { "" };
+    format!("{sign}{shown:.decimals$} {}", symbol(unit))
+}
+
+/// Lower case, with typographic signs as a keyboard has them.
+fn simplify(text: &str) -> String {
+    let plain = |letter: char| match letter {
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => '-',
+        '×' => 'x',
+        '♯' => '#',
+        '♭' => 'b',
+        '’' => '\'',
+        _ if letter.is_whitespace() => ' ',
+        _ => letter.to_ascii_lowercase(),
+    };
+    text.trim().chars().map(plain).collect()
+}
+
+/// Every value that the text can mean.
+fn read_quantity(text: &str, unit: Unit) -> Vec<f32> {
+    let named = match (unit, text) {
+        (Unit::Bins, "all") => Some(ALL_BINS),
+        (Unit::Pan, "c" | "centre" | "center") => Some(0.0),
+        (Unit::Pan, "l" | "left") => Some(-100.0),
+        (Unit::Pan, "r" | "right") => Some(100.0),
+        (Unit::Note, _) => read_note(text),
+        _ => None,
+    };
+    if let Some(value) = named {
+        return vec![value];
+    }
+    let is_word = |letter: char| letter.is_ascii_alphabetic() || letter == '%' || letter == ' ';
+    let unprefixed = text.trim_start_matches(is_word);
+    let digits = unprefixed.trim_end_matches(is_word);
+    let (prefix, suffix) = (
+        &text[..text.len() - unprefixed.len()],
+        &unprefixed[digits.len()..],
+    );
+    let word = match (prefix.trim(), suffix.trim()) {
+        (word, "") | ("", word) => word,
+        _ => return Vec::new(),
+    };
+    let converted = |number| Some(convert(number, word, unit)? as f32 + 0.0);
+    read_number(digits).filter_map(converted).collect()
+}
+
+/// A number followed by `word`, in `unit`.
+fn convert(number: f64, word: &str, unit: Unit) -> Option<f64> {
+    let factor = match (unit, word) {
+        (_, "") => 1.0,
+        (Unit::Semitones | Unit::Cents, _) => {
+            let cents = match word {
+                "x" | "ratio" => 1200.0 * number.log2(),
+                "oct" | "octave" | "octaves" => 1200.0 * number,
+                "st" | "semi" | "semis" | "semitone" | "semitones" => 100.0 * number,
+                "c" | "ct" | "cent" | "cents" => number,
+                _ => return None,
+            };
+            return Some(if unit == Unit::Cents {
+                cents
+            } else {
+                cents / 100.0
+            });
+        }
+        (Unit::Decibels, "db")
+        | (Unit::Percent | Unit::Pan, "%" | "percent")
+        | (Unit::Hertz, "hz")
+        | (Unit::Milliseconds, "ms")
+        | (Unit::Bins, "bin" | "bins") => 1.0,
+        (Unit::Hertz, "k" | "khz") | (Unit::Milliseconds, "s" | "sec" | "seconds") => 1000.0,
+        (Unit::Pan, "l" | "left") if number >= 0.0 => -1.0,
+        (Unit::Pan, "r" | "right") if number >= 0.0 => 1.0,
+        _ => return None,
+    };
+    Some(number * factor)
+}
+
+/// The reading with a decimal point or comma, then the one with grouped thousands, as in `1,500`.
+fn read_number(text: &str) -> impl Iterator<Item = f64> {
+    let sign = if text.starts_with('-') { -1.0 } else { 1.0 };
+    let text = text.strip_prefix(['+', '-']).unwrap_or(text).trim_start();
+    let unsigned = |text: &str| {
+        let number = text.replace(',', ".").parse::<f64>().ok();
+        number.filter(|_| !text.starts_with(['+', '-']))
+    };
+    let decimal = unsigned(text);
+    // A lone point is always a decimal point.
+    let marks = [',', ' ', '\'', '.'];
+    let marks = &marks[..if decimal.is_some() { 1 } else { marks.len() }];
+    let grouped = text.split_once(marks).and_then(|(thousands, rest)| {
+        let hundreds = rest.bytes().take_while(u8::is_ascii_digit).count();
+        let is_grouped = hundreds == 3
+            && matches!(thousands.parse::<u16>(), Ok(1..=999))
+            && !thousands.starts_with('0')
+            && !rest.contains(&text[thousands.len()..=thousands.len()]);
+        unsigned(&format!("{thousands}{rest}")).filter(|_| is_grouped)
+    });
+    decimal
+        .into_iter()
+        .chain(grouped)
+        .map(move |number| sign * number)
+}
+
+/// Semitones above C, from −1 for C flat, and the text after the name.
+fn read_note_name(text: &str) -> Option<(i32, &str)> {
+    let (letter, rest) = text.split_at_checked(1)?;
+    let natural = NOTE_NAMES
+        .iter()
+        .position(|name| name.eq_ignore_ascii_case(letter))?;
+    let accidentals = [
+        ("#", 1),
+        ("b", -1),
+        ("-sharp", 1),
+        ("sharp", 1),
+        ("-flat", -1),
+        ("flat", -1),
+        ("", 0),
+    ];
+    accidentals.iter().find_map(|(sign, step)| {
+        Some((
+            natural as i32 + step,
+            rest.trim_start().strip_prefix(sign)?.trim_start(),
+        ))
+    })
+}
+
+fn read_note(text: &str) -> Option<f32> {
+    let (semitones, octave) = read_note_name(text)?;
+    Some((semitones + 12 * (i32::from(octave.parse::<i8>().ok()?) + 1)) as f32)
+}
+
+fn read_choice(text: &str, labels: &[&str]) -> Option<f32> {
+    if labels == NOTE_NAMES {
+        let (semitones, rest) = read_note_name(text)?;
+        return rest.is_empty().then_some(semitones.rem_euclid(12) as f32);
+    }
+    let text = match text {
+        "ionian" => "major".to_owned(),
+        "aeolian" => "minor".to_owned(),
+        _ => text.replace([' ', '_'], "-"),
+    };
+    let index = labels.iter().position(|label| *label == text)?;
+    Some(index as f32)
+}
+
+fn read_switch(text: &str) -> Option<f32> {
+    match text {
+        "on" | "true" | "yes" => Some(1.0),
+        "off" | "false" | "no" => Some(0.0),
+        _ => read_number(text).next().map(|number| number as f32 + 0.0),
     }
 }

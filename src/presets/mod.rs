@@ -1,1 +1,8 @@
-//! Named sets of controls, built in and in files.
+//! Named settings: some built in, and users' own as text files.
+
+mod built_in;
+mod file;
+mod library;
+
+pub use file::{Preset, SyntaxError};
+pub use library::{PresetEntry, PresetError, PresetLibrary};
