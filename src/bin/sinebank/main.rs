@@ -1,1 +1,117 @@
-fn main() {}
+//! The `sinebank` command.
+
+mod audio;
+mod automation;
+mod control_flags;
+mod midi;
+mod pending_file;
+mod render;
+mod small_file;
+
+use anyhow::Result;
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
+use sinebank::internal::presets::PresetLibrary;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+const EXAMPLES: &str = "\
+Examples:
+  sinebank render song.wav lower.wav --pitch -5
+  sinebank render voice.mp3 deep.flac --preset deep-voice
+  sinebank render --help
+  sinebank devices";
+
+/// A pitch shifter that plays sound back on an oscillator bank, on the GPU or the CPU
+#[derive(Parser)]
+#[command(name = "sinebank", version, after_help = EXAMPLES, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Shift audio files
+    Render(Box<render::Args>),
+    /// List the presets, or print one as a file to start your own from
+    Presets {
+        /// The preset to print
+        name: Option<String>,
+    },
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  sinebank completions bash > ~/.local/share/bash-completion/completions/sinebank"
+    )]
+    Completions { shell: clap_complete::Shell },
+}
+
+fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(help)
+            if !help.use_stderr()
+                || help.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand =>
+        {
+            help.exit()
+        }
+        Err(mistake) => {
+            eprintln!("{}", in_one_line(&mistake));
+            return ExitCode::from(2);
+        }
+    };
+    run(cli.command).unwrap_or_else(|error| {
+        let kind = error.downcast_ref::<io::Error>().map(io::Error::kind);
+        if kind == Some(io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        report(&error);
+        ExitCode::FAILURE
+    })
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Render(args) => return render::run(&args),
+        Command::Presets { name } => print_presets(name.as_deref())?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sinebank", &mut script);
+            io::stdout().write_all(&script)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn report(error: &anyhow::Error) {
+    eprintln!("error: {}", format!("{error:#}").replace(['\r', '\n'], " "));
+}
+
+/// The cause and any tip, without the usage that follows them.
+fn in_one_line(mistake: &clap::Error) -> String {
+    let text = mistake.to_string();
+    let causes = text
+        .split("\n\n")
+        .take_while(|part| !part.starts_with("Usage:") && !part.starts_with("For more"))
+        .map(|part| Vec::from_iter(part.lines().map(str::trim)).join(" "));
+    Vec::from_iter(causes).join("; ")
+}
+
+fn print_presets(name: Option<&str>) -> Result<()> {
+    let (library, mut out) = (PresetLibrary::user(), io::stdout());
+    if let Some(name) = name {
+        return Ok(write!(out, "{}", library.load(name)?.to_text())?);
+    }
+    for entry in library.list() {
+        let about = library
+            .load(&entry.name)
+            .map_or_else(|error| error.to_string(), |preset| preset.description);
+        let origin = if entry.built_in { "built in" } else { "yours" };
+        writeln!(out, "{:<18} {origin:<9} {about}", entry.name)?;
+    }
+    Ok(writeln!(
+        out,
+        "\nYour own go in {}",
+        library.folder().display()
+    )?)
+}

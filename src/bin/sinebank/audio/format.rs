@@ -1,0 +1,60 @@
+//! How a file stores its samples.
+
+use clap::ValueEnum;
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug)]
+pub struct AudioFormat {
+    pub sample_rate_hz: u32,
+    pub channels: usize,
+    pub depth: Depth,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Depth {
+    #[value(name = "8")]
+    Int8,
+    #[value(name = "16")]
+    Int16,
+    #[value(name = "24")]
+    Int24,
+    #[value(name = "32")]
+    Int32,
+    Float,
+}
+
+impl Depth {
+    pub fn bits(self) -> u16 {
+        match self {
+            Self::Int8 => 8,
+            Self::Int16 => 16,
+            Self::Int24 => 24,
+            Self::Int32 | Self::Float => 32,
+        }
+    }
+}
+
+/// A kind of file that can be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Container {
+    Wav,
+    Flac,
+}
+
+impl Container {
+    pub fn of(path: &Path) -> Option<Self> {
+        Self::from_str(path.extension()?.to_str()?, true).ok()
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Wav => "wav",
+            Self::Flac => "flac",
+        }
+    }
+
+    /// Few programs can open 32-bit FLAC.
+    pub fn holds(self, depth: Depth) -> bool {
+        self == Self::Wav || depth.bits() <= 24
+    }
+}

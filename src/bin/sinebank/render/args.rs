@@ -1,0 +1,56 @@
+//! The flags of `render`.
+
+use crate::audio::{Container, Depth};
+use crate::control_flags::ControlFlags;
+use clap::ValueHint;
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  sinebank render song.wav lower.wav --pitch -5
+  sinebank render voice.mp3 higher.flac --pitch 1.5x --formants 100
+  sinebank render voice.wav wide.wav --preset doubler --stereo
+  sinebank render guitar.wav dive.wav --automation dive.csv
+  sinebank render voice.wav chords.wav --midi chords.mid --midi-mode absolute
+  sinebank render takes/*.wav shifted/ --pitch +2
+
+An automation file has a time in seconds and a column for each control. Values glide between rows:
+  time,pitch,mix
+  0,0,100
+  2.5,-12,50
+
+Limits: 1 to 8 channels, 8 to 192 kHz, and 4 GB for a WAV.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, args_override_self = true)]
+pub struct Args {
+    /// WAV, AIFF, FLAC, MP3 or Ogg Vorbis files
+    #[arg(value_name = "IN", required = true, value_hint = ValueHint::FilePath)]
+    pub inputs: Vec<PathBuf>,
+    /// A .wav or .flac file, or a folder
+    #[arg(value_name = "OUT", required = true)]
+    pub output: PathBuf,
+    /// Start from a preset, which other flags override; `sinebank presets` lists them
+    #[arg(long, value_name = "NAME|FILE")]
+    pub preset: Option<PathBuf>,
+    /// A CSV file that moves controls over time
+    #[arg(long, value_name = "FILE")]
+    pub automation: Option<PathBuf>,
+    /// A Standard MIDI File that plays the voices; --midi-mode is then relative unless you set it
+    #[arg(long, value_name = "FILE")]
+    pub midi: Option<PathBuf>,
+    /// Make a mono input stereo, so that pan and detune can spread it
+    #[arg(long)]
+    pub stereo: bool,
+    /// The output's bit depth [default: the input's]
+    #[arg(long, value_name = "DEPTH", ignore_case = true)]
+    pub bits: Option<Depth>,
+    /// The kind of file written to a folder [default: flac for FLAC inputs, else wav]
+    #[arg(long, value_name = "KIND", ignore_case = true)]
+    pub format: Option<Container>,
+    /// auto, cpu, opencl, or an index or part of a name from `sinebank devices` [default: auto]
+    #[arg(long)]
+    pub device: Option<String>,
+    #[command(flatten)]
+    pub controls: ControlFlags,
+}

@@ -1,0 +1,66 @@
+//! What is done to each file: a preset, under the flags, under the automation, and the notes.
+
+use super::Args;
+use crate::automation::{self, Lane};
+use crate::midi::{self, TimedNote};
+use anyhow::{Result, bail};
+use sinebank::internal::controls::MidiMode;
+use sinebank::internal::engine::NoteEvent;
+use sinebank::internal::presets::{Preset, PresetError, PresetLibrary};
+use sinebank::{Control, Controls};
+use std::path::Path;
+
+pub struct Performance {
+    pub controls: Controls,
+    pub lanes: Vec<Lane>,
+    pub notes: Vec<TimedNote>,
+}
+
+impl Performance {
+    pub fn load(args: &Args) -> Result<Self> {
+        let mut controls = Controls::default();
+        if let Some(preset) = &args.preset {
+            load_preset(preset)?.apply_to(&mut controls);
+        }
+        args.controls.apply_to(&mut controls);
+        let mut lanes = args
+            .automation
+            .as_deref()
+            .map_or(Ok(Vec::new()), automation::load)?;
+        let notes = args.midi.as_deref().map_or(Ok(Vec::new()), midi::load)?;
+
+        let mode_was_chosen =
+            controls.midi_mode() != MidiMode::Off || args.controls.sets(Control::MIDI_MODE);
+        if args.midi.is_some() && !mode_was_chosen {
+            controls.set(Control::MIDI_MODE, f32::from(MidiMode::Relative as u8));
+        }
+        if controls.midi_mode() != MidiMode::Off
+            && !notes
+                .iter()
+                .any(|note| matches!(note.event, NoteEvent::On { .. }))
+        {
+            eprintln!(
+                "warning: midi-mode is on and --midi gives no notes, so the shifted sound is silent"
+            );
+        }
+        // A file has no deadline to shed for.
+        controls.set(Control::SHED, 0.0);
+        lanes.retain(|lane| lane.control != Control::SHED);
+        Ok(Self {
+            controls,
+            lanes,
+            notes,
+        })
+    }
+}
+
+/// A name comes before a file, so that a stray file called `choir` changes nothing.
+fn load_preset(name_or_file: &Path) -> Result<Preset> {
+    match PresetLibrary::user().load(&name_or_file.to_string_lossy()) {
+        Err(PresetError::NotFound(name)) if !name_or_file.exists() => {
+            bail!("`{name}` is neither a preset nor a file; `sinebank presets` lists the presets")
+        }
+        Err(PresetError::NotFound(_)) => Ok(PresetLibrary::load_file(name_or_file)?),
+        found => Ok(found?),
+    }
+}

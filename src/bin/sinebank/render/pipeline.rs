@@ -1,0 +1,117 @@
+//! One file from input to output. Decoding, shifting and encoding each have a thread.
+
+use super::Args;
+use super::jobs::Job;
+use super::performance::Performance;
+use super::player::Player;
+use crate::audio::{self, AudioFormat, BLOCK_SAMPLES, Block, Clipping, Depth, Reader};
+use crate::pending_file::PendingFile;
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use sinebank::internal::engine::{Links, Pacing};
+use sinebank::{Shifter, StreamFormat};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::thread::{self, ScopedJoinHandle};
+
+const QUEUED_BLOCKS: usize = 2;
+
+pub struct Outcome {
+    pub seconds: f64,
+    pub clipping: Clipping,
+}
+
+pub fn render(job: &Job, args: &Args, performance: &Performance, links: &Links) -> Result<Outcome> {
+    let reading = || format!("cannot read {}", job.input.display());
+    let writing = || format!("cannot write {}", job.output.display());
+    let reader = Reader::open(&job.input).with_context(reading)?;
+    let AudioFormat {
+        sample_rate_hz,
+        channels,
+        depth,
+    } = reader.format;
+    let stream = match channels {
+        1 if args.stereo => StreamFormat::mono_to_stereo(sample_rate_hz, BLOCK_SAMPLES),
+        _ => StreamFormat::new(sample_rate_hz, channels, BLOCK_SAMPLES),
+    };
+    let format = AudioFormat {
+        sample_rate_hz,
+        channels: stream.output_channels,
+        depth: args.bits.unwrap_or(if job.container.holds(depth) {
+            depth
+        } else {
+            Depth::Int24
+        }),
+    };
+    audio::check_length(job.container, format, reader.expected_samples.unwrap_or(0))
+        .with_context(writing)?;
+    let output = PendingFile::create(&job.output).with_context(writing)?;
+    let shifter = Shifter::linked(stream, &performance.controls, Pacing::Offline, links)?;
+    let progress = progress_bar(job, reader.expected_samples)?;
+
+    let clipping = thread::scope(|scope| {
+        let (to_shifter, decoded) = sync_channel(QUEUED_BLOCKS);
+        let (to_encoder, shifted) = sync_channel(QUEUED_BLOCKS);
+        let decoder = scope.spawn(|| decode(reader, to_shifter));
+        let encoder = scope.spawn(|| {
+            let blocks = shifted
+                .into_iter()
+                .inspect(|block: &Block| progress.inc(block[0].len() as u64));
+            audio::write(output.file(), job.container, format, blocks)
+        });
+        shift(
+            Player::new(shifter, stream, performance),
+            decoded,
+            to_encoder,
+        );
+        let clipping = join(encoder).with_context(writing);
+        join(decoder).with_context(reading).and(clipping)
+    })?;
+    output.finish().with_context(writing)?;
+    Ok(Outcome {
+        seconds: progress.position() as f64 / f64::from(sample_rate_hz),
+        clipping,
+    })
+}
+
+/// A stage that fails drops its channels, which stops the others.
+fn decode(mut reader: Reader, decoded: SyncSender<Block>) -> Result<()> {
+    while let Some(block) = reader.next_block()?
+        && decoded.send(block).is_ok()
+    {}
+    Ok(())
+}
+
+fn shift(mut player: Player, decoded: Receiver<Block>, shifted: SyncSender<Block>) {
+    while let Some(block) = decoded
+        .recv()
+        .ok()
+        .map(|block| player.play(block))
+        .or_else(|| player.flush())
+        && shifted.send(block).is_ok()
+    {}
+}
+
+fn join<T>(stage: ScopedJoinHandle<Result<T>>) -> Result<T> {
+    stage.join().ok().context("the codec failed on it")?
+}
+
+/// Drawn only on a terminal.
+fn progress_bar(job: &Job, samples: Option<u64>) -> Result<ProgressBar> {
+    let (bar, template) = match samples {
+        Some(samples) => (
+            ProgressBar::new(samples),
+            "{msg} {wide_bar} {percent:>3} %, {eta} left",
+        ),
+        None => (ProgressBar::no_length(), "{msg} {spinner} {elapsed}"),
+    };
+    let name = job
+        .input
+        .file_name()
+        .unwrap_or_default()
+        .display()
+        .to_string();
+    Ok(bar
+        .with_style(ProgressStyle::with_template(template)?)
+        .with_message(name)
+        .with_finish(ProgressFinish::AndClear))
+}
