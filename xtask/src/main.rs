@@ -1,1 +1,84 @@
-fn main() {}
+//! `cargo xtask`: everything that takes more than one cargo command.
+
+mod bundle;
+mod checks;
+mod demo;
+mod install;
+mod licences;
+mod package;
+mod project;
+mod setup;
+
+use anyhow::Result;
+use clap::{Args, Parser};
+use project::Project;
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build the plugins into target/bundled, and the command into target/release
+    Bundle(Build),
+    /// Build everything, and shift a synthesised phrase to listen to
+    Demo,
+    /// Build the plugins and copy them to your CLAP and VST3 folders
+    Install,
+    /// Remove the plugins from your CLAP and VST3 folders
+    Uninstall,
+    /// Make a release archive with the plugins, the command and the licences
+    Package(Build),
+    /// Install what the tests need, and run them all
+    Test,
+    /// Run rustfmt, clippy, ruff and mypy
+    Lint,
+    /// Drive the bundle in real hosts; arguments go to pytest
+    Hosts(Forwarded),
+    /// Score the sound beside other shifters'; arguments go to scoreboard/scoreboard.py
+    Scoreboard(Forwarded),
+    /// Measure CPU time beside other shifters'; arguments go to scoreboard/speed.py
+    Speed(Forwarded),
+    /// Run the soak tests at full length
+    Soak,
+}
+
+#[derive(Args)]
+struct Build {
+    /// On macOS, build for both Intel and Apple silicon
+    #[arg(long)]
+    universal: bool,
+}
+
+#[derive(Args)]
+#[command(disable_help_flag = true)]
+struct Forwarded {
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    args: Vec<OsString>,
+}
+
+fn main() -> ExitCode {
+    match run(Task::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(task: Task) -> Result<()> {
+    let project = &Project::find()?;
+    match task {
+        Task::Bundle(Build { universal }) => bundle::build(project, universal),
+        Task::Demo => demo::run(project),
+        Task::Install => install::install(project),
+        Task::Uninstall => install::uninstall(),
+        Task::Package(Build { universal }) => package::make(project, universal),
+        Task::Test => checks::test(project),
+        Task::Lint => checks::lint(project),
+        Task::Hosts(Forwarded { args }) => checks::hosts(project, &args),
+        Task::Scoreboard(Forwarded { args }) => checks::measure(project, "scoreboard.py", &args),
+        Task::Speed(Forwarded { args }) => checks::measure(project, "speed.py", &args),
+        Task::Soak => checks::soak(project),
+    }
+}

@@ -1,0 +1,106 @@
+//! Tests, linters and measurements.
+
+use crate::project::{PACKAGE, Project};
+use crate::{bundle, setup};
+use anyhow::Result;
+use std::ffi::{OsStr, OsString};
+use xshell::{Cmd, cmd};
+
+const HOSTS: &str = "tests/hosts";
+
+pub fn test(project: &Project) -> Result<()> {
+    setup::system_packages(project, &["xtask", "tests", HOSTS])?;
+    bundle_with_tests(project)?;
+    // One package at a time: `--workspace` would unite their features and compile everything again.
+    let product = on_a_screen(project, "cargo")
+        .args(["test", "--release", "--no-fail-fast", "--package", PACKAGE])
+        .run();
+    cmd!(project.shell, "cargo test --package xtask").run()?;
+    let hosts = pytest(project, &[]);
+    product?;
+    hosts
+}
+
+pub fn soak(project: &Project) -> Result<()> {
+    setup::system_packages(project, &["xtask", "tests"])?;
+    bundle_with_tests(project)?;
+    let soaks = [
+        "test",
+        "--release",
+        "--package",
+        PACKAGE,
+        "--tests",
+        "soak",
+        "--",
+        "--nocapture",
+        "--test-threads=1",
+    ];
+    Ok(on_a_screen(project, "cargo")
+        .args(soaks)
+        .env("SINEBANK_SOAK", "long")
+        .run()?)
+}
+
+pub fn hosts(project: &Project, args: &[OsString]) -> Result<()> {
+    setup::system_packages(project, &["xtask", "tests", HOSTS])?;
+    bundle::build(project, false)?;
+    pytest(project, args)
+}
+
+pub fn measure(project: &Project, script: &str, args: &[OsString]) -> Result<()> {
+    setup::system_packages(project, &["xtask", "scoreboard"])?;
+    let python = setup::python(project, "scoreboard")?;
+    bundle::compile(project, &[])?;
+    let shell = &project.shell;
+    let script = shell.current_dir().join("scoreboard").join(script);
+    let _folder = shell.push_dir(&project.caller_folder);
+    Ok(cmd!(shell, "{python} {script} {args...}")
+        .env("SINEBANK", project.binary())
+        .run()?)
+}
+
+pub fn lint(project: &Project) -> Result<()> {
+    setup::system_packages(project, &["xtask"])?;
+    let (shell, python) = (&project.shell, setup::python(project, ".ci")?);
+    let linters = [
+        cmd!(shell, "cargo fmt --all --check"),
+        cmd!(shell, "{python} -m ruff check"),
+        cmd!(shell, "{python} -m ruff format --check"),
+        cmd!(shell, "{python} -m mypy scoreboard"),
+        cmd!(
+            shell,
+            "cargo clippy --workspace --all-targets -- --deny warnings"
+        ),
+    ];
+    // Each runs even after a failure, so that one run shows everything.
+    Ok(linters
+        .map(|linter| linter.run())
+        .into_iter()
+        .collect::<Result<(), _>>()?)
+}
+
+/// The tests' dependencies add features to the plugin's, so a plain build would be a second one.
+fn bundle_with_tests(project: &Project) -> Result<()> {
+    bundle::compile(project, &["--lib", "--bins", "--tests"].map(String::from))?;
+    bundle::assemble(project, false)
+}
+
+fn pytest(project: &Project, args: &[OsString]) -> Result<()> {
+    let python = setup::python(project, HOSTS)?;
+    let pytest =
+        on_a_screen(project, python).args(["-m", "pytest", "-p", "no:cacheprovider", HOSTS]);
+    Ok(pytest.args(args).env("SINEBANK", project.binary()).run()?)
+}
+
+/// On Linux a virtual one, even on a desktop, since tests move the pointer.
+fn on_a_screen(project: &Project, program: impl AsRef<OsStr>) -> Cmd<'_> {
+    let program = program.as_ref();
+    if cfg!(target_os = "linux") {
+        cmd!(
+            project.shell,
+            "xvfb-run --auto-servernum --server-args '-screen 0 2560x1600x24' {program}"
+        )
+    } else {
+        project.shell.cmd(program)
+    }
+}

@@ -1,0 +1,115 @@
+//! Puts the plugins where hosts look for the user's own.
+
+use crate::bundle::{self, CLAP, VST3};
+use crate::project::Project;
+use anyhow::{Context, Result};
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub fn install(project: &Project) -> Result<()> {
+    bundle::build(project, false)?;
+    for (name, folder) in plugin_folders()? {
+        let installed = folder.join(name);
+        replace(&project.bundled().join(name), &installed)
+            .with_context(|| format!("cannot install {}", installed.display()))?;
+        println!("Installed {}", installed.display());
+    }
+    println!("Rescan the plugins in your DAW to see Sinebank.");
+    Ok(())
+}
+
+pub fn uninstall() -> Result<()> {
+    for (name, folder) in plugin_folders()? {
+        let installed = folder.join(name);
+        let was_there =
+            remove(&installed).with_context(|| format!("cannot remove {}", installed.display()))?;
+        println!(
+            "{} {}",
+            if was_there { "Removed" } else { "There is no" },
+            installed.display()
+        );
+    }
+    Ok(())
+}
+
+fn plugin_folders() -> Result<[(&'static str, PathBuf); 2]> {
+    let (base, clap, vst3) = if cfg!(windows) {
+        (
+            dirs::data_local_dir(),
+            r"Programs\Common\CLAP",
+            r"Programs\Common\VST3",
+        )
+    } else if cfg!(target_os = "macos") {
+        (
+            dirs::home_dir(),
+            "Library/Audio/Plug-Ins/CLAP",
+            "Library/Audio/Plug-Ins/VST3",
+        )
+    } else {
+        (dirs::home_dir(), ".clap", ".vst3")
+    };
+    let base = base.context("cannot find your home folder")?;
+    Ok([(CLAP, base.join(clap)), (VST3, base.join(vst3))])
+}
+
+/// Never writes into the old library, which a running host may have mapped, and keeps it if the
+/// copy fails.
+fn replace(source: &Path, destination: &Path) -> io::Result<()> {
+    let staged = destination.with_extension("new");
+    remove(&staged)?;
+    copy_tree(source, &staged)?;
+    remove(destination)?;
+    fs::rename(staged, destination)
+}
+
+/// A bundle is a file or a folder, depending on its format and the system.
+pub fn copy_tree(source: &Path, destination: &Path) -> io::Result<()> {
+    if source.is_dir() {
+        return fs::read_dir(source)?.try_for_each(|entry| {
+            let name = entry?.file_name();
+            copy_tree(&source.join(&name), &destination.join(&name))
+        });
+    }
+    destination.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::copy(source, destination).map(drop)
+}
+
+/// Whether there was something to remove.
+fn remove(path: &Path) -> io::Result<bool> {
+    match fs::symlink_metadata(path) {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path)?,
+        Ok(_) => fs::remove_file(path)?,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
+        Err(error) => return Err(error),
+    }
+    Ok(true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bundle_is_replaced_whole_and_kept_when_the_copy_fails() -> io::Result<()> {
+        let folder = tempfile::tempdir()?;
+        let [built, installed] =
+            ["built", "vst3/Sinebank.vst3"].map(|name| folder.path().join(name));
+        fs::create_dir_all(built.join("Contents"))?;
+        fs::write(built.join("Contents/library"), "new")?;
+        fs::create_dir_all(&installed)?;
+        fs::write(installed.join("stale"), "old")?;
+
+        assert!(replace(&folder.path().join("missing"), &installed).is_err());
+        assert!(installed.join("stale").exists());
+        replace(&built, &installed)?;
+        assert_eq!(
+            fs::read_to_string(installed.join("Contents/library"))?,
+            "new"
+        );
+        assert!(!installed.join("stale").exists());
+        assert!(remove(&installed)? && !remove(&installed)?);
+        assert_eq!(fs::read_dir(folder.path().join("vst3"))?.count(), 0);
+        Ok(())
+    }
+}

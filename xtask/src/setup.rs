@@ -1,0 +1,125 @@
+//! Installs what a folder lists: Debian packages in `packages.txt`, Python's in `requirements.txt`.
+
+use crate::project::Project;
+use anyhow::{Context, Result, bail};
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use xshell::{Shell, cmd};
+
+pub fn system_packages(project: &Project, folders: &[&str]) -> Result<()> {
+    let mut lists = String::new();
+    for folder in folders {
+        lists += &project.shell.read_file(format!("{folder}/packages.txt"))?;
+        lists.push('\n');
+    }
+    install_missing(&project.shell, &names(&lists))
+}
+
+/// Makes a virtual environment for the folder under `target/`, and returns its Python.
+pub fn python(project: &Project, folder: &str) -> Result<PathBuf> {
+    let shell = &project.shell;
+    let environment = project
+        .target
+        .join("venv")
+        .join(folder.replace(['/', '.'], ""));
+    let (system_python, python) = match cfg!(windows) {
+        true => ("python", environment.join("Scripts/python.exe")),
+        false => ("python3", environment.join("bin/python")),
+    };
+    let (list, installed_list) = (
+        format!("{folder}/requirements.txt"),
+        environment.join("installed.txt"),
+    );
+    let requirements = shell.read_file(&list)?;
+    if !python.exists() || shell.read_file(&installed_list).ok().as_ref() != Some(&requirements) {
+        install_missing(shell, &["python3", "python3-venv"])?;
+        cmd!(shell, "{system_python} -m venv --clear {environment}").run()?;
+        cmd!(
+            shell,
+            "{python} -m pip install --quiet --disable-pip-version-check -r {list}"
+        )
+        .run()?;
+        shell.write_file(installed_list, requirements)?;
+    }
+    Ok(python)
+}
+
+fn names(list: &str) -> Vec<&str> {
+    let uncommented = list.lines().filter_map(|line| line.split('#').next());
+    uncommented.flat_map(str::split_whitespace).collect()
+}
+
+fn install_missing(shell: &Shell, wanted: &[&str]) -> Result<()> {
+    if !cfg!(target_os = "linux") {
+        return Ok(());
+    }
+    let format = "${db:Status-Status} ${Package} ${Provides}\n";
+    let Ok(statuses) = cmd!(shell, "dpkg-query --show --showformat {format}").read() else {
+        eprintln!(
+            "This is not Debian, so see to its equivalents of: {}",
+            wanted.join(" ")
+        );
+        return Ok(());
+    };
+    let missing = &missing(wanted, &statuses);
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let advice = format!(
+        "packages are missing; install them with\n\n    sudo apt-get update && sudo apt-get install {}\n",
+        missing.join(" ")
+    );
+    let succeeds = |command: xshell::Cmd| command.ignore_stderr().read().is_ok();
+    let as_root: &[&str] = if cmd!(shell, "id -u").read()? == "0" {
+        &[]
+    } else if succeeds(cmd!(shell, "sudo -n true"))
+        || (io::stdin().is_terminal() && succeeds(cmd!(shell, "sudo -V")))
+    {
+        &["sudo"]
+    } else {
+        bail!(advice);
+    };
+    let apt = || {
+        cmd!(
+            shell,
+            "env {as_root...} env DEBIAN_FRONTEND=noninteractive apt-get -qq"
+        )
+    };
+    // One broken source fails the update, though the others may have all that is needed.
+    apt().arg("update").ignore_status().run()?;
+    apt()
+        .args(["install", "--no-install-recommends"])
+        .args(missing)
+        .run()
+        .ok()
+        .context(advice)
+}
+
+/// A package also counts as present when an installed one provides it under a newer name.
+fn missing<'a>(wanted: &[&'a str], statuses: &str) -> Vec<&'a str> {
+    let installed = statuses
+        .lines()
+        .filter_map(|line| line.strip_prefix("installed "));
+    let present = Vec::from_iter(installed.flat_map(|line| line.split([' ', ','])));
+    let mut missing = Vec::from_iter(
+        wanted
+            .iter()
+            .copied()
+            .filter(|name| !present.contains(name)),
+    );
+    missing.sort_unstable();
+    missing.dedup();
+    missing
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_packages_that_are_not_there_are_missing() {
+        let wanted = names("# tools\nsox xvfb # the screen\r\nlibasound2\n\nardour\nardour");
+        let statuses = "installed sox \nconfig-files xvfb xserver\ninstalled libasound2t64 libasound2 (= 1.2)\n";
+        assert_eq!(missing(&wanted, statuses), ["ardour", "xvfb"]);
+    }
+}
