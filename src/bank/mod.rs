@@ -1,7 +1,13 @@
 //! Oscillators to samples.
 
+mod cpu;
 mod frame;
+mod opencl;
 mod reference;
+mod synthetic;
 
+pub use cpu::{CpuEngine, InstructionSet};
 pub use frame::{Frame, FrameLayout, FrameVoice, NyquistFade};
+pub use opencl::*;
 pub use reference::render_exactly;
+pub use synthetic::{Load, error_db};

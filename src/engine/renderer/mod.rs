@@ -1,23 +1,18 @@
 //! Frames to samples, on a device when it answers in time and on the CPU when it does not.
 
-use crate::bank::{Frame, FrameLayout, render_exactly};
-use std::sync::{Arc, Mutex};
+mod choice;
+mod speed_test;
+mod status;
 
-/// Where the oscillators are rendered.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DeviceChoice {
-    /// The strongest GPU, else the CPU.
-    #[default]
-    Auto,
-    Cpu,
-    /// The best OpenCL device of any type.
-    OpenCl,
-    /// A place in the list that `sinebank devices` prints.
-    Index(usize),
-    /// Part of a device's name, in any letter case.
-    Named(String),
-}
+pub use crate::bank::{
+    DeviceError, DeviceInfo, DeviceKind, DeviceList, device_list, device_list_if_ready,
+};
+pub use choice::DeviceChoice;
+pub use speed_test::{SpeedReport, SpeedRow, speed_test};
+pub use status::{DeviceState, DeviceStatus, FrameCounts};
+
+use crate::bank::{CpuEngine, Frame, FrameLayout};
+use std::sync::{Arc, Mutex};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pacing {
@@ -44,6 +39,26 @@ impl DeviceLink {
     pub fn choose(&self, choice: DeviceChoice) {
         *self.0.lock().unwrap() = choice;
     }
+
+    pub fn saved_choice(&self) -> String {
+        self.choice().to_string()
+    }
+
+    pub fn status(&self) -> DeviceStatus {
+        DeviceStatus {
+            choice: self.saved_choice(),
+            renderer: "CPU".into(),
+            ..DeviceStatus::default()
+        }
+    }
+
+    pub fn diagnostics(&self) -> String {
+        format!("{:#?}", self.status())
+    }
+
+    pub fn wait_until_ready(&self) -> Result<(), DeviceError> {
+        Ok(())
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -59,9 +74,8 @@ pub struct RenderTiming {
 }
 
 pub(super) struct Renderer {
-    layout: FrameLayout,
+    cpu: CpuEngine,
     frame: Frame,
-    exact: Vec<f64>,
     samples: Vec<f32>,
 }
 
@@ -70,9 +84,8 @@ impl Renderer {
         let length = layout.channels * layout.span_samples;
         Self {
             frame: Frame::new(&layout),
-            exact: vec![0.0; length],
             samples: vec![0.0; length],
-            layout,
+            cpu: CpuEngine::new(&layout),
         }
     }
 
@@ -95,10 +108,7 @@ impl Renderer {
 
     /// Follows each `submit`. One span for each channel in turn, or `None` for silence.
     pub fn collect(&mut self, _may_shed: bool) -> Option<&[f32]> {
-        render_exactly(&self.layout, &self.frame, &mut self.exact);
-        for (sample, exact) in self.samples.iter_mut().zip(&self.exact) {
-            *sample = *exact as f32;
-        }
+        self.cpu.render(&self.frame, &mut self.samples);
         Some(&self.samples)
     }
 

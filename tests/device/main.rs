@@ -1,0 +1,3 @@
+//! The engines, the way to the device and back, and what happens when a driver misbehaves.
+
+mod accuracy;
