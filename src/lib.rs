@@ -19,9 +19,11 @@ mod controls;
 #[cfg(feature = "plugin")]
 mod editor;
 mod engine;
+mod lab; // LAB
 #[cfg(feature = "plugin")]
 mod plugin;
 mod presets;
+mod trigonometry;
 mod voices;
 
 pub use controls::{Control, Controls};

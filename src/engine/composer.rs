@@ -1,57 +1,127 @@
-//! Input to frames.
+//! Input to frames: runs the analysis and the voices, a stage at a time.
 
 use super::display::DisplayTap;
 use super::format::StreamFormat;
+use crate::analysis::{Analyser, Partials, Plan};
 use crate::bank::{Frame, FrameLayout};
 use crate::controls::Controls;
-use crate::voices::{FrozenLink, NoteEvent};
+use crate::voices::{Choir, FrozenLink, MAX_VOICES, NoteEvent};
 
+/// The parts of a frame's work, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stage {
+    Forecast,
+    Transform,
+    Trace,
     Render,
 }
 
-pub(super) struct Composer(StreamFormat);
+const STAGES: [Stage; 4] = [
+    Stage::Forecast,
+    Stage::Transform,
+    Stage::Trace,
+    Stage::Render,
+];
+
+pub(super) struct Composer {
+    pub plan: Plan,
+    /// Each stage with its place in the hop.
+    pub schedule: [(usize, Stage); STAGES.len()],
+    analyser: Analyser,
+    partials: Partials,
+    choir: Choir,
+    output_channels: usize,
+}
 
 impl Composer {
-    pub fn new(format: StreamFormat, _controls: &Controls, _frozen: &FrozenLink) -> Self {
-        Self(format)
-    }
-    pub fn layout(&self) -> FrameLayout {
-        FrameLayout {
-            channels: self.0.output_channels,
-            span_samples: 512,
-            fades: vec![vec![0.0; 512]],
-            max_bins: 2049,
-            max_hills: 2049,
-            max_voices: 16,
+    pub fn new(format: StreamFormat, controls: &Controls, frozen: &FrozenLink) -> Self {
+        let plan = Plan::new(
+            controls.mode(),
+            controls.window_samples_at_48k(),
+            format.sample_rate_hz,
+        );
+        Self {
+            schedule: STAGES.map(|stage| {
+                (
+                    stage as usize * plan.spread_samples / (STAGES.len() - 1),
+                    stage,
+                )
+            }),
+            analyser: Analyser::new(&plan, format.input_channels),
+            partials: Partials::new(
+                format.input_channels,
+                plan.flat_layer() + 1,
+                Choir::max_bins(&plan),
+            ),
+            choir: Choir::new(&plan, format.input_channels, format.output_channels, frozen),
+            output_channels: format.output_channels,
+            plan,
         }
     }
-    pub fn hop_samples(&self) -> usize {
-        256
+
+    pub fn layout(&self) -> FrameLayout {
+        FrameLayout {
+            channels: self.output_channels,
+            span_samples: self.plan.span_samples(),
+            fades: self.plan.layer_fades(),
+            max_bins: Choir::max_bins(&self.plan),
+            max_hills: Choir::max_bins(&self.plan),
+            max_voices: MAX_VOICES,
+        }
     }
-    pub fn look_ahead_samples(&self) -> usize {
-        2048
+
+    /// How long sound can outlast the input, latency aside; `None` for ever.
+    pub fn ringing_samples(&self, controls: &Controls) -> Option<usize> {
+        let analysis_samples = self.plan.longest_window_samples() / 2 + self.plan.hop_samples;
+        Some(analysis_samples + self.choir.ringing_samples(controls)?)
     }
-    pub fn spread_samples(&self) -> usize {
-        0
+
+    pub fn push(&mut self, channel: usize, samples: &[f32]) {
+        self.analyser.push(channel, samples);
     }
-    pub fn ringing_samples(&self, _controls: &Controls) -> Option<usize> {
-        Some(4096)
+
+    pub fn play_note(&mut self, event: NoteEvent) {
+        self.choir.play_note(event);
     }
-    pub fn schedule(&self) -> &[(usize, Stage)] {
-        &[(0, Stage::Render)]
+
+    pub fn reset(&mut self) {
+        self.analyser.reset();
+        self.choir.reset();
     }
-    pub fn push(&mut self, _channel: usize, _samples: &[f32]) {}
-    pub fn play_note(&mut self, _event: NoteEvent) {}
-    pub fn reset(&mut self) {}
+
+    /// Of the frame just made.
+    pub fn onset_age_samples(&self) -> Option<usize> {
+        self.partials.onset_age_samples
+    }
+
     pub fn work(
         &mut self,
-        _stage: Stage,
-        _controls: &Controls,
+        stage: Stage,
+        controls: &Controls,
         frame: &mut Frame,
-        _display: &mut DisplayTap,
+        display: &mut DisplayTap,
     ) {
-        frame.clear()
+        match stage {
+            Stage::Forecast => self.analyser.begin_frame(self.choir.is_resting(controls)),
+            Stage::Transform => self.analyser.transform(),
+            Stage::Trace => {
+                self.analyser.find_partials(&mut self.partials);
+                self.choir.prepare(
+                    &mut self.partials,
+                    &self.analyser,
+                    controls,
+                    display.is_watched(),
+                );
+            }
+            Stage::Render => {
+                self.choir.sing(&self.partials, controls, frame);
+                if display.is_watched() {
+                    let envelope = self.choir.envelope();
+                    display.show_frame(frame, self.choir.sounding_slots(), |frequency| {
+                        envelope.amplitude(frequency)
+                    });
+                }
+            }
+        }
     }
 }

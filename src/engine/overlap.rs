@@ -1,19 +1,43 @@
-//! Adds rendered spans into a stream.
+//! Joins rendered spans into a stream. Each hop fades from one frame's later half to the next
+//! frame's earlier half: slowly, or at an onset all at once, which keeps the attack whole.
+
+use crate::analysis::Plan;
+use crate::controls::Mode;
+use crate::lab::knob;
+use std::collections::VecDeque;
+use std::f32::consts::FRAC_PI_2;
 
 pub(super) struct Overlap {
-    /// One span for each channel in turn; its first hop is finished.
+    /// For each channel in turn, the finished hop and then the last frame's later half.
     samples: Vec<f32>,
-    span_samples: usize,
-    hop_samples: usize,
+    /// The newer frame's share of each sample of a hop.
+    slow_fade: Vec<f32>,
+    onset_fade: Vec<f32>,
+    cut_samples: usize,
+    /// The onset's age for each frame still being rendered.
+    onsets: VecDeque<Option<usize>>,
+    delay_frames: usize,
     read_samples: usize,
 }
 
 impl Overlap {
-    pub fn new(channels: usize, span_samples: usize, hop_samples: usize) -> Self {
+    pub fn new(plan: &Plan, channels: usize, delay_frames: usize) -> Self {
+        let progress = (0..plan.hop_samples).map(|n| n as f32 / plan.hop_samples as f32);
         Self {
-            samples: vec![0.0; channels * span_samples],
-            span_samples,
-            hop_samples,
+            samples: vec![0.0; channels * plan.span_samples()],
+            slow_fade: progress
+                .map(|x| {
+                    if plan.mode == Mode::Classic {
+                        x
+                    } else {
+                        raised_cosine(x)
+                    }
+                })
+                .collect(),
+            onset_fade: vec![0.0; plan.hop_samples],
+            cut_samples: plan.samples(knob("cut", 0.0007)),
+            onsets: VecDeque::with_capacity(delay_frames + 1),
+            delay_frames,
             read_samples: 0,
         }
     }
@@ -21,26 +45,51 @@ impl Overlap {
     /// `first_add_samples` is how much is read before the first span comes.
     pub fn reset(&mut self, first_add_samples: usize) {
         self.samples.fill(0.0);
-        self.read_samples = self.hop_samples - first_add_samples;
+        self.onsets.clear();
+        self.onsets.resize(self.delay_frames, None);
+        self.read_samples = self.slow_fade.len() - first_add_samples;
     }
 
-    /// Moves on by one hop.
-    pub fn add(&mut self, spans: Option<&[f32]>) {
-        for channel in self.samples.chunks_exact_mut(self.span_samples) {
-            channel.copy_within(self.hop_samples.., 0);
-            channel[self.span_samples - self.hop_samples..].fill(0.0);
-        }
-        for (sum, sample) in self.samples.iter_mut().zip(spans.unwrap_or_default()) {
-            *sum += sample;
+    /// Moves on by one hop, given the onset of the frame just submitted and the spans of the
+    /// frame just collected.
+    pub fn add(&mut self, onset_age_samples: Option<usize>, spans: Option<&[f32]>) {
+        let hop = self.slow_fade.len();
+        self.onsets.push_back(onset_age_samples);
+        let fade = match self.onsets.pop_front().flatten() {
+            None => &self.slow_fade,
+            Some(age_samples) => {
+                let start = hop.saturating_sub(age_samples + self.cut_samples) as f32;
+                for (n, share) in self.onset_fade.iter_mut().enumerate() {
+                    *share = raised_cosine(
+                        ((n as f32 - start) / self.cut_samples as f32).clamp(0.0, 1.0),
+                    );
+                }
+                &self.onset_fade
+            }
+        };
+        for (channel, samples) in self.samples.chunks_exact_mut(2 * hop).enumerate() {
+            let (finished, held) = samples.split_at_mut(hop);
+            let span = spans.map(|spans| spans[channel * 2 * hop..][..2 * hop].split_at(hop));
+            for (n, (out, held)) in finished.iter_mut().zip(held).enumerate() {
+                let (earlier, later) =
+                    span.map_or((0.0, 0.0), |(earlier, later)| (earlier[n], later[n]));
+                *out = *held + fade[n] * (earlier - *held);
+                *held = later;
+            }
         }
         self.read_samples = 0;
     }
 
     pub fn unread(&self, channel: usize) -> &[f32] {
-        &self.samples[channel * self.span_samples..][self.read_samples..self.hop_samples]
+        let hop = self.slow_fade.len();
+        &self.samples[channel * 2 * hop..][self.read_samples..hop]
     }
 
     pub fn advance(&mut self, samples: usize) {
         self.read_samples += samples;
     }
+}
+
+fn raised_cosine(progress: f32) -> f32 {
+    (FRAC_PI_2 * progress).sin().powi(2)
 }

@@ -88,7 +88,7 @@ impl Shifter {
             }
             let end = block_samples.min(start + self.samples_to_next_stop());
             self.stream(channels, start..end);
-            self.hop_position = (self.hop_position + end - start) % self.composer.hop_samples();
+            self.hop_position = (self.hop_position + end - start) % self.composer.plan.hop_samples;
             self.work();
             start = end;
         }
@@ -115,7 +115,7 @@ impl Shifter {
     fn start(&mut self) {
         self.control_delay.prime(&self.controls);
         self.mixer.prime(&self.controls);
-        self.overlap.reset(self.composer.spread_samples());
+        self.overlap.reset(self.composer.plan.spread_samples);
         self.hop_position = 0;
         self.started = true;
         self.work();
@@ -123,19 +123,15 @@ impl Shifter {
 
     /// Where in the hop the input passes the centre of a frame still to come.
     fn snapshot_position(&self) -> usize {
-        let ahead = self.composer.look_ahead_samples();
-        ahead.next_multiple_of(self.composer.hop_samples()) - ahead
+        let ahead = self.composer.plan.look_ahead_samples;
+        ahead.next_multiple_of(self.composer.plan.hop_samples) - ahead
     }
 
     fn samples_to_next_stop(&self) -> usize {
-        let stages = self
-            .composer
-            .schedule()
-            .iter()
-            .map(|&(position, _)| position);
+        let stages = self.composer.schedule.iter().map(|&(position, _)| position);
         let stops = stages.chain([self.snapshot_position()]);
         let next = stops.filter(|&stop| stop > self.hop_position).min();
-        next.unwrap_or(self.composer.hop_samples()) - self.hop_position
+        next.unwrap_or(self.composer.plan.hop_samples) - self.hop_position
     }
 
     fn stream(&mut self, channels: &mut [&mut [f32]], run: std::ops::Range<usize>) {
@@ -165,8 +161,8 @@ impl Shifter {
 
     /// Does the stages of the frame that are due at this point in the hop.
     fn work(&mut self) {
-        for index in 0..self.composer.schedule().len() {
-            let (position, stage) = self.composer.schedule()[index];
+        for index in 0..self.composer.schedule.len() {
+            let (position, stage) = self.composer.schedule[index];
             if position != self.hop_position {
                 continue;
             }
@@ -180,8 +176,8 @@ impl Shifter {
                 .work(stage, &self.frame_controls, frame, &mut self.display);
             if stage == Stage::Render {
                 self.renderer.submit();
-                self.overlap
-                    .add(self.renderer.collect(self.controls.is_on(Control::SHED)));
+                let spans = self.renderer.collect(self.controls.is_on(Control::SHED));
+                self.overlap.add(self.composer.onset_age_samples(), spans);
             }
         }
     }
@@ -197,9 +193,9 @@ impl Shifter {
     ) -> Result<Self, SetupError> {
         format.check()?;
         let composer = Composer::new(format, controls, &links.frozen);
-        let (hop_samples, layout) = (composer.hop_samples(), composer.layout());
+        let (hop_samples, layout) = (composer.plan.hop_samples, composer.layout());
         let base_latency_samples =
-            composer.look_ahead_samples() + composer.spread_samples() + hop_samples;
+            composer.plan.look_ahead_samples + composer.plan.spread_samples + hop_samples;
         let timing = RenderTiming {
             sample_rate_hz: format.sample_rate_hz,
             hop_samples,
@@ -208,7 +204,6 @@ impl Shifter {
             pacing,
             auto_means_cpu: controls.mode() == Mode::Live,
         };
-        let overlap = Overlap::new(layout.channels, layout.span_samples, hop_samples);
         let display = DisplayTap::new(&links.display, &layout, format.sample_rate_hz, hop_samples);
         let renderer = Renderer::new(layout, timing, &links.device);
         let latency_samples = base_latency_samples + renderer.delay_frames() * hop_samples;
@@ -217,16 +212,22 @@ impl Shifter {
             controls: *controls,
             built_with: *controls,
             frame_controls: *controls,
-            control_delay: ControlDelay::new(composer.look_ahead_samples().div_ceil(hop_samples)),
+            control_delay: ControlDelay::new(
+                composer.plan.look_ahead_samples.div_ceil(hop_samples),
+            ),
             mixer: Mixer::new(
                 format.output_channels,
                 format.sample_rate_hz,
                 latency_samples,
                 hop_samples,
             ),
+            overlap: Overlap::new(
+                &composer.plan,
+                format.output_channels,
+                renderer.delay_frames(),
+            ),
             composer,
             renderer,
-            overlap,
             display,
             latency_samples,
             hop_position: 0,
@@ -248,7 +249,7 @@ impl Shifter {
     }
 
     pub fn hop_samples(&self) -> usize {
-        self.composer.hop_samples()
+        self.composer.plan.hop_samples
     }
 }
 

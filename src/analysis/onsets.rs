@@ -1,0 +1,114 @@
+//! Finds where new sounds begin: sudden rises in high-frequency energy.
+
+use super::history::History;
+use super::plan::Plan;
+use crate::lab::knob;
+use std::collections::VecDeque;
+
+const TICK_SECONDS: f32 = 1.0 / 6000.0;
+/// The 2 ms in which a rise must show.
+const RISE_TICKS: usize = 12;
+/// The 21 ms that it is compared with.
+const BACKGROUND_TICKS: usize = 128;
+/// Longer than the period of the lowest notes, whose pulses are not onsets.
+const MEMORY_TICKS: usize = 256;
+
+pub struct OnsetFinder {
+    tick_samples: usize,
+    /// The energy of each recent tick, oldest first.
+    energies: VecDeque<f64>,
+    /// The energy of the `RISE_TICKS` that end at each of them.
+    rises: VecDeque<f64>,
+    background: f64,
+    scanned_to: i64,
+    quiet_until: i64,
+    /// Onsets that no frame has passed yet.
+    found: VecDeque<i64>,
+    k: [f64; 4],
+}
+
+impl OnsetFinder {
+    pub fn new(plan: &Plan) -> Self {
+        let tick_samples = plan.samples(TICK_SECONDS);
+        Self {
+            tick_samples,
+            energies: vec![0.0; BACKGROUND_TICKS + RISE_TICKS].into(),
+            rises: vec![0.0; MEMORY_TICKS].into(),
+            background: 0.0,
+            scanned_to: 0,
+            quiet_until: 0,
+            found: VecDeque::with_capacity(
+                (plan.look_ahead_samples + 2 * plan.hop_samples) / tick_samples + 1,
+            ),
+            k: [
+                knob("othr", 8.),
+                knob("opeak", 2.),
+                knob("ogap", 180.),
+                knob("oloc", 4.),
+            ]
+            .map(f64::from),
+        }
+    }
+
+    pub fn reset(&mut self) {
+        self.energies
+            .iter_mut()
+            .chain(&mut self.rises)
+            .for_each(|energy| *energy = 0.0);
+        (self.background, self.scanned_to, self.quiet_until) = (0.0, 0, 0);
+        self.found.clear();
+    }
+
+    /// Looks through the input up to `now`.
+    pub fn scan(&mut self, channels: &[History], now: i64) {
+        while self.scanned_to + self.tick_samples as i64 <= now {
+            let energy = channels.iter().map(|history| {
+                let samples = history.stretch(self.scanned_to - 1, self.tick_samples + 1);
+                samples
+                    .windows(2)
+                    .map(|pair| (pair[1] - pair[0]).powi(2))
+                    .sum::<f32>()
+            });
+            let energy = energy.sum::<f32>().into();
+            self.scanned_to += self.tick_samples as i64;
+            self.tick(energy);
+        }
+    }
+
+    /// The latest onset at or before `centre` that no earlier call returned.
+    pub fn take_passed(&mut self, centre: i64) -> Option<i64> {
+        std::iter::from_fn(|| self.found.pop_front_if(|onset| *onset <= centre)).last()
+    }
+
+    pub fn next(&self) -> Option<i64> {
+        self.found.front().copied()
+    }
+
+    fn tick(&mut self, energy: f64) {
+        let oldest = self.energies.pop_front().unwrap_or_default();
+        self.energies.push_back(energy);
+        self.background = (self.background - oldest + self.energies[BACKGROUND_TICKS - 1]).max(0.0);
+        let rise: f64 = self.energies.range(BACKGROUND_TICKS..).sum();
+        self.rises.pop_front();
+        self.rises.push_back(rise);
+
+        let usual = self.background / BACKGROUND_TICKS as f64 + 1e-11;
+        let stands_out = || {
+            let mut earlier = self.rises.range(..MEMORY_TICKS - RISE_TICKS);
+            earlier.all(|&earlier| rise > self.k[1] * earlier)
+        };
+        if rise > self.k[0] * usual * RISE_TICKS as f64
+            && self.scanned_to >= self.quiet_until
+            && stands_out()
+        {
+            let mut rising = self.energies.range(BACKGROUND_TICKS..);
+            let first = rising
+                .position(|&energy| energy > self.k[3] * usual)
+                .unwrap_or(0);
+            let ticks_ago = RISE_TICKS - first;
+            self.found
+                .push_back(self.scanned_to - (ticks_ago * self.tick_samples) as i64);
+            self.quiet_until = self.scanned_to + (self.k[2] as usize * self.tick_samples) as i64;
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! The lengths that a mode, a window and a sample rate come to.
+
+use crate::controls::Mode;
+use crate::lab::knob;
+
+/// Lengths are chosen at this rate and scaled to the stream's.
+const REFERENCE_RATE_HZ: f32 = 48_000.0;
+/// Hops and windows are multiples of this many samples at the reference rate.
+const QUANTUM: usize = 32;
+const LIVE_LATENCY: usize = 576;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan {
+    pub mode: Mode,
+    pub sample_rate_hz: f32,
+    pub hop_samples: usize,
+    /// How much input past a frame's centre has arrived when it is analysed.
+    pub look_ahead_samples: usize,
+    /// How long a frame's work is spread out, so that no short block gets all of it.
+    pub spread_samples: usize,
+    /// Longest first.
+    pub window_samples: Vec<usize>,
+    /// Which of them `window` names.
+    pub main_window: usize,
+    /// The width of the unit that `bins` counts, in cycles per sample.
+    pub nominal_bin_width: f32,
+}
+
+impl Plan {
+    /// `window` is counted at 48 kHz.
+    pub fn new(mode: Mode, window: usize, sample_rate_hz: u32) -> Self {
+        let scale = sample_rate_hz as f32 / REFERENCE_RATE_HZ;
+        let quantum = nearest_smooth_number(QUANTUM as f32 * scale);
+        let whole = |length: usize| length * quantum / QUANTUM;
+
+        let (hop, mut windows) = match mode {
+            Mode::Studio => (
+                (window / 16).clamp(64, 512),
+                vec![2 * window, window, window / 2, window / 4],
+            ),
+            Mode::Live => (
+                knob("lhop", 128.) as usize,
+                vec![2 * window, window, 2048, 1024, 512],
+            ),
+            Mode::Classic => ((window / 8).min(256), vec![window]),
+        };
+        if let Ok(list) = std::env::var("windows") {
+            windows = list.split('+').map(|w| w.parse().unwrap()).collect();
+        } // LAB
+        windows.retain(|&length| length >= knob("minw", 4.) as usize * hop && length <= 4 * window);
+        windows.sort_by_key(|&length| std::cmp::Reverse(length));
+        windows.dedup();
+
+        let hop_samples = whole(hop);
+        let spread_samples = if mode == Mode::Live {
+            0
+        } else {
+            hop_samples * 3 / 4
+        };
+        let fill = |latency: usize| {
+            let latency_samples = latency * sample_rate_hz as usize / REFERENCE_RATE_HZ as usize;
+            latency_samples
+                .saturating_sub(hop_samples + spread_samples)
+                .max(2 * hop_samples)
+        };
+        Self {
+            mode,
+            sample_rate_hz: sample_rate_hz as f32,
+            hop_samples,
+            look_ahead_samples: match mode {
+                // The last samples of the main window weigh next to nothing, and are forecast.
+                Mode::Studio => fill(window / 2 + hop * 11 / 8),
+                Mode::Live => fill(LIVE_LATENCY),
+                Mode::Classic => whole(window) / 2,
+            },
+            spread_samples,
+            main_window: windows
+                .iter()
+                .position(|&length| length == window)
+                .unwrap_or(0),
+            window_samples: windows.into_iter().map(whole).collect(),
+            nominal_bin_width: 1.0 / (window as f32 * scale),
+        }
+    }
+
+    pub fn samples(&self, seconds: f32) -> usize {
+        ((seconds * self.sample_rate_hz).round() as usize).max(1)
+    }
+
+    pub fn hop_seconds(&self) -> f32 {
+        self.hop_samples as f32 / self.sample_rate_hz
+    }
+
+    /// The share of the way to its goal that a one-pole filter goes in one hop.
+    pub fn approach_per_hop(&self, time_constant_seconds: f32) -> f32 {
+        1.0 - (-self.hop_seconds() / time_constant_seconds).exp()
+    }
+
+    pub fn cycles_per_sample(&self, hz: f32) -> f32 {
+        hz / self.sample_rate_hz
+    }
+
+    /// A frame sounds for one hop either side of its centre.
+    pub fn span_samples(&self) -> usize {
+        2 * self.hop_samples
+    }
+
+    pub fn longest_window_samples(&self) -> usize {
+        self.window_samples[0]
+    }
+
+    /// The most bins, and so the most hills, that a frame can have.
+    pub fn max_bins(&self) -> usize {
+        self.longest_window_samples() / 2 + 1
+    }
+
+    /// A layer for each window, which undoes it, then a flat one for plain sinusoids.
+    pub fn layer_fades(&self) -> Vec<Vec<f32>> {
+        let times = (0..self.span_samples()).map(|n| n as f64 - self.hop_samples as f64);
+        let undo = |&length: &usize| {
+            let hann = |time: f64| (std::f64::consts::PI * time / length as f64).cos().powi(2);
+            times
+                .clone()
+                .map(|time| hann(time).max(0.2).recip() as f32)
+                .collect()
+        };
+        let flat = vec![1.0; self.span_samples()];
+        self.window_samples.iter().map(undo).chain([flat]).collect()
+    }
+
+    pub fn flat_layer(&self) -> usize {
+        self.window_samples.len()
+    }
+}
+
+/// The nearest number with no prime factor above 7, which FFTs handle well.
+fn nearest_smooth_number(target: f32) -> usize {
+    let is_smooth = |&number: &usize| {
+        let mut rest = number;
+        for prime in [2, 3, 5, 7] {
+            while rest.is_multiple_of(prime) {
+                rest /= prime;
+            }
+        }
+        rest == 1
+    };
+    let distance = |&number: &usize| (number as f32 / target).ln().abs();
+    let candidates = (2..=2 * target as usize + 2).filter(is_smooth);
+    candidates
+        .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        .unwrap_or(2)
+}
