@@ -1,32 +1,30 @@
 //! Plays one frame's partials in every voice.
 
-use super::formants::{FormantGoal, Formants};
 use super::frozen::FrozenLink;
+use super::keyboard::{Keyboard, MAX_NOTES};
 use super::note_event::NoteEvent;
-use super::rotation::Rotation;
+use super::part::{Part, voice_parts};
 use super::selection::Selection;
+use super::singer::{Score, Singer, playable};
 use crate::analysis::{Analyser, Envelope, Partials, Plan};
-use crate::bank::{Frame, FrameVoice, NyquistFade};
-use crate::controls::{Control, Controls, VOICE_COUNT, VoiceControl};
+use crate::bank::Frame;
+use crate::controls::{Control, Controls, MidiMode};
 
-pub const MAX_VOICES: usize = 16;
-/// Closer to zero than this is what is left of a host's rounding.
-const LEAST_SEMITONES: f32 = 1e-4;
-
-struct Voice {
-    rotation: Rotation,
-    formants: Formants,
-}
+pub const MAX_VOICES: usize = MAX_NOTES;
 
 pub struct Choir {
-    voices: Vec<Voice>,
+    plan: Plan,
+    /// The eight voices and the notes share them.
+    singers: Vec<Singer>,
     /// Which of them the last frame holds.
     sounding: Vec<usize>,
+    keyboard: Keyboard,
     selection: Selection,
     envelope: Envelope,
     shared_gains: Vec<f32>,
     voice_gains: Vec<f32>,
     output_channels: usize,
+    has_started: bool,
 }
 
 impl Choir {
@@ -42,40 +40,41 @@ impl Choir {
         _frozen: &FrozenLink,
     ) -> Self {
         let max_hills = Self::max_bins(plan);
-        let voice = |_| Voice {
-            rotation: Rotation::new(plan, max_hills),
-            formants: Formants::new(plan, max_hills),
-        };
         Self {
-            voices: (0..MAX_VOICES).map(voice).collect(),
+            plan: plan.clone(),
+            singers: (0..MAX_VOICES)
+                .map(|_| Singer::new(plan, max_hills))
+                .collect(),
             sounding: Vec::with_capacity(MAX_VOICES),
+            keyboard: Keyboard::new(plan),
             selection: Selection::new(plan, max_hills),
             envelope: Envelope::new(plan),
             shared_gains: Vec::with_capacity(max_hills),
             voice_gains: Vec::with_capacity(max_hills),
             output_channels,
+            has_started: false,
         }
     }
 
     pub fn reset(&mut self) {
-        for voice in &mut self.voices {
-            voice.rotation.reset();
-            voice.formants.reset();
-        }
+        self.singers.iter_mut().for_each(Singer::reset);
         self.sounding.clear();
+        self.keyboard.reset();
         self.selection.reset();
         self.envelope.reset();
+        self.has_started = false;
     }
 
-    pub fn play_note(&mut self, _event: NoteEvent) {}
+    pub fn play_note(&mut self, event: NoteEvent) {
+        self.keyboard.play(event);
+    }
 
     /// Whether the next frame will shift nothing, so that the analysis can be exact.
     pub fn is_resting(&self, controls: &Controls) -> bool {
-        controls.semitones().abs() < LEAST_SEMITONES
-            && self
-                .sounding
-                .iter()
-                .all(|&slot| self.voices[slot].rotation.is_at_rest())
+        let is_unshifted = |part: Part| playable(part.semitones + part.trim_semitones) == 0.0;
+        controls.get(Control::SHIFT_HZ) == 0.0
+            && self.parts(controls).into_iter().flatten().all(is_unshifted)
+            && self.singers.iter().all(Singer::is_at_rest)
     }
 
     /// How long sound outlasts the analysis; `None` for ever.
@@ -99,10 +98,19 @@ impl Choir {
         controls: &Controls,
         wants_envelope: bool,
     ) {
+        self.keyboard.advance(controls);
+        let parts = self.parts(controls);
+        for (singer, part) in self.singers.iter_mut().zip(parts) {
+            singer.follow(part, !self.has_started);
+        }
+        self.has_started = true;
+        self.sounding.clear();
+        (self.sounding).extend((0..MAX_VOICES).filter(|&slot| self.singers[slot].is_sounding()));
+
         self.selection
             .choose(&partials.hills, controls, &mut self.shared_gains);
-        if wants_envelope || (0..VOICE_COUNT).any(|slot| !formant_goal(controls, slot).is_neutral())
-        {
+        let shapes = |&slot: &usize| !self.singers[slot].formant_goal(controls).is_neutral();
+        if wants_envelope || self.sounding.iter().any(shapes) {
             self.envelope.update(&partials.hills);
         } else {
             self.envelope.reset();
@@ -125,66 +133,27 @@ impl Choir {
         }
         frame.hill_count = partials.hills.len();
 
-        self.sounding.clear();
-        for (slot, voice) in self.voices.iter_mut().enumerate().take(VOICE_COUNT) {
-            let control = |control| Control::voice(slot, control);
-            if !controls.is_on(control(VoiceControl::On)) {
-                voice.rotation.reset();
-                continue;
-            }
-            let semitones = controls.semitones() + controls.get(control(VoiceControl::Pitch));
-            let semitones = if semitones.abs() < LEAST_SEMITONES {
-                0.0
-            } else {
-                semitones
-            };
-            let stretch = (semitones / 12.0 * std::f32::consts::LN_2).exp_m1();
-            let start = frame.hill_shift.len();
-            frame
-                .hill_shift
-                .extend(partials.hills.iter().map(|hill| stretch * hill.frequency));
-
-            self.voice_gains.clone_from(&self.shared_gains);
-            voice.formants.shape(
-                &partials.hills,
-                &self.envelope,
-                formant_goal(controls, slot),
-                semitones,
-                &mut self.voice_gains,
-            );
-            voice.rotation.advance(
-                partials,
-                &frame.hill_shift[start..],
-                &self.voice_gains,
-                &mut frame.hill_rotor,
-            );
-            frame.voices.push(FrameVoice {
-                channel_gains: [controls.amplitude(control(VoiceControl::Gain)); 2],
-                nyquist_fade: nyquist_fade(stretch),
-            });
-            self.sounding.push(slot);
+        let score = Score {
+            partials,
+            controls,
+            envelope: &self.envelope,
+            gains: &self.shared_gains,
+            offset: self.plan.cycles_per_sample(controls.get(Control::SHIFT_HZ)),
+        };
+        for &slot in &self.sounding {
+            self.singers[slot].sing(&score, &mut self.voice_gains, frame);
         }
     }
-}
 
-fn formant_goal(controls: &Controls, slot: usize) -> FormantGoal {
-    FormantGoal {
-        hold: controls.fraction(Control::FORMANTS),
-        shift_semitones: controls.get(Control::FORMANT_SHIFT)
-            + controls.get(Control::voice(slot, VoiceControl::FormantShift)),
-    }
-}
-
-/// Closes with the upward shift, so that nothing is lost at pitch 0 and nothing aliases above it.
-/// `stretch` is the pitch ratio less one.
-fn nyquist_fade(stretch: f32) -> NyquistFade {
-    /// Leaves room below Nyquist for the sidebands of a frame's crossfade.
-    const SILENT_FROM: f32 = 0.49;
-    const CLOSED_AT_STRETCH: f32 = 0.005;
-    let closed = (stretch / CLOSED_AT_STRETCH).clamp(0.0, 1.0);
-    let open = NyquistFade::OPEN;
-    NyquistFade {
-        silent_from: open.silent_from + closed * (SILENT_FROM - open.silent_from),
-        ..open
+    fn parts(&self, controls: &Controls) -> [Option<Part>; MAX_VOICES] {
+        if controls.midi_mode() == MidiMode::Off {
+            let voices = voice_parts(controls, self.output_channels == 2);
+            return std::array::from_fn(|slot| *voices.get(slot)?);
+        }
+        let mut parts = self.keyboard.parts(controls);
+        for part in parts.iter_mut().flatten() {
+            part.semitones += controls.semitones() - controls.get(Control::ROOT);
+        }
+        parts
     }
 }

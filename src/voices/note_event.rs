@@ -36,3 +36,28 @@ pub enum NoteEvent {
         value: u8,
     },
 }
+
+impl NoteEvent {
+    pub(super) fn channel(self) -> u8 {
+        match self {
+            Self::On { channel, .. }
+            | Self::Off { channel, .. }
+            | Self::Choke { channel, .. }
+            | Self::Tuning { channel, .. }
+            | Self::PitchBend { channel, .. }
+            | Self::Controller { channel, .. } => channel,
+        }
+    }
+
+    /// Whether its numbers are ones that MIDI has.
+    pub(super) fn is_playable(self) -> bool {
+        self.channel() < 16
+            && match self {
+                Self::On { key, velocity, .. } => key < 128 && velocity.is_finite(),
+                Self::Tuning { semitones, .. } => semitones.is_finite(),
+                Self::PitchBend { amount, .. } => amount.is_finite(),
+                Self::Controller { number, .. } => number < 128,
+                Self::Off { .. } | Self::Choke { .. } => true,
+            }
+    }
+}
