@@ -33,6 +33,17 @@ impl Spec {
         };
         readings.retain(|&value| (min..=max).contains(&value) && self.nearest(value) == value);
         let expected = match readings[..] {
+            [_, whole]
+                if matches!(
+                    self.kind,
+                    Kind::Number {
+                        unit: Unit::Bins,
+                        ..
+                    }
+                ) =>
+            {
+                return Ok(whole);
+            }
             [value] => return Ok(value),
             [decimal, grouped] => format!("{decimal} or {grouped}, since the comma can mean both"),
             _ => self.allowed_values(),

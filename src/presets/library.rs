@@ -80,6 +80,16 @@ impl PresetLibrary {
         .collect()
     }
 
+    /// The entry that a name means.
+    pub fn find(&self, name: &str) -> Option<PresetEntry> {
+        let entries = Vec::from_iter(
+            self.list()
+                .into_iter()
+                .map(|entry| (entry.name.clone(), entry)),
+        );
+        find(&entries, name).cloned()
+    }
+
     /// The user's come first, so that a preset added in a later release never hides one of theirs.
     pub fn load(&self, name: &str) -> Result<Preset, PresetError> {
         match (find(&self.user_files(), name), find(BUILT_IN, name)) {

@@ -18,21 +18,12 @@ pub fn build(project: &Project, universal: bool) -> Result<()> {
         .iter()
         .filter(|_| universal)
         .map(|target| format!("--target={target}"));
-    compile(project, &Vec::from_iter(targets))?;
-    assemble(project, universal)
-}
-
-pub fn compile(project: &Project, args: &[String]) -> Result<()> {
     setup::system_packages(project, &["xtask"])?;
-    Ok(cmd!(
+    cmd!(
         project.shell,
-        "cargo build --release --package {PACKAGE} {args...}"
+        "cargo build --release --package {PACKAGE} {targets...}"
     )
-    .run()?)
-}
-
-/// Wraps the library that was last compiled.
-pub fn assemble(project: &Project, universal: bool) -> Result<()> {
+    .run()?;
     nice_plug_xtask::bundle(
         &project.target,
         PACKAGE,

@@ -10,7 +10,7 @@ const HOSTS: &str = "tests/hosts";
 
 pub fn test(project: &Project) -> Result<()> {
     setup::system_packages(project, &["xtask", "tests", HOSTS])?;
-    bundle_with_tests(project)?;
+    bundle::build(project, false)?;
     // One package at a time: `--workspace` would unite their features and compile everything again.
     let product = on_a_screen(project, "cargo")
         .args(["test", "--release", "--no-fail-fast", "--package", PACKAGE])
@@ -23,7 +23,7 @@ pub fn test(project: &Project) -> Result<()> {
 
 pub fn soak(project: &Project) -> Result<()> {
     setup::system_packages(project, &["xtask", "tests"])?;
-    bundle_with_tests(project)?;
+    bundle::build(project, false)?;
     let soaks = [
         "test",
         "--release",
@@ -50,7 +50,7 @@ pub fn hosts(project: &Project, args: &[OsString]) -> Result<()> {
 pub fn measure(project: &Project, script: &str, args: &[OsString]) -> Result<()> {
     setup::system_packages(project, &["xtask", "scoreboard"])?;
     let python = setup::python(project, "scoreboard")?;
-    bundle::compile(project, &[])?;
+    bundle::build(project, false)?;
     let shell = &project.shell;
     let script = shell.current_dir().join("scoreboard").join(script);
     let _folder = shell.push_dir(&project.caller_folder);
@@ -77,12 +77,6 @@ pub fn lint(project: &Project) -> Result<()> {
         .map(|linter| linter.run())
         .into_iter()
         .collect::<Result<(), _>>()?)
-}
-
-/// The tests' dependencies add features to the plugin's, so a plain build would be a second one.
-fn bundle_with_tests(project: &Project) -> Result<()> {
-    bundle::compile(project, &["--lib", "--bins", "--tests"].map(String::from))?;
-    bundle::assemble(project, false)
 }
 
 fn pytest(project: &Project, args: &[OsString]) -> Result<()> {

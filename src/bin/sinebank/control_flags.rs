@@ -67,7 +67,6 @@ fn flag(spec: &'static Spec) -> Arg {
         ))
         .help_heading(heading)
         .hide_short_help(repeats)
-        .hide_long_help(repeats)
         .hide_possible_values(true)
         .value_parser(TypedValue(spec));
     match spec.kind {

@@ -2,7 +2,9 @@
 
 mod audio;
 mod automation;
+mod bench;
 mod control_flags;
+mod devices;
 mod midi;
 mod pending_file;
 mod render;
@@ -34,6 +36,10 @@ struct Cli {
 enum Command {
     /// Shift audio files
     Render(Box<render::Args>),
+    /// List the OpenCL devices
+    Devices(devices::Args),
+    /// Time the oscillator bank on the CPU and on a device
+    Bench(bench::Args),
     /// List the presets, or print one as a file to start your own from
     Presets {
         /// The preset to print
@@ -73,6 +79,8 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Render(args) => return render::run(&args),
+        Command::Devices(args) => devices::run(&args)?,
+        Command::Bench(args) => bench::run(&args)?,
         Command::Presets { name } => print_presets(name.as_deref())?,
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -24,6 +24,15 @@ pub enum Depth {
 }
 
 impl Depth {
+    pub fn holding(bits: u32) -> Self {
+        match bits {
+            ..=8 => Self::Int8,
+            9..=16 => Self::Int16,
+            17..=24 => Self::Int24,
+            25.. => Self::Int32,
+        }
+    }
+
     pub fn bits(self) -> u16 {
         match self {
             Self::Int8 => 8,

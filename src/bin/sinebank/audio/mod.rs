@@ -1,6 +1,7 @@
 //! Audio files, read and written a block at a time.
 
 mod format;
+mod packets;
 mod quantiser;
 mod reader;
 mod writer;

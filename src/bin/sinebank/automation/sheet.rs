@@ -82,7 +82,7 @@ impl<'a> Sheet<'a> {
     pub fn for_each_row(&self, mut read: impl FnMut(&StringRecord) -> Result<()>) -> Result<()> {
         let (mut reader, mut cells) = (reader(self.body, self.delimiter), StringRecord::new());
         while reader.read_record(&mut cells)? {
-            if cells.get(0).is_some_and(|cell| cell.starts_with('#')) {
+            if cells.get(0).is_some_and(is_comment) {
                 continue;
             }
             read(&cells).with_context(|| {
@@ -109,4 +109,10 @@ fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
         .flexible(true)
         .trim(Trim::All);
     builder.from_reader(text.as_bytes())
+}
+
+/// Not a spreadsheet's error, such as `#REF!` or `#N/A`, which stands where a value should.
+fn is_comment(cell: &str) -> bool {
+    let is_error = |rest: &str| rest.ends_with(['!', '?']) && !rest.contains(' ') || rest == "N/A";
+    cell.strip_prefix('#').is_some_and(|rest| !is_error(rest))
 }

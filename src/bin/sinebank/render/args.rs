@@ -2,7 +2,8 @@
 
 use crate::audio::{Container, Depth};
 use crate::control_flags::ControlFlags;
-use clap::ValueHint;
+use clap::ArgAction;
+use sinebank::DeviceChoice;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -22,14 +23,12 @@ An automation file has a time in seconds and a column for each control. Values g
 Limits: 1 to 8 channels, 8 to 192 kHz, and 4 GB for a WAV.";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, args_override_self = true)]
+#[command(override_usage = "sinebank render <IN>... <OUT> [OPTIONS]", after_help = EXAMPLES)]
+#[command(args_override_self = true, disable_help_flag = true)]
 pub struct Args {
-    /// WAV, AIFF, FLAC, MP3 or Ogg Vorbis files
-    #[arg(value_name = "IN", required = true, value_hint = ValueHint::FilePath)]
-    pub inputs: Vec<PathBuf>,
-    /// A .wav or .flac file, or a folder
-    #[arg(value_name = "OUT", required = true)]
-    pub output: PathBuf,
+    /// IN is WAV, AIFF, FLAC, MP3 or Ogg Vorbis; OUT is a .wav or .flac file, or a folder
+    #[arg(value_name = "FILES", required = true)]
+    pub paths: Vec<PathBuf>,
     /// Start from a preset, which other flags override; `sinebank presets` lists them
     #[arg(long, value_name = "NAME|FILE")]
     pub preset: Option<PathBuf>,
@@ -50,7 +49,10 @@ pub struct Args {
     pub format: Option<Container>,
     /// auto, cpu, opencl, or an index or part of a name from `sinebank devices` [default: auto]
     #[arg(long)]
-    pub device: Option<String>,
+    pub device: Option<DeviceChoice>,
+    /// Print help
+    #[arg(short, long, action = ArgAction::HelpShort)]
+    help: Option<bool>,
     #[command(flatten)]
     pub controls: ControlFlags,
 }

@@ -8,45 +8,39 @@ mod player;
 
 pub use args::Args;
 
-use anyhow::{Result, ensure};
-use jobs::Job;
+use anyhow::Result;
 use performance::Performance;
-use sinebank::DeviceChoice;
-use sinebank::internal::engine::{DeviceLink, Links};
+use pipeline::Outcome;
+use sinebank::internal::bank::DeviceError;
+use std::path::Path;
 use std::process::ExitCode;
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let performance = Performance::load(args)?;
-    ensure!(
-        matches!(args.device.as_deref(), None | Some("auto" | "cpu")),
-        "no such device"
-    );
-    let device = DeviceChoice::Cpu;
     let jobs = jobs::plan(args)?;
     crate::pending_file::clean_up_on_interrupt()?;
     let mut exit_code = ExitCode::SUCCESS;
-    // One bad file does not hold up the rest.
     for job in &jobs {
-        if let Err(error) = render_and_report(job, args, &performance, &device) {
-            crate::report(&error);
-            exit_code = ExitCode::FAILURE;
+        match pipeline::render(job, args, &performance) {
+            Ok(outcome) => summarise(&job.output, &outcome),
+            Err(error) if error.is::<DeviceError>() => return Err(error),
+            // One bad file does not hold up the rest.
+            Err(error) => {
+                crate::report(&error);
+                exit_code = ExitCode::FAILURE;
+            }
         }
     }
     Ok(exit_code)
 }
 
-fn render_and_report(
-    job: &Job,
-    args: &Args,
-    performance: &Performance,
-    device: &DeviceChoice,
-) -> Result<()> {
-    let links = Links {
-        device: DeviceLink::new(device.clone()),
-        ..Links::default()
-    };
-    let outcome = pipeline::render(job, args, performance, &links)?;
-    let (output, clipping) = (job.output.display(), outcome.clipping);
+fn summarise(output: &Path, outcome: &Outcome) {
+    let Outcome {
+        seconds,
+        clipping,
+        device,
+    } = outcome;
+    let output = output.display();
     if clipping.samples > 0 {
         eprintln!(
             "warning: {} samples clipped in {output}; lower --gain by {:.1} dB, or write a WAV with --bits float",
@@ -54,6 +48,5 @@ fn render_and_report(
             (200.0 * clipping.peak.log10()).ceil() / 10.0
         );
     }
-    eprintln!("{output}: {:.2} s, rendered on the CPU", outcome.seconds);
-    Ok(())
+    eprintln!("{output}: {seconds:.2} s, rendered on {device}");
 }

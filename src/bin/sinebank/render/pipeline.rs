@@ -8,7 +8,7 @@ use crate::audio::{self, AudioFormat, BLOCK_SAMPLES, Block, Clipping, Depth, Rea
 use crate::pending_file::PendingFile;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use sinebank::internal::engine::{Links, Pacing};
+use sinebank::internal::engine::{DeviceStatus, Links, Pacing};
 use sinebank::{Shifter, StreamFormat};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::{self, ScopedJoinHandle};
@@ -18,9 +18,10 @@ const QUEUED_BLOCKS: usize = 2;
 pub struct Outcome {
     pub seconds: f64,
     pub clipping: Clipping,
+    pub device: DeviceStatus,
 }
 
-pub fn render(job: &Job, args: &Args, performance: &Performance, links: &Links) -> Result<Outcome> {
+pub fn render(job: &Job, args: &Args, performance: &Performance) -> Result<Outcome> {
     let reading = || format!("cannot read {}", job.input.display());
     let writing = || format!("cannot write {}", job.output.display());
     let reader = Reader::open(&job.input).with_context(reading)?;
@@ -45,7 +46,13 @@ pub fn render(job: &Job, args: &Args, performance: &Performance, links: &Links) 
     audio::check_length(job.container, format, reader.expected_samples.unwrap_or(0))
         .with_context(writing)?;
     let output = PendingFile::create(&job.output).with_context(writing)?;
-    let shifter = Shifter::linked(stream, &performance.controls, Pacing::Offline, links)?;
+    let links = Links::default();
+    if let Some(choice) = &args.device {
+        links.device.choose(choice.clone());
+    }
+    let shifter = Shifter::linked(stream, &performance.controls, Pacing::Offline, &links)?;
+    links.device.wait_until_ready()?;
+    let mut player = Player::new(shifter, stream, performance);
     let progress = progress_bar(job, reader.expected_samples)?;
 
     let clipping = thread::scope(|scope| {
@@ -58,11 +65,7 @@ pub fn render(job: &Job, args: &Args, performance: &Performance, links: &Links) 
                 .inspect(|block: &Block| progress.inc(block[0].len() as u64));
             audio::write(output.file(), job.container, format, blocks)
         });
-        shift(
-            Player::new(shifter, stream, performance),
-            decoded,
-            to_encoder,
-        );
+        shift(&mut player, decoded, to_encoder);
         let clipping = join(encoder).with_context(writing);
         join(decoder).with_context(reading).and(clipping)
     })?;
@@ -70,6 +73,7 @@ pub fn render(job: &Job, args: &Args, performance: &Performance, links: &Links) 
     Ok(Outcome {
         seconds: progress.position() as f64 / f64::from(sample_rate_hz),
         clipping,
+        device: links.device.status(),
     })
 }
 
@@ -81,7 +85,7 @@ fn decode(mut reader: Reader, decoded: SyncSender<Block>) -> Result<()> {
     Ok(())
 }
 
-fn shift(mut player: Player, decoded: Receiver<Block>, shifted: SyncSender<Block>) {
+fn shift(player: &mut Player, decoded: Receiver<Block>, shifted: SyncSender<Block>) {
     while let Some(block) = decoded
         .recv()
         .ok()

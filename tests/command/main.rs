@@ -1,0 +1,14 @@
+//! The `sinebank` command, presets and typed values, as users meet them.
+
+mod automation;
+mod control_table;
+mod failures;
+mod flags;
+#[cfg(target_os = "linux")]
+mod foreign_files;
+mod outputs;
+mod presets;
+#[cfg(target_os = "linux")]
+mod streaming;
+mod support;
+mod typed_values;

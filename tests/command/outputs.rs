@@ -1,0 +1,156 @@
+//! What is written: length, channels, depth, dither and names.
+
+use crate::support::*;
+use hound::SampleFormat;
+
+#[test]
+fn empty_and_very_short_files_keep_their_length() {
+    let desk = Desk::new();
+    for samples in [0, 1, 15, 4097, 16_384] {
+        desk.write_wav(
+            "short.wav",
+            RATE_HZ,
+            &[vec![0.25; samples], vec![-0.25; samples]],
+        );
+        desk.succeeds("render short.wav short.FLAC --pitch 3");
+        for input in ["short.wav", "short.FLAC"] {
+            assert_eq!(
+                desk.render(input, "--pitch 3").channels[1].len(),
+                samples,
+                "{input}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_count_of_channels_keeps_its_order_and_rate_through_wav_and_flac() {
+    let desk = Desk::new();
+    let rates_hz = [
+        8_000, 192_000, 11_025, 176_400, 22_050, 96_000, 44_100, 48_000,
+    ];
+    for (count, rate_hz) in (1..=8).zip(rates_hz) {
+        let channels =
+            Vec::from_iter((1..=count).map(|number| sine(100.0 * f64::from(number), 3000)));
+        desk.write_wav("many.wav", rate_hz, &channels);
+        desk.succeeds("render many.wav many.flac --bypass");
+        let out = desk.render("many.flac", "--bypass");
+        assert_eq!(
+            (
+                out.spec.sample_rate,
+                out.spec.bits_per_sample,
+                out.channels.len()
+            ),
+            (rate_hz, 24, channels.len())
+        );
+        for (found, expected) in out.channels.iter().zip(&channels) {
+            assert!(largest_difference(found, expected) < 2e-7);
+        }
+    }
+}
+
+#[test]
+fn the_depth_is_kept_and_bypass_changes_no_bit() {
+    let desk = Desk::new();
+    for bits in ["8", "16", "24", "32", "float"] {
+        desk.succeeds(&format!("render tone.wav in.wav --bypass --bits {bits}"));
+        let (input, out) = (desk.read_wav("in.wav"), desk.render("in.wav", "--bypass"));
+        assert_eq!(out.spec.bits_per_sample, bits.parse().unwrap_or(32));
+        assert_eq!(
+            out.spec.sample_format == SampleFormat::Float,
+            bits == "float"
+        );
+        assert!(input.channels == out.channels, "{bits}");
+    }
+}
+
+#[test]
+fn dither_carries_what_lies_below_the_last_of_16_bits() {
+    let desk = Desk::new();
+    desk.write_wav(
+        "faint.wav",
+        RATE_HZ,
+        &[vec![0.3 / 32768.0; 40_000], vec![0.0; 40_000]],
+    );
+    let out = desk.render("faint.wav", "--bypass --bits 16");
+    let steps = Vec::from_iter(out.channels[0].iter().map(|sample| sample * 32768.0));
+    assert_near(steps.iter().sum::<f32>() / 40_000.0, 0.3, 0.01);
+    // Triangular dither and rounding together have a power of a quarter of a step squared.
+    assert_near(
+        steps.iter().map(|step| (step - 0.3).powi(2)).sum::<f32>() / 40_000.0,
+        0.25,
+        0.01,
+    );
+    assert_eq!(peak(&out.channels[1]), 0.0);
+}
+
+#[test]
+fn clipping_is_reported_with_the_gain_that_avoids_it() {
+    let desk = Desk::new();
+    let warning = desk.succeeds("render tone.wav out.wav --mix 0 --gain 12 --bits 16");
+    assert!(
+        warning.contains("clipped") && warning.contains("by 6.0 dB"),
+        "{warning}"
+    );
+    let clamped = Vec::from_iter(
+        sine(440.0, 48_000)
+            .iter()
+            .map(|sample| (sample * 3.981).clamp(-1.0, 1.0)),
+    );
+    assert!(largest_difference(&desk.read_wav("out.wav").channels[0], &clamped) < 1e-3);
+    for flags in ["--gain 6 --bits 16", "--gain 12"] {
+        assert!(
+            !desk
+                .succeeds(&format!("render tone.wav out.wav --mix 0 {flags}"))
+                .contains("clipped")
+        );
+    }
+    assert!(peak(&desk.read_wav("out.wav").channels[0]) > 1.9);
+}
+
+#[test]
+fn several_inputs_go_to_a_folder_even_when_one_is_bad() {
+    let desk = Desk::new();
+    desk.succeeds("render tone.wav take.2.flac --bypass");
+    desk.write("notes.txt", "not audio");
+    let run = desk
+        .command(
+            BINARY,
+            "render tone.wav notes.txt take.2.flac new/deep/ --pitch 3",
+        )
+        .output()
+        .unwrap();
+    assert!(
+        !run.status.success()
+            && String::from_utf8_lossy(&run.stderr).contains("cannot read notes.txt")
+    );
+    assert!(
+        desk.read_wav("new/deep/tone.wav").channels
+            == desk.render("tone.wav", "--pitch 3").channels
+    );
+    assert!(desk.read("new/deep/take.2.flac").starts_with(b"fLaC"));
+    desk.succeeds("render take.2.flac new --format wav");
+    assert!(desk.read("new/take.2.wav").starts_with(b"RIFF"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_replaced_output_keeps_its_link_and_permissions() {
+    use std::fs;
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let desk = Desk::new();
+    let mode = |name| fs::metadata(desk.path(name)).unwrap().permissions().mode() & 0o777;
+    desk.succeeds("render tone.wav real.wav");
+    assert_eq!(mode("real.wav"), mode("tone.wav"));
+    fs::set_permissions(desk.path("real.wav"), fs::Permissions::from_mode(0o640)).unwrap();
+    symlink("real.wav", desk.path("out.wav")).unwrap();
+    desk.render("tone.wav", "--bits 16");
+    assert!(desk.path("out.wav").is_symlink());
+    assert_eq!(
+        (
+            mode("real.wav"),
+            desk.read_wav("real.wav").spec.bits_per_sample
+        ),
+        (0o640, 16)
+    );
+}

@@ -1,0 +1,85 @@
+//! A render that is fed through a pipe, so that it can be looked at half way.
+
+use crate::support::*;
+use std::fs;
+use std::io::Write;
+use std::process::{Child, Stdio};
+
+fn start(desk: &Desk, output: &str) -> Child {
+    let mut command = desk.command(
+        BINARY,
+        &format!("render /dev/stdin {output} --pitch 3 --mode live"),
+    );
+    let mut render = command
+        .stdin(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    // Mono, 48 kHz and 16 bits, of unknown length.
+    let header = b"RIFF\xff\xff\xff\xffWAVEfmt \x10\0\0\0\x01\0\x01\0\x80\xbb\0\0\0\x77\x01\0\x02\0\x10\0data\xff\xff\xff\xff";
+    render.stdin.as_mut().unwrap().write_all(header).unwrap();
+    render
+}
+
+/// Returns once all but the pipe's own buffer has been read.
+fn feed(render: &mut Child, seconds: usize) {
+    let tone = sine(440.0, RATE_HZ as usize);
+    let second = Vec::from_iter(
+        tone.iter()
+            .flat_map(|sample| ((sample * 32768.0) as i16).to_le_bytes()),
+    );
+    render
+        .stdin
+        .as_mut()
+        .unwrap()
+        .write_all(&second.repeat(seconds))
+        .unwrap();
+}
+
+fn peak_kilobytes(render: &Child) -> u64 {
+    let status = fs::read_to_string(format!("/proc/{}/status", render.id())).unwrap();
+    let (_, rest) = status.split_once("VmHWM:").unwrap();
+    rest.split_whitespace().next().unwrap().parse().unwrap()
+}
+
+#[test]
+fn memory_is_the_same_for_a_file_ten_times_as_long() {
+    for output in ["out.wav", "out.flac"] {
+        let desk = Desk::new();
+        let mut render = start(&desk, output);
+        feed(&mut render, 10);
+        let short = peak_kilobytes(&render);
+        feed(&mut render, 90);
+        let long = peak_kilobytes(&render);
+        let finished = render.wait_with_output().unwrap();
+        assert!(String::from_utf8_lossy(&finished.stderr).contains("100.00 s"));
+        // Keeping the audio would take 9 MB at the least; queues may fill by a few blocks.
+        assert!(long < short + 2048, "{output}: {short} kB, then {long} kB");
+    }
+}
+
+#[test]
+fn an_interrupt_leaves_the_old_output_and_nothing_else() {
+    for signal in ["INT", "TERM"] {
+        let desk = Desk::new();
+        desk.write("out.wav", "precious");
+        let before = desk.names();
+        let mut render = start(&desk, "out.wav");
+        feed(&mut render, 6);
+        assert_eq!(
+            desk.names().len(),
+            before.len() + 1,
+            "the render is under way"
+        );
+        let _still_open = render.stdin.take();
+        desk.command("sh", "-c")
+            .arg(format!("kill -{signal} {}", render.id()))
+            .status()
+            .unwrap();
+        assert_one_line_error(&render.wait_with_output().unwrap(), "interrupted");
+        assert_eq!(
+            (desk.names(), desk.read("out.wav")),
+            (before, b"precious".to_vec())
+        );
+    }
+}
