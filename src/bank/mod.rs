@@ -5,9 +5,11 @@ mod frame;
 mod opencl;
 mod reference;
 mod synthetic;
+mod thinner;
 
 pub use cpu::{CpuEngine, InstructionSet};
 pub use frame::{Frame, FrameLayout, FrameVoice, NyquistFade};
 pub use opencl::*;
 pub use reference::render_exactly;
 pub use synthetic::{Load, error_db};
+pub use thinner::Thinner;

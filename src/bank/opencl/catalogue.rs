@@ -1,17 +1,136 @@
-//! The one list of devices that all instances in a process share.
+//! What all instances in a process share: the list of devices, and each device's program.
+//!
+//! Nothing here is ever released at exit, when the driver may already be gone.
 
-use super::list::DeviceList;
-use std::sync::{Arc, OnceLock};
+use super::StillWanted;
+use super::error::DeviceError;
+use super::lifetime::{is_exiting, spawn_driver_thread};
+use super::list::{DeviceInfo, DeviceList};
+use super::program::BankProgram;
+use super::trial::{self, Task};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::time::{Duration, Instant};
 
-static LIST: OnceLock<Arc<DeviceList>> = OnceLock::new();
+const POLL: Duration = Duration::from_millis(2);
+/// However many instances miss their device, the drivers are asked no more often than this.
+const LIST_FRESH_FOR: Duration = Duration::from_secs(1);
 
-pub fn device_list() -> Arc<DeviceList> {
-    LIST.get_or_init(|| Arc::new(DeviceList::from_drivers().0))
-        .clone()
+enum Listing {
+    NotAsked,
+    Asking,
+    Known(Arc<DeviceList>, Instant),
 }
 
+enum Built {
+    Untried,
+    Crashes,
+    /// Survived its trial, and has no program at present.
+    Safe,
+    Ready(Arc<BankProgram>),
+}
+
+/// By device name and width.
+type Programs = BTreeMap<(String, usize), Arc<Mutex<Built>>>;
+
+static LISTING: Mutex<Listing> = Mutex::new(Listing::NotAsked);
+static PROGRAMS: Mutex<Programs> = Mutex::new(BTreeMap::new());
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Waits for the list, which the first time can take seconds.
+pub fn device_list() -> Arc<DeviceList> {
+    loop {
+        match device_list_if_ready() {
+            Some(list) => return list,
+            None => std::thread::sleep(POLL),
+        }
+    }
+}
+
+/// Never waits. The first call has the list made in the background.
 pub fn device_list_if_ready() -> Option<Arc<DeviceList>> {
-    static STARTED: std::sync::Once = std::sync::Once::new();
-    STARTED.call_once(|| drop(std::thread::spawn(device_list)));
-    LIST.get().cloned()
+    let known = |list: Result<DeviceList, DeviceError>| {
+        let list = list.unwrap_or_else(|problem| DeviceList {
+            problems: vec![problem],
+            ..DeviceList::default()
+        });
+        Listing::Known(Arc::new(list), Instant::now())
+    };
+    let mut listing = lock(&LISTING);
+    match &*listing {
+        Listing::Known(list, _) => return Some(list.clone()),
+        Listing::Asking => {}
+        Listing::NotAsked => {
+            *listing = match spawn_driver_thread(move || {
+                let list = known(ask_drivers());
+                *lock(&LISTING) = list;
+            }) {
+                Ok(_detached) => Listing::Asking,
+                Err(error) => known(Err(DeviceError::Internal(error.to_string()))),
+            }
+        }
+    }
+    None
+}
+
+/// Has the list made anew when it is next wanted, unless that crashed a driver.
+pub fn refresh_device_list() {
+    let mut listing = lock(&LISTING);
+    if let Listing::Known(list, made) = &*listing
+        && made.elapsed() > LIST_FRESH_FOR
+        && !list.problems.contains(&DeviceError::Crashed)
+    {
+        *listing = Listing::NotAsked;
+    }
+}
+
+fn ask_drivers() -> Result<DeviceList, DeviceError> {
+    match trial::run(&Task::List, &|| !is_exiting())? {
+        Some(list) => Ok(list),
+        None => DeviceError::catch_panic(|| Ok(DeviceList::from_drivers().0)),
+    }
+}
+
+fn entry(device: &DeviceInfo, width: usize) -> Arc<Mutex<Built>> {
+    let mut programs = lock(&PROGRAMS);
+    let entry = programs.entry((device.name.clone(), width));
+    (entry.or_insert_with(|| Arc::new(Mutex::new(Built::Untried)))).clone()
+}
+
+/// The device's program, tried out and built by whichever instance comes first.
+pub(super) fn program(
+    device: &DeviceInfo,
+    width: usize,
+    wanted: StillWanted,
+) -> Result<Arc<BankProgram>, DeviceError> {
+    let entry = entry(device, width);
+    // Polled, so that a build that hangs keeps only its own thread.
+    let mut built = loop {
+        match entry.try_lock() {
+            Ok(built) => break built,
+            Err(TryLockError::Poisoned(poisoned)) => break poisoned.into_inner(),
+            Err(TryLockError::WouldBlock) if wanted() => std::thread::sleep(POLL),
+            Err(TryLockError::WouldBlock) => return Err(DeviceError::Stalled),
+        }
+    };
+    match &*built {
+        Built::Ready(program) if !program.is_suspect() => return Ok(program.clone()),
+        Built::Crashes => return Err(DeviceError::Crashed),
+        Built::Ready(_) | Built::Safe => {}
+        Built::Untried => {
+            let device = device.clone();
+            let outcome = trial::run(&Task::Build { device, width }, wanted);
+            if outcome == Err(DeviceError::Crashed) {
+                *built = Built::Crashes;
+            }
+            outcome?;
+        }
+    }
+    *built = Built::Safe;
+    let program = Arc::new(BankProgram::build(device, width)?);
+    *built = Built::Ready(program.clone());
+    Ok(program)
 }

@@ -34,6 +34,14 @@ pub enum DeviceError {
     Internal(String),
 }
 
+impl DeviceError {
+    /// Turns a panic, ours or opencl3's, into one more fault.
+    pub fn catch_panic<T>(work: impl FnOnce() -> Result<T, Self>) -> Result<T, Self> {
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
+            .unwrap_or_else(|_| Err(Self::Internal("a panic on its device thread".into())))
+    }
+}
+
 /// Names the OpenCL call that a result came from.
 pub(super) trait During<T> {
     fn during(self, call: &str) -> Result<T, DeviceError>;

@@ -1,0 +1,80 @@
+//! A frame without its quietest bins.
+
+use super::{Frame, FrameLayout};
+use rustfft::num_complex::Complex32;
+
+/// Only making one allocates.
+pub struct Thinner {
+    channels: usize,
+    thinned: Frame,
+    hill_powers: Vec<f32>,
+    bin_powers: Vec<f32>,
+    ranked: Vec<f32>,
+}
+
+impl Thinner {
+    pub fn new(layout: &FrameLayout) -> Self {
+        Self {
+            channels: layout.channels,
+            thinned: Frame::new(layout),
+            hill_powers: Vec::with_capacity(layout.max_hills),
+            bin_powers: Vec::with_capacity(layout.max_bins),
+            ranked: Vec::with_capacity(layout.max_bins),
+        }
+    }
+
+    /// Keeps at most `bins` bins: those that give the most power over all voices and channels.
+    pub fn keep_loudest<'a>(&'a mut self, frame: &'a Frame, bins: usize) -> &'a Frame {
+        if bins >= frame.bin_frequency.len() {
+            return frame;
+        }
+        self.measure(frame);
+        self.ranked.clone_from(&self.bin_powers);
+        let (louder, &mut threshold, _) = self
+            .ranked
+            .select_nth_unstable_by(bins, |a, b| b.total_cmp(a));
+        let mut ties = louder.iter().filter(|&&power| power == threshold).count();
+
+        let thinned = &mut self.thinned;
+        thinned.clear();
+        for layer in frame.layers() {
+            for bin in layer {
+                if self.bin_powers[bin] == threshold && ties > 0 {
+                    ties -= 1;
+                } else if self.bin_powers[bin] <= threshold {
+                    continue;
+                }
+                thinned.bin_frequency.push(frame.bin_frequency[bin]);
+                thinned.bin_hill.push(frame.bin_hill[bin]);
+                let phasors = &frame.bin_phasors[bin * self.channels..][..self.channels];
+                thinned.bin_phasors.extend(phasors);
+            }
+            thinned.layer_ends.push(thinned.bin_hill.len() as u32);
+        }
+        thinned.hill_count = frame.hill_count;
+        thinned.voices.extend(&frame.voices);
+        thinned.hill_shift.extend(&frame.hill_shift);
+        thinned.hill_rotor.extend(&frame.hill_rotor);
+        thinned
+    }
+
+    fn measure(&mut self, frame: &Frame) {
+        self.hill_powers.clear();
+        self.hill_powers.resize(frame.hill_count, 0.0);
+        for (voice, rotors) in frame
+            .voices
+            .iter()
+            .zip(frame.hill_rotor.chunks(frame.hill_count))
+        {
+            let gain: f32 = voice.channel_gains.iter().map(|gain| gain * gain).sum();
+            for (power, rotor) in self.hill_powers.iter_mut().zip(rotors) {
+                *power += gain * rotor.norm_sqr();
+            }
+        }
+        let bins = frame.bin_phasors.chunks(self.channels).zip(&frame.bin_hill);
+        self.bin_powers.clear();
+        self.bin_powers.extend(bins.map(|(phasors, &hill)| {
+            self.hill_powers[hill as usize] * phasors.iter().map(Complex32::norm_sqr).sum::<f32>()
+        }));
+    }
+}

@@ -1,0 +1,184 @@
+//! The measurements. Times are medians, in µs.
+
+use indicatif::{ProgressBar, ProgressFinish};
+use serde::Serialize;
+use sinebank::internal::bank::{InstructionSet, Load, PlainMethod, Session, Wait};
+use sinebank::internal::engine::{
+    AUTO_GPU_FROM_OSCILLATORS, BENCH_HOP, DeviceError, DeviceInfo, SpeedRow, median_us, race,
+    time_cpu,
+};
+use std::time::{Duration, Instant};
+
+const HOP_SAMPLES: usize = 256;
+const OSCILLATORS: [usize; 3] = [1024, 2048, 16_384];
+const WINDOWS: [usize; 3] = [1024, 4096, 16_384];
+const VOICES: [usize; 5] = [1, 2, 4, 8, 16];
+const MOST_BATCHED_FRAMES: usize = 1024;
+/// A batch stops growing once its kernels take this long.
+const LONGEST_BATCH: Duration = Duration::from_millis(25);
+/// OpenCL cannot ask for this. It holds for NVIDIA's cards since Ampere, but for the A100.
+const NVIDIA_LANES_PER_UNIT: f64 = 128.0;
+
+#[derive(Serialize)]
+pub struct Report {
+    pub cpu: &'static str,
+    pub device: Option<DeviceInfo>,
+    pub hop: Vec<Hop>,
+    pub batched: Vec<Batched>,
+    pub growth: Vec<Growth>,
+    /// The lightest load from which the device took less of the processor's time in every row.
+    pub device_wins_from_oscillators: Option<usize>,
+    pub auto_gpu_from_oscillators: usize,
+}
+
+/// One mono hop, from upload to download.
+#[derive(Serialize)]
+pub struct Hop {
+    pub oscillators: usize,
+    pub paced: bool,
+    pub cpu_us: f64,
+    pub plain_us: Option<f64>,
+    pub tiled_us: Option<f64>,
+    /// The part of `tiled_us` that the kernels take.
+    pub kernel_us: Option<f64>,
+    pub plain_over_tiled: Option<f64>,
+}
+
+/// Rates are in G oscillator-samples a second, with an oscillator's channels counted as one.
+#[derive(Serialize)]
+pub struct Batched {
+    pub channels: usize,
+    pub oscillators: usize,
+    pub frames: usize,
+    pub kernel_rate: f64,
+    pub round_trip_rate: f64,
+    /// Of the card's multiply-adds, the share that goes into the recurrence and the sums.
+    pub share_of_peak: Option<f64>,
+}
+
+#[derive(Serialize)]
+pub struct Growth {
+    pub window: usize,
+    #[serde(flatten)]
+    pub row: SpeedRow,
+}
+
+pub fn all(device: Option<&DeviceInfo>, budget: Duration) -> Result<Report, DeviceError> {
+    let steps = 2 * OSCILLATORS.len() + WINDOWS.len() * VOICES.len();
+    let progress = ProgressBar::new(steps as u64).with_finish(ProgressFinish::AndClear);
+    let (mut hops, mut batches, mut growth) = (Vec::new(), Vec::new(), Vec::new());
+    for paced in [false, true] {
+        for oscillators in OSCILLATORS {
+            hops.push(hop(device, oscillators, paced, budget)?);
+            progress.inc(1);
+        }
+    }
+    if let Some(device) = device {
+        batches.extend([batched(device, 1, budget)?, batched(device, 2, budget)?]);
+    }
+    for window in WINDOWS {
+        for voices in VOICES {
+            let row = race(device, Load::studio(window, voices), budget)?;
+            growth.push(Growth { window, row });
+            progress.inc(1);
+        }
+    }
+    let rows = || growth.iter().map(|growth| &growth.row);
+    let losses = rows().filter(|row| row.device_host_us.is_none_or(|us| us >= row.cpu_us));
+    let heaviest_loss = losses.map(|row| row.oscillators).max();
+    let wins = (rows().map(|row| row.oscillators)).filter(|&load| Some(load) > heaviest_loss);
+    Ok(Report {
+        cpu: InstructionSet::best().name(),
+        device: device.cloned(),
+        hop: hops,
+        batched: batches,
+        device_wins_from_oscillators: wins.min(),
+        auto_gpu_from_oscillators: AUTO_GPU_FROM_OSCILLATORS,
+        growth,
+    })
+}
+
+/// A frame sounds for two hops, so the banks render twice the samples that the plain method does.
+fn one_layer(channels: usize, bins: usize, voices: usize) -> Load {
+    Load {
+        channels,
+        span_samples: 2 * HOP_SAMPLES,
+        layers: 1,
+        bins,
+        voices,
+    }
+}
+
+fn hop(
+    device: Option<&DeviceInfo>,
+    oscillators: usize,
+    paced: bool,
+    budget: Duration,
+) -> Result<Hop, DeviceError> {
+    let load = one_layer(1, oscillators, 1);
+    let pace = if paced { BENCH_HOP } else { Duration::ZERO };
+    let mut hop = Hop {
+        oscillators,
+        paced,
+        cpu_us: time_cpu(load, budget, pace),
+        plain_us: None,
+        tiled_us: None,
+        kernel_us: None,
+        plain_over_tiled: None,
+    };
+    let Some(device) = device else {
+        return Ok(hop);
+    };
+    let (mut session, frame) = (
+        Session::open(device, &load.layout(), &|| true)?,
+        load.frame(1),
+    );
+    // Both methods wait in the driver here, so that only the methods differ.
+    let mut launch = || session.render(&[&frame], Wait::Blocking, |_, _| ());
+    let tiled_us = median_us(budget, pace, || Ok(launch()?.round_trip))?;
+    hop.kernel_us = Some(median_us(budget / 4, pace, || Ok(launch()?.device))?);
+
+    let mut plain = PlainMethod::new(device, oscillators, HOP_SAMPLES)?;
+    let oscillators: Vec<[f32; 3]> = (frame.bin_phasors.iter().zip(&frame.bin_frequency))
+        .map(|(phasor, &frequency)| [phasor.re.abs(), phasor.im.abs(), frequency])
+        .collect();
+    let plain_us = median_us(budget, pace, || {
+        let start = Instant::now();
+        plain.render_hop(&oscillators).map(|_| start.elapsed())
+    })?;
+    (hop.plain_us, hop.tiled_us) = (Some(plain_us), Some(tiled_us));
+    hop.plain_over_tiled = Some(plain_us / tiled_us);
+    Ok(hop)
+}
+
+fn batched(device: &DeviceInfo, channels: usize, budget: Duration) -> Result<Batched, DeviceError> {
+    let load = one_layer(channels, 2048, 8);
+    let mut session = Session::open(device, &load.layout(), &|| true)?;
+    let distinct: Vec<_> = (0..8).map(|seed| load.frame(seed)).collect();
+    let mut launch = |frames: usize| {
+        let frames: Vec<_> = distinct.iter().cycle().take(frames).collect();
+        session.render(&frames, Wait::Blocking, |_, _| ())
+    };
+    let mut frames = 1;
+    while frames < MOST_BATCHED_FRAMES && launch(frames)?.device < LONGEST_BATCH {
+        frames *= 2;
+    }
+    let oscillators = load.bins * load.voices;
+    let rate = |us: f64| (frames * oscillators * load.span_samples) as f64 / us / 1e3;
+    let kernel_rate = rate(median_us(budget, Duration::ZERO, || {
+        Ok(launch(frames)?.device)
+    })?);
+    let round_trip = median_us(budget, Duration::ZERO, || Ok(launch(frames)?.round_trip))?;
+    let peak = NVIDIA_LANES_PER_UNIT * f64::from(device.compute_units * device.clock_mhz) / 1e3;
+    // One for each channel, and two for the recurrence, which serves four samples.
+    let multiply_adds = channels as f64 + 0.5;
+    Ok(Batched {
+        channels,
+        oscillators,
+        frames,
+        kernel_rate,
+        round_trip_rate: rate(round_trip),
+        share_of_peak: (device.vendor.contains("NVIDIA"))
+            .then_some(kernel_rate * multiply_adds / peak),
+    })
+}

@@ -1,0 +1,67 @@
+//! `sinebank devices` and `sinebank bench`.
+
+use serde_json::Value;
+use std::process::{Command, Output};
+
+pub fn sinebank(arguments: &[&str]) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_sinebank"));
+    command.args(arguments).output().unwrap()
+}
+
+pub fn text(arguments: &[&str]) -> String {
+    let output = sinebank(arguments);
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+pub fn json(arguments: &[&str]) -> Value {
+    serde_json::from_str(&text(arguments)).unwrap()
+}
+
+#[test]
+fn devices_lists_each_with_its_limits() {
+    let device = &json(&["devices", "--json"])["devices"][0];
+    for field in ["name", "vendor", "type", "platform", "version", "driver"] {
+        assert!(!device[field].as_str().unwrap().is_empty(), "{field}");
+    }
+    for field in [
+        "compute_units",
+        "memory_bytes",
+        "max_allocation_bytes",
+        "max_work_group_size",
+    ] {
+        assert!(device[field].as_u64() > Some(0), "{field}");
+    }
+    assert!(text(&["devices"]).contains(device["name"].as_str().unwrap()));
+}
+
+#[test]
+fn bench_times_all_three_methods() {
+    let report = json(&["bench", "--json", "--time-ms", "1"]);
+    for (table, rows, fields) in [
+        (
+            "hop",
+            6,
+            &["plain_us", "tiled_us", "kernel_us", "cpu_us"][..],
+        ),
+        ("batched", 2, &["kernel_rate", "round_trip_rate"]),
+        ("growth", 15, &["window", "voices", "cpu_us", "device_us"]),
+    ] {
+        let table = report[table].as_array().unwrap();
+        assert_eq!(table.len(), rows);
+        for row in table {
+            assert!(
+                fields.iter().all(|&field| row[field].as_f64() > Some(0.0)),
+                "{row}"
+            );
+        }
+    }
+}
+
+#[test]
+fn bench_runs_without_a_device_and_refuses_a_missing_one() {
+    assert!(text(&["bench", "--device", "cpu", "--time-ms", "1"]).contains("Device: none"));
+    let output = sinebank(&["bench", "--device", "not there"]);
+    assert!(!output.status.success());
+    assert!(String::from_utf8_lossy(&output.stderr).contains("\"not there\" was not found"));
+}

@@ -1,0 +1,91 @@
+//! Runs a test in a process of its own, whose OpenCL library is the one in `tests/doubles/opencl`.
+#![allow(unsafe_code)]
+
+use std::path::PathBuf;
+use std::process::Command;
+
+const CASE_VARIABLE: &str = "SINEBANK_TEST_CASE";
+
+/// Cargo builds it beside the tests, as a dev-dependency.
+fn library() -> PathBuf {
+    let path = std::env::current_exe()
+        .unwrap()
+        .with_file_name("libopencl_double.so");
+    assert!(path.exists(), "{} is missing", path.display());
+    path
+}
+
+/// Runs the calling test again for each case, in a process where this calls `body` for that case.
+/// The process must then exit cleanly, whatever state the driver is in.
+pub fn for_each_case<T>(cases: &[T], body: impl Fn(&T)) {
+    if let Ok(case) = std::env::var(CASE_VARIABLE) {
+        return body(&cases[case.parse::<usize>().unwrap()]);
+    }
+    let thread = std::thread::current();
+    for case in 0..cases.len() {
+        let folder = tempfile::tempdir().unwrap();
+        let output = Command::new(std::env::current_exe().unwrap())
+            .args(["--exact", thread.name().unwrap(), "--nocapture"])
+            .env(CASE_VARIABLE, case.to_string())
+            .env("OPENCL_DYLIB_PATH", library())
+            .env("OPENCL_DOUBLE", folder.path())
+            .output()
+            .unwrap();
+        let [out, errors] =
+            [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        let passed = output.status.success() && out.contains(" 1 passed");
+        assert!(passed, "case {case}: {}\n{out}\n{errors}", output.status);
+    }
+}
+
+pub fn isolated(body: impl Fn()) {
+    for_each_case(&[()], |()| body());
+}
+
+pub fn file(name: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("OPENCL_DOUBLE").unwrap()).join(name)
+}
+
+/// Replaces the faults, which are a line each.
+pub fn arm(faults: &str) {
+    std::fs::write(file("next"), faults).unwrap();
+    std::fs::rename(file("next"), file("faults")).unwrap();
+}
+
+pub fn heal() {
+    arm("");
+}
+
+pub fn times_fired(fault: &str) -> usize {
+    let fired = std::fs::read_to_string(file("fired")).unwrap_or_default();
+    fired.lines().filter(|&line| line == fault).count()
+}
+
+pub fn fired(faults: &str) -> bool {
+    faults.lines().all(|fault| times_fired(fault) > 0)
+}
+
+pub fn calls() -> std::collections::BTreeSet<String> {
+    let calls = std::fs::read_to_string(file("calls")).unwrap();
+    calls.lines().map(String::from).collect()
+}
+
+pub fn live_objects() -> i64 {
+    // SAFETY: the double exports this function, with this signature.
+    unsafe {
+        let library = libloading::Library::new(library()).unwrap();
+        library
+            .get::<extern "C" fn() -> i64>("double_live_objects")
+            .unwrap()()
+    }
+}
+
+/// Has this process and its helpers find a file that is no library where they look for OpenCL.
+pub fn remove_library() {
+    std::fs::write(file("libOpenCL.so.1"), "").unwrap();
+    // SAFETY: an isolated test calls this before it starts any thread.
+    unsafe {
+        std::env::remove_var("OPENCL_DYLIB_PATH");
+        std::env::set_var("LD_LIBRARY_PATH", file(""));
+    }
+}

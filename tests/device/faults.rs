@@ -1,0 +1,254 @@
+//! Devices that fail in mid-song. `Player` checks the sound throughout.
+
+use crate::command::sinebank;
+use crate::double::{self, arm, fired, for_each_case, heal, isolated, times_fired};
+use crate::player::{LIGHT, PATIENCE, Player};
+use crate::streaming::music;
+use sinebank::internal::bank::error_db;
+use sinebank::internal::engine::{DeviceChoice, DeviceState, Pacing};
+use std::time::{Duration, Instant};
+
+#[test]
+fn an_error_from_each_call_in_turn() {
+    isolated(|| {
+        let mut player = Player::started();
+        // A fault and a recovery, so that the calls that clear up are among those seen.
+        arm("clFlush error -5");
+        player.play_until_state(DeviceState::Failed);
+        heal();
+        player.play_on_device();
+        drop(player);
+        let calls = double::calls();
+        assert!(calls.len() > 25, "{calls:?}");
+        for call in calls {
+            let mut player = Player::started();
+            let fault = format!("{call} error -30");
+            // The second fault has the device started anew, which reaches every call.
+            arm(&format!("{fault}\nclGetEventProfilingInfo error -30"));
+            let status = player.play_until(|status| fired(&fault) && status.state.is_fault());
+            assert!(status.reason.contains("CL_INVALID_VALUE"), "{status:?}");
+            heal();
+            player.play_on_device();
+        }
+    });
+}
+
+#[test]
+fn bad_results_are_never_heard_and_the_device_comes_back() {
+    let cases = [
+        ("clEnqueueReadBuffer nan", "wrong results"),
+        ("clEnqueueReadBuffer nudge", "wrong results"),
+        ("clEnqueueReadBuffer scale", "wrong results"),
+        ("clEnqueueReadBuffer stale", "wrong results"),
+        ("clEnqueueWriteBuffer scale-upload", "wrong results"),
+        ("clGetEventInfo status -5", "ran out of memory"),
+        ("clEnqueueNDRangeKernel error -4", "ran out of memory"),
+    ];
+    for_each_case(&cases, |&(fault, words)| {
+        let mut player = Player::started();
+        arm(fault);
+        let status = player.play_until_state(DeviceState::Failed);
+        assert!(fired(fault) && status.reason.contains(words), "{status:?}");
+        assert!(status.renderer.starts_with("CPU") && status.reason.contains("try again"));
+        heal();
+        player.play_on_device();
+    });
+}
+
+#[test]
+fn retries_back_off() {
+    isolated(|| {
+        let fault = "clCreateContext error -2";
+        arm(fault);
+        let mut player = Player::new(DeviceChoice::OpenCl);
+        // The helper's, and then the first of this process.
+        player.play_until(|_| times_fired(fault) >= 2);
+        let start = Instant::now();
+        player.play_until(|_| times_fired(fault) >= 5);
+        // The pauses are 0.25, 0.5 and 1 s.
+        assert!(start.elapsed() > Duration::from_secs(1));
+    });
+}
+
+#[test]
+fn short_stalls_only_make_blocks_late() {
+    for_each_case(&[5, 200], |milliseconds| {
+        let mut player = Player::started();
+        let fault = format!("clFlush stall {milliseconds}");
+        arm(&fault);
+        let before = player.link.status().frames.late;
+        player.play_until(|_| times_fired(&fault) >= 2);
+        // A burst leaves the device no time at all.
+        (0..20).for_each(|_| player.hop());
+        heal();
+        let status = player.play_on_device();
+        assert!(
+            status.frames.late > before && status.reason.contains("late"),
+            "{status:?}"
+        );
+        assert!(*milliseconds < 200 || status.last_fault.unwrap().contains("paused"));
+    });
+}
+
+const ENDLESS_STALLS: [&str; 2] = ["clEnqueueNDRangeKernel hang", "clGetEventInfo status 1"];
+
+fn stalled(fault: &str) -> Player {
+    let mut player = Player::started();
+    arm(fault);
+    let status = player.play_until(|status| fired(fault) && status.state == DeviceState::Stalled);
+    assert!(status.reason.contains("stopped answering"), "{status:?}");
+    player
+}
+
+#[test]
+fn a_device_that_was_stalled_comes_back() {
+    for_each_case(&ENDLESS_STALLS, |fault| {
+        let mut player = stalled(fault);
+        heal();
+        player.play_on_device();
+    });
+}
+
+#[test]
+fn a_stall_for_ever_holds_up_neither_removal_nor_exit() {
+    for_each_case(
+        &[(0, true), (0, false), (1, true), (1, false)],
+        |&(fault, removed)| {
+            let player = stalled(ENDLESS_STALLS[fault]);
+            if removed {
+                drop(player)
+            } else {
+                std::mem::forget(player)
+            }
+        },
+    );
+}
+
+#[test]
+fn a_stuck_worker_does_not_hold_up_the_next_choice() {
+    isolated(|| {
+        let mut player = Player::started();
+        arm("clFlush stall 1000000");
+        player.play_until(|_| fired("clFlush stall 1000000"));
+        heal();
+        player.link.choose(DeviceChoice::Index(0));
+        player.play_on_device();
+    });
+}
+
+#[test]
+fn offline_a_hung_device_is_given_up() {
+    isolated(|| {
+        let mut player = Player::with(DeviceChoice::OpenCl, LIGHT, Pacing::Offline);
+        player.play(100);
+        arm("clFlush hang");
+        let status = player.play(200);
+        assert!(
+            status.frames.device > 0 && status.frames.cpu > 100,
+            "{status:?}"
+        );
+        assert!(
+            status
+                .to_string()
+                .ends_with("the device has stopped answering")
+        );
+    });
+}
+
+#[test]
+fn render_finishes_on_the_cpu_and_says_so() {
+    isolated(|| {
+        let path = |name: &str| double::file(name).to_str().unwrap().to_owned();
+        let format = hound::WavSpec {
+            channels: 1,
+            sample_rate: 48_000,
+            bits_per_sample: 32,
+            sample_format: hound::SampleFormat::Float,
+        };
+        let mut writer = hound::WavWriter::create(path("in.wav"), format).unwrap();
+        music(0, 96_000)
+            .into_iter()
+            .for_each(|sample| writer.write_sample(sample).unwrap());
+        writer.finalize().unwrap();
+        let render = |device: &str| {
+            let output = sinebank(&[
+                "render",
+                &path("in.wav"),
+                &path("out.wav"),
+                "--pitch",
+                "5",
+                "--device",
+                device,
+            ]);
+            assert!(output.status.success(), "{output:?}");
+            let samples = hound::WavReader::open(path("out.wav"))
+                .unwrap()
+                .into_samples::<f32>();
+            std::fs::remove_file(path("out.wav")).unwrap();
+            (
+                samples.map(Result::unwrap).collect::<Vec<_>>(),
+                String::from_utf8(output.stderr).unwrap(),
+            )
+        };
+        let (on_cpu, _) = render("cpu");
+        // The stall gives the watcher time: two launches are tests, and then two have sound.
+        arm("clFlush stall 100");
+        let (mixed, words) = std::thread::scope(|scope| {
+            scope.spawn(|| {
+                let start = Instant::now();
+                while times_fired("clFlush stall 100") < 5 && start.elapsed() < PATIENCE {
+                    std::thread::sleep(Duration::from_millis(2));
+                }
+                arm("clFlush error -5");
+            });
+            render("opencl")
+        });
+        assert!(
+            words.contains("and the CPU") && words.contains("out of memory"),
+            "{words}"
+        );
+        assert!(mixed.len() == on_cpu.len() && error_db(&mixed, &on_cpu) < -90.0);
+    });
+}
+
+#[test]
+fn thirty_two_instances_share_one_program_and_leave_nothing_behind() {
+    isolated(|| {
+        let count = |folder| std::fs::read_dir(folder).unwrap().count();
+        let held = || {
+            (
+                double::live_objects(),
+                count("/proc/self/task"),
+                count("/proc/self/fd"),
+            )
+        };
+        let round = || {
+            std::thread::scope(|scope| {
+                for _thread in 0..4 {
+                    scope.spawn(|| {
+                        let mut players = [(); 8].map(|()| Player::new(DeviceChoice::OpenCl));
+                        players
+                            .iter_mut()
+                            .for_each(|player| _ = player.play_on_device());
+                    });
+                }
+            });
+            // What stays is the context and the program.
+            let start = Instant::now();
+            while double::live_objects() != 2 {
+                assert!(start.elapsed() < PATIENCE, "{:?}", held());
+                std::thread::sleep(Duration::from_millis(10));
+            }
+            held()
+        };
+        arm("clBuildProgram stall 1");
+        let (first, second) = (round(), round());
+        // A thread is still listed for a moment after its end.
+        assert!(
+            second.1 <= first.1 + 4 && second.2 <= first.2,
+            "{first:?} {second:?}"
+        );
+        // Once in the helper, and once here.
+        assert_eq!(times_fired("clBuildProgram stall 1"), 2);
+    });
+}

@@ -1,0 +1,184 @@
+//! Drivers that are absent, broken or odd from the start. `Player` checks the sound throughout.
+
+use crate::command::json;
+use crate::double::{self, arm, fired, for_each_case, heal, isolated, times_fired};
+use crate::player::{LIGHT, Player};
+use sinebank::internal::bank::Load;
+use sinebank::internal::engine::{
+    AUTO_GPU_FROM_OSCILLATORS, DeviceChoice, DeviceError, DeviceState, Pacing, device_list,
+};
+
+#[test]
+fn no_library() {
+    isolated(|| {
+        double::remove_library();
+        let status = Player::new(DeviceChoice::Auto).play_until_state(DeviceState::Cpu);
+        assert_eq!(
+            status.reason,
+            "The CPU renders, because OpenCL is not installed."
+        );
+        let mut player = Player::new(DeviceChoice::OpenCl);
+        assert_eq!(player.link.wait_until_ready(), Err(DeviceError::NoLibrary));
+        assert_eq!(player.play(20).state, DeviceState::Missing);
+        assert_eq!(json(&["devices", "--json"])["auto"], "cpu");
+    });
+}
+
+#[test]
+fn a_device_that_cannot_start_is_explained_and_used_once_it_can() {
+    let cases = [
+        (
+            "clGetPlatformIDs error -1001",
+            DeviceState::Missing,
+            "no OpenCL driver is installed",
+        ),
+        (
+            "clGetDeviceIDs error -1",
+            DeviceState::Missing,
+            "no OpenCL device was found",
+        ),
+        (
+            "clBuildProgram miscompile",
+            DeviceState::Failed,
+            "could not build Sinebank's program (CL_BUILD_PROGRAM_FAILURE)",
+        ),
+        (
+            "clCreateBuffer error -4",
+            DeviceState::Failed,
+            "ran out of memory",
+        ),
+        (
+            "clEnqueueReadBuffer nan",
+            DeviceState::Failed,
+            "wrong results",
+        ),
+        (
+            "clEnqueueWriteBuffer scale-upload",
+            DeviceState::Failed,
+            "wrong results",
+        ),
+    ];
+    for_each_case(&cases, |&(fault, state, words)| {
+        arm(fault);
+        let mut player = Player::new(DeviceChoice::OpenCl);
+        player.play_until_state(state);
+        let status = player.play(20);
+        assert!(fired(fault) && status.reason.contains(words), "{status:?}");
+        assert_eq!(status.frames.device, 0);
+        assert_eq!(
+            status.build_log.contains("no_such_name"),
+            fault.contains("miscompile")
+        );
+        heal();
+        assert!(player.play_on_device().last_fault.unwrap().contains(words));
+    });
+}
+
+#[test]
+fn a_broken_platform_beside_a_good_one() {
+    isolated(|| {
+        let faults = "clGetPlatformIDs add-broken\nclGetPlatformInfo fail-broken";
+        arm(faults);
+        Player::started();
+        assert!(fired(faults));
+        assert!(
+            device_list().problems[0]
+                .to_string()
+                .contains("CL_INVALID_PLATFORM")
+        );
+    });
+}
+
+#[test]
+fn a_saved_device_that_is_gone_keeps_its_name() {
+    let mut player = Player::new(DeviceChoice::Named("Radeon RX 1".into()));
+    player.play_until_state(DeviceState::Missing);
+    assert!(
+        player
+            .play(20)
+            .reason
+            .contains("\"Radeon RX 1\" was not found")
+    );
+    assert_eq!(player.link.saved_choice(), "Radeon RX 1");
+}
+
+#[test]
+fn a_driver_that_aborts_takes_only_the_helper_down() {
+    let cases = [
+        "clGetPlatformIDs",
+        "clGetDeviceInfo",
+        "clCreateContext",
+        "clBuildProgram",
+        "clEnqueueNDRangeKernel",
+    ];
+    for_each_case(&cases, |call| {
+        let fault = format!("{call} abort");
+        arm(&fault);
+        for _instance in 0..2 {
+            let mut player = Player::new(DeviceChoice::OpenCl);
+            player.play_until_state(DeviceState::Failed);
+            assert!(player.play(20).reason.contains("the driver crashed"));
+        }
+        assert_eq!(times_fired(&fault), 1);
+    });
+}
+
+#[test]
+fn a_driver_that_hangs_at_the_start_holds_nothing_up() {
+    for_each_case(&["clGetPlatformIDs hang", "clBuildProgram hang"], |fault| {
+        arm(fault);
+        let mut player = Player::new(DeviceChoice::OpenCl);
+        player.play_until(|_| fired(fault));
+        assert_eq!(player.play(20).state, DeviceState::Starting);
+    });
+}
+
+#[test]
+fn small_limits_are_kept_to() {
+    isolated(|| {
+        let faults = "clGetDeviceInfo allocation 32768\nclCreateBuffer largest 32768\nclGetDeviceInfo group 24";
+        arm(faults);
+        let offline = |bins| {
+            Player::with(
+                DeviceChoice::OpenCl,
+                Load { bins, ..LIGHT },
+                Pacing::Offline,
+            )
+        };
+        let frames = offline(400).play(100).frames;
+        assert!(
+            fired(faults) && frames.device > 50 && frames.cpu == 0,
+            "{frames:?}"
+        );
+        let status = offline(4000).play(100);
+        assert_eq!(status.frames.device, 0);
+        assert!(status.last_fault.unwrap().contains("ran out of memory"));
+    });
+}
+
+#[test]
+fn auto_uses_a_gpu_only_under_a_heavy_load() {
+    isolated(|| {
+        arm("clGetDeviceInfo gpu");
+        let heavy = Load {
+            bins: AUTO_GPU_FROM_OSCILLATORS * 3 / 4,
+            ..LIGHT
+        };
+        let mut player = Player::with(DeviceChoice::Auto, heavy, Pacing::RealTime);
+        player.set_load(LIGHT);
+        player.play_until_state(DeviceState::Standby);
+        assert!(player.play(50).reason.contains("lighter on the CPU"));
+        assert!(!double::calls().contains("clCreateContext"));
+
+        player.set_load(heavy);
+        player.play_until(|status| {
+            // PoCL is a slow GPU.
+            std::thread::sleep(std::time::Duration::from_millis(10));
+            status.frames.device > 5
+        });
+        player.set_load(LIGHT);
+        player.play_until_state(DeviceState::Standby);
+        assert_eq!(player.play(10).frames.device, player.play(20).frames.device);
+        assert!(!player.renderer.is_outdated());
+    });
+}

@@ -1,0 +1,170 @@
+//! The renderer and the shifter on a device that behaves.
+
+use crate::player::{LIGHT, Player, timing};
+use sinebank::internal::bank::error_db;
+use sinebank::internal::controls::{Control, Controls};
+use sinebank::internal::engine::{
+    DeviceChoice, DeviceLink, DeviceState, Links, Pacing, RenderTiming, Renderer, Shifter,
+    StreamFormat, device_list, speed_test,
+};
+
+#[test]
+fn offline_every_frame_comes_from_the_device() {
+    let status = Player::with(DeviceChoice::OpenCl, LIGHT, Pacing::Offline).play(1200);
+    assert_eq!((status.frames.cpu, status.state), (0, DeviceState::Device));
+    assert!(status.frames.device > 1100);
+    assert_eq!(status.renderer, device_list().best().unwrap().name);
+    assert!(status.device_us > Some(0.0) && status.round_trip_us > Some(0.0));
+}
+
+#[test]
+fn the_allowance_is_about_a_block_whatever_device_is_found() {
+    for (sample_rate_hz, hop_samples, max_block_samples, expected) in [
+        (48_000, 256, 1, 1),
+        (48_000, 256, 300, 2),
+        (48_000, 256, 512, 2),
+        (48_000, 256, 8192, 4),
+        (96_000, 512, 8192, 4),
+        (48_000, 2048, 64, 1),
+    ] {
+        let timing = RenderTiming {
+            sample_rate_hz,
+            hop_samples,
+            max_block_samples,
+            ..timing(Pacing::RealTime)
+        };
+        let delay = |choice, auto_means_cpu| {
+            let timing = RenderTiming {
+                auto_means_cpu,
+                ..timing
+            };
+            Renderer::new(LIGHT.layout(), timing, &DeviceLink::new(choice)).delay_frames()
+        };
+        assert_eq!(delay(DeviceChoice::Auto, false), expected);
+        assert_eq!(
+            delay(DeviceChoice::Named("not there".into()), true),
+            expected
+        );
+        assert_eq!(delay(DeviceChoice::Auto, true), 0);
+        assert_eq!(delay(DeviceChoice::Cpu, false), 0);
+    }
+}
+
+#[test]
+fn moving_between_devices_leaves_no_gap() {
+    let mut player = Player::started();
+    player.link.choose(DeviceChoice::Named("not there".into()));
+    player.play_until_state(DeviceState::Missing);
+    player.link.choose(DeviceChoice::Index(0));
+    player.play_on_device();
+    assert_eq!(player.link.saved_choice(), device_list().devices[0].name);
+    assert!(!player.renderer.is_outdated());
+
+    player.link.choose(DeviceChoice::Cpu);
+    let status = player.play(20);
+    assert_eq!(status.state, DeviceState::Cpu);
+    assert!(status.frames.cpu >= 15 && player.renderer.is_outdated());
+}
+
+#[test]
+fn a_device_waits_for_the_restart_that_gives_it_time() {
+    let mut player = Player::new(DeviceChoice::Cpu);
+    player.link.choose(DeviceChoice::OpenCl);
+    assert!(player.renderer.is_outdated());
+    assert_eq!(player.play(10).frames.cpu, 10);
+}
+
+#[test]
+fn reset_forgets_the_frames_under_way() {
+    let mut player = Player::started();
+    player.renderer.reset();
+    for _ in 0..=player.renderer.delay_frames() {
+        player.renderer.frame_mut().clear();
+        player.renderer.submit();
+        assert_eq!(player.renderer.collect(false), None);
+    }
+}
+
+#[test]
+fn the_speed_test_times_both_engines() {
+    let report = speed_test(&DeviceChoice::OpenCl);
+    assert!(
+        report.device.is_some() && report.rows.len() > 1,
+        "{report:?}"
+    );
+    assert!((report.rows.iter()).all(|row| row.cpu_us > 0.0 && row.device_us > Some(0.0)));
+    let report = speed_test(&DeviceChoice::Named("not there".into()));
+    assert!(report.verdict.contains("not found") && !report.rows.is_empty());
+}
+
+/// Two gliding tones, noise and a click.
+pub fn music(channel: usize, samples: usize) -> Vec<f32> {
+    let mut random = fastrand::Rng::with_seed(channel as u64);
+    let sample = |index: usize| {
+        let time = index as f64 / 48_000.0;
+        let tone =
+            |hz: f64| (std::f64::consts::TAU * hz * time + 9.0 * (7.0 * time).sin()).sin() as f32;
+        let click = f32::from(index % 9001 == 5000);
+        0.2 * tone(220.0)
+            + 0.1 * tone(3100.0 + 700.0 * channel as f64)
+            + 0.05 * (random.f32() - 0.5)
+            + 0.5 * click
+    };
+    (0..samples).map(sample).collect()
+}
+
+pub fn controls(settings: &[(&str, &str)]) -> Controls {
+    let mut controls = Controls::default();
+    for (id, text) in settings {
+        let control = Control::from_id(id).unwrap();
+        controls.set(control, control.spec().parse(text).unwrap());
+    }
+    controls
+}
+
+#[test]
+fn the_shifter_sounds_the_same_on_either_engine() {
+    const SAMPLES: usize = 14_000;
+    for (channels, settings) in [
+        (2, &[("pitch", "7")][..]),
+        (1, &[("pitch", "-12"), ("mode", "classic")]),
+        (2, &[("pitch", "19"), ("mode", "live")]),
+        (
+            2,
+            &[
+                ("window", "1024"),
+                ("voice2-on", "on"),
+                ("voice2-pitch", "-5"),
+                ("voice2-pan", "L 50"),
+            ],
+        ),
+    ] {
+        let shift = |choice| {
+            let links = Links {
+                device: DeviceLink::new(choice),
+                ..Links::default()
+            };
+            let format = StreamFormat::new(48_000, channels, 512);
+            let mut shifter =
+                Shifter::linked(format, &controls(settings), Pacing::Offline, &links).unwrap();
+            let latency = shifter.latency_samples();
+            assert_eq!(links.device.status().latency_samples, latency);
+            let mut sound: Vec<_> = (0..channels)
+                .map(|channel| music(channel, SAMPLES + latency))
+                .collect();
+            shifter.process(&mut sound.iter_mut().map(Vec::as_mut_slice).collect::<Vec<_>>());
+            let output: Vec<f32> = sound
+                .iter()
+                .flat_map(|channel| &channel[latency..])
+                .copied()
+                .collect();
+            (output, links.device.status().frames)
+        };
+        let ((on_cpu, _), (on_device, frames)) =
+            (shift(DeviceChoice::Cpu), shift(DeviceChoice::OpenCl));
+        assert!(frames.device > 40 && frames.cpu == 0, "{frames:?}");
+        assert!(on_cpu.iter().any(|sample| sample.abs() > 0.1));
+        let error = error_db(&on_device, &on_cpu);
+        assert!(error < -90.0, "{settings:?}: {error} dB");
+    }
+}
