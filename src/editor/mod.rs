@@ -1,5 +1,135 @@
-//! The plugin's window, drawn with egui.
+//! The plugin's window, drawn with egui. It knows a host only through `Host`.
 
+mod deck;
+mod device;
+mod drawers;
+mod footer;
+mod header;
+mod picture;
+mod presets;
+mod session;
 mod state;
+mod theme;
+mod widgets;
 
+pub use session::Host;
 pub use state::*;
+pub use theme::install_theme;
+
+use crate::engine::Links;
+use crate::presets::PresetLibrary;
+use device::DevicePanel;
+use egui::{Event, Key, Rect, Stroke, Ui};
+use picture::LivePicture;
+use presets::PresetBar;
+use session::Session;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+const MOVING_FRAME_SECONDS: f64 = 1.0 / 30.0;
+/// In silence, only the status can change unannounced, or sound begin.
+const RESTING_FRAME_SECONDS: f64 = 1.0 / 5.0;
+
+/// One open window. Dropping it ends its gestures and all work for it on the audio thread.
+pub struct Editor {
+    session: Session,
+    state: Arc<Mutex<EditorState>>,
+    picture: LivePicture,
+    presets: PresetBar,
+    device: DevicePanel,
+    last_frame_seconds: f64,
+}
+
+impl Editor {
+    pub fn new(
+        host: Box<dyn Host>,
+        links: &Links,
+        state: Arc<Mutex<EditorState>>,
+        library: PresetLibrary,
+    ) -> Self {
+        Self {
+            session: Session::new(host),
+            state,
+            picture: LivePicture::new(&links.display),
+            presets: PresetBar::new(library),
+            device: DevicePanel::new(links.device.clone()),
+            last_frame_seconds: 0.0,
+        }
+    }
+
+    /// Fills `ui`, whose context has had `install_theme`.
+    pub fn show(&mut self, ui: &mut Ui) {
+        // egui would press the focused button with it, and it is the host's.
+        let is_space = |event: &Event| {
+            matches!(
+                event,
+                Event::Key {
+                    key: Key::Space,
+                    ..
+                }
+            )
+        };
+        ui.input_mut(|input| input.events.retain(|event| !is_space(event)));
+
+        let now_seconds = ui.input(|input| input.time);
+        let seconds = now_seconds - std::mem::replace(&mut self.last_frame_seconds, now_seconds);
+        self.session.begin_frame(now_seconds);
+        self.picture.advance(seconds as f32);
+
+        // A host may save the state from inside a gesture's call, so the lock is not held there.
+        let before = lock_state(&self.state).clone();
+        let mut state = before.clone();
+        self.lay_out(ui, &mut state);
+        if state != before {
+            *lock_state(&self.state) = state;
+        }
+        self.session.end_frame();
+
+        let is_moving = self.picture.is_moving() || self.session.is_in_gesture();
+        let period = if is_moving {
+            MOVING_FRAME_SECONDS
+        } else {
+            RESTING_FRAME_SECONDS
+        };
+        // Every frame sets a timer, also one caused by the mouse. On a common grid they fall
+        // together, and do not multiply. egui takes a frame's time off the delay.
+        let delay = period - now_seconds % period;
+        ui.request_repaint_after_secs(delay as f32 + ui.input(|input| input.predicted_dt));
+    }
+
+    fn lay_out(&mut self, ui: &mut Ui, state: &mut EditorState) {
+        let cut_from_bottom =
+            |area: Rect, height: f32| area.split_top_bottom_at_y(area.bottom() - height);
+        let window = ui.ctx().content_rect();
+        let (header, rest) = window.split_top_bottom_at_y(window.top() + header::HEADER_HEIGHT);
+        let (rest, footer) = cut_from_bottom(rest, footer::FOOTER_HEIGHT);
+        let drawer = state.open_panel.filter(|&panel| panel != Panel::Device);
+        let (rest, drawer_area) =
+            cut_from_bottom(rest, drawer.map_or(0.0, |_| drawers::DRAWER_HEIGHT));
+        let (middle, deck) = cut_from_bottom(rest, deck::DECK_HEIGHT);
+
+        let (session, status) = (&mut self.session, self.device.status());
+        header::show(ui, session, &mut self.presets, state, header);
+        match state.open_panel {
+            Some(Panel::Device) => {
+                self.device
+                    .show(ui, session, &status, &mut state.open_panel, middle)
+            }
+            _ => self.picture.show(ui, session, &mut state.view, middle),
+        }
+        deck::show(ui, session, deck);
+        footer::show(ui, session, &status, &mut state.open_panel, footer);
+        if let Some(drawer) = drawer {
+            drawers::show(ui, session, drawer, drawer_area);
+        }
+        for y in [middle.top(), deck.top(), deck.bottom(), footer.top()] {
+            let y = ui.painter().round_to_pixel_center(y);
+            ui.painter()
+                .hline(window.x_range(), y, Stroke::new(1.0, theme::LINE));
+        }
+    }
+}
+
+/// The state is whole at every moment, so a panic elsewhere does not spoil it.
+pub fn lock_state(state: &Mutex<EditorState>) -> MutexGuard<'_, EditorState> {
+    state.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 /// In points, which the display's scale multiplies.
 pub const DEFAULT_SIZE: [f32; 2] = [1000.0, 660.0];
 pub const SMALLEST_SIZE: [f32; 2] = [820.0, 540.0];
-const LARGEST_SIZE: [f32; 2] = [4096.0, 4096.0];
+pub const LARGEST_SIZE: [f32; 2] = [4096.0, 4096.0];
 
 /// Any field may be missing from a saved state. None of them affects the sound.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,6 +20,26 @@ pub struct EditorState {
     pub is_on_b: bool,
     /// The side that is not heard, once there is one.
     pub other_side: Option<Side>,
+    pub open_panel: Option<Panel>,
+    pub view: View,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Panel {
+    Voices,
+    Midi,
+    Scale,
+    Spectral,
+    Device,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum View {
+    #[default]
+    Spectrum,
+    Surface,
 }
 
 /// One side of the A/B comparison.
@@ -38,6 +58,8 @@ impl Default for EditorState {
             preset: None,
             is_on_b: false,
             other_side: None,
+            open_panel: None,
+            view: View::default(),
         }
     }
 }

@@ -1,12 +1,78 @@
 //! The editor's window in the host.
+//!
+//! The framework's own editor keeps its app for the plugin's whole life, is never told that the
+//! window has closed, and knows nothing of saved state. So each window gets a new one, which
+//! starts at the saved size and is dropped with the window.
+
+mod app;
+mod keys;
+#[cfg(target_os = "linux")]
+mod x11_keys;
 
 use super::shared::Shared;
+use crate::editor::{LARGEST_SIZE, SMALLEST_SIZE, lock_state};
+use app::App;
+use atomic_float::AtomicF64;
+use nice_plug::context::gui::GuiContext;
+use nice_plug::editor::dpi::{LogicalSize, NativeSize};
+use nice_plug::editor::{HostMethods, SpawnedEditor};
+use nice_plug::prelude::*;
+use nice_plug_egui::{
+    EguiEditorHandle, EguiEditorState, EguiNiceSettings, RepaintNotifier, create_egui_editor,
+};
+use std::error::Error;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
-pub type Window = ();
+pub struct Window {
+    shared: Arc<Shared>,
+    /// Pixels to a point, as the last window found it.
+    scale: Arc<AtomicF64>,
+}
 
 /// Called once for each instance, also during a scan.
 pub(super) fn create(shared: Arc<Shared>) -> Option<Window> {
-    let _ = (shared.editor_state(), shared.links());
-    None
+    Some(Window {
+        shared,
+        scale: Arc::new(1.0.into()),
+    })
+}
+
+impl Window {
+    fn saved_size(&self) -> LogicalSize<f32> {
+        lock_state(self.shared.editor_state()).window_size().into()
+    }
+}
+
+impl Editor for Window {
+    type Handle = EguiEditorHandle;
+
+    fn spawn(
+        &self,
+        parent: Option<ParentWindowHandle>,
+        wait_for_parent: bool,
+        fallback_scale: Option<f64>,
+        context: GuiContext,
+        host: Option<HostMethods>,
+    ) -> Result<SpawnedEditor<Self::Handle>, Box<dyn Error>> {
+        let settings = EguiNiceSettings::new()
+            .with_tile("Sinebank")
+            .with_resize_hint(self.resize_hint())
+            .with_repaint_poll_interval(Duration::from_secs(1) / 30);
+        let state = EguiEditorState::from_size(self.saved_size(), 1.0);
+        let app = App::new(self.shared.clone(), context.clone(), self.scale.clone());
+        create_egui_editor(state, RepaintNotifier::new(), settings, app)
+            .ok_or("no editor was made")?
+            .spawn(parent, wait_for_parent, fallback_scale, context, host)
+    }
+
+    fn size(&self) -> NativeSize<u32> {
+        NativeSize::from_size(self.saved_size().into(), self.scale.load(Relaxed))
+    }
+
+    fn resize_hint(&self) -> ResizeHint {
+        ResizeHint::resizable()
+            .with_min_max_logical_size(Some(SMALLEST_SIZE.into()), Some(LARGEST_SIZE.into()))
+    }
 }

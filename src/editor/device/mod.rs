@@ -1,0 +1,152 @@
+//! The device panel: the chooser, what is really rendering and why, and the speed test.
+
+mod chooser;
+mod report;
+mod words;
+
+pub use words::{status_colour, status_line};
+
+use super::session::Session;
+use super::state::Panel;
+use super::theme::{self, BUTTON_HEIGHT, MARGIN};
+use super::widgets::{Button, Icon, Row, switch};
+use crate::bank::{device_list_if_ready, spawn_driver_thread};
+use crate::controls::Control;
+use crate::engine::{DeviceLink, DeviceStatus, SpeedReport, speed_test};
+use crossbeam_channel::{Receiver, TryRecvError};
+use egui::{Align2, Rect, ScrollArea, Ui, UiBuilder, vec2};
+
+const COPIED_NOTICE_SECONDS: f64 = 2.0;
+const WIDEST_CONTENTS: f32 = 1000.0;
+
+pub struct DevicePanel {
+    link: DeviceLink,
+    running_test: Option<Receiver<SpeedReport>>,
+    speed: Option<SpeedReport>,
+    copied_at_seconds: f64,
+}
+
+impl DevicePanel {
+    pub fn new(link: DeviceLink) -> Self {
+        Self {
+            link,
+            running_test: None,
+            speed: None,
+            copied_at_seconds: f64::NEG_INFINITY,
+        }
+    }
+
+    pub fn status(&self) -> DeviceStatus {
+        self.link.status()
+    }
+
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        session: &mut Session,
+        status: &DeviceStatus,
+        open: &mut Option<Panel>,
+        area: Rect,
+    ) {
+        ui.painter().rect_filled(area, 0.0, theme::WELL);
+        let size = vec2(area.width().min(WIDEST_CONTENTS), area.height()) - vec2(2.0 * MARGIN, 0.0);
+        let inner = Rect::from_center_size(area.center(), size);
+        let (left, right) =
+            inner.split_left_right_at_x((inner.left() + 0.44 * inner.width()).round());
+        let right = right.with_min_x(right.left() + 28.0);
+        let buttons = right.with_min_y(right.bottom() - BUTTON_HEIGHT - 24.0);
+
+        let list = device_list_if_ready();
+        column(
+            ui,
+            left.with_max_y(left.bottom() - 12.0),
+            "Render on",
+            |ui| {
+                if let Some(choice) = chooser::show(ui, &self.link.choice(), list.as_deref()) {
+                    self.link.choose(choice);
+                    session.host.device_changed();
+                }
+            },
+        );
+        if let Some(outcome) = self.running_test.as_ref().map(Receiver::try_recv)
+            && outcome != Err(TryRecvError::Empty)
+        {
+            (self.speed, self.running_test) = (outcome.ok(), None);
+        }
+        column(ui, right.with_max_y(buttons.top()), "Rendering now", |ui| {
+            report::show(ui, status, self.speed.as_ref());
+        });
+
+        let mut row = Row {
+            x: buttons.left(),
+            centre_y: buttons.center().y,
+        };
+        let is_testing = self.running_test.is_some();
+        let test = Button::new("Speed test").text(if is_testing {
+            "Testing…"
+        } else {
+            "Speed test"
+        });
+        let test = test.show(ui, row.take(92.0, BUTTON_HEIGHT));
+        if test
+            .on_hover_text("Times the chosen device against the CPU")
+            .clicked()
+            && !is_testing
+        {
+            let choice = self.link.choice();
+            let (sender, receiver) = crossbeam_channel::bounded(1);
+            let thread = spawn_driver_thread(move || _ = sender.send(speed_test(&choice)));
+            self.running_test = thread.is_ok().then_some(receiver);
+        }
+        let now_seconds = ui.input(|input| input.time);
+        let is_copied = now_seconds - self.copied_at_seconds < COPIED_NOTICE_SECONDS;
+        let copy = Button::new("Copy diagnostics").text(if is_copied {
+            "Copied"
+        } else {
+            "Copy diagnostics"
+        });
+        if copy
+            .show(ui, row.skip(8.0).take(124.0, BUTTON_HEIGHT))
+            .clicked()
+        {
+            let verdict = self.speed.as_ref().map_or("", |speed| &speed.verdict);
+            let controls = words::changed_controls(session.controls());
+            ui.copy_text(format!("{}\n{controls}{verdict}", self.link.diagnostics()));
+            self.copied_at_seconds = now_seconds;
+        }
+        row.x = buttons.right() - 146.0;
+        switch(
+            ui,
+            session,
+            Control::SHED,
+            row.take(146.0, BUTTON_HEIGHT),
+            |button| button.text("Shed on overload"),
+        );
+
+        let close = Rect::from_center_size(area.right_top() + vec2(-22.0, 20.0), vec2(26.0, 26.0));
+        if Button::new("Close the device panel")
+            .text("")
+            .icon(Icon::Close)
+            .flat()
+            .show(ui, close)
+            .clicked()
+        {
+            *open = None;
+        }
+    }
+}
+
+fn column(ui: &mut Ui, area: Rect, title: &str, contents: impl FnOnce(&mut Ui)) {
+    theme::heading(
+        ui.painter(),
+        area.min + vec2(0.0, 20.0),
+        Align2::LEFT_CENTER,
+        title,
+    );
+    let builder = UiBuilder::new()
+        .id_salt(title)
+        .max_rect(area.with_min_y(area.top() + 36.0));
+    ScrollArea::vertical()
+        .auto_shrink(false)
+        .show(&mut ui.new_child(builder), contents);
+}

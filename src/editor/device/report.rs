@@ -1,0 +1,121 @@
+//! What is rendering, why, and how fast.
+
+use super::words::{self, microseconds};
+use crate::editor::{theme, widgets::Row};
+use crate::engine::{DeviceStatus, SpeedReport, SpeedRow};
+use egui::{Align2, Grid, RichText, Role, Sense, Ui, WidgetInfo, vec2};
+
+pub fn show(ui: &mut Ui, status: &DeviceStatus, speed: Option<&SpeedReport>) {
+    renderer(ui, status);
+    if let Some(speed) = speed {
+        speed_table(ui, speed);
+    }
+    if !status.build_log.is_empty() {
+        subheading(ui, "Build log");
+        ui.label(RichText::new(&status.build_log).size(11.0));
+    }
+}
+
+fn subheading(ui: &mut Ui, title: &str) {
+    let (_, rect) = ui.allocate_space(vec2(1.0, 26.0));
+    theme::heading(ui.painter(), rect.left_bottom(), Align2::LEFT_BOTTOM, title);
+}
+
+fn renderer(ui: &mut Ui, status: &DeviceStatus) {
+    ui.label(
+        RichText::new(&status.renderer)
+            .font(theme::strong(16.0))
+            .color(theme::TEXT),
+    );
+    ui.colored_label(
+        if status.state.is_fault() {
+            theme::WARNING
+        } else {
+            theme::DIM
+        },
+        &status.reason,
+    );
+    if let Some(fault) = status
+        .last_fault
+        .as_ref()
+        .filter(|_| !status.state.is_fault())
+    {
+        ui.label(format!("Earlier: {fault}"));
+    }
+    ui.add_space(6.0);
+    let figures = [
+        (
+            "Latency",
+            words::latency(status),
+            "As reported to the host, which makes up for it",
+        ),
+        (
+            "Late blocks",
+            words::late_share(status),
+            "The CPU rendered these in the device's place, with no gap",
+        ),
+        (
+            "Device time",
+            microseconds(status.device_us),
+            "The device's own work on one hop",
+        ),
+        (
+            "Round trip",
+            microseconds(status.round_trip_us),
+            "One hop, from upload to download",
+        ),
+    ];
+    let (_, area) = ui.allocate_space(vec2(ui.available_width(), 50.0));
+    let mut row = Row {
+        x: area.left(),
+        centre_y: area.center().y,
+    };
+    let width = ((area.width() - 18.0) / 4.0).floor();
+    for (name, value, help) in figures {
+        let rect = row.take(width, area.height());
+        row.skip(6.0);
+        let response = ui.interact(rect, egui::Id::unique(name), Sense::hover());
+        response.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{name}: {value}")));
+        response.on_hover_text(help);
+        let painter = ui.painter();
+        painter.rect_filled(rect, theme::RADIUS, theme::PANEL);
+        painter.text(
+            rect.min + vec2(10.0, 8.0),
+            Align2::LEFT_TOP,
+            name,
+            theme::regular(11.0),
+            theme::DIM,
+        );
+        painter.text(
+            rect.min + vec2(10.0, 24.0),
+            Align2::LEFT_TOP,
+            value,
+            theme::strong(15.0),
+            theme::TEXT,
+        );
+    }
+}
+
+fn speed_table(ui: &mut Ui, speed: &SpeedReport) {
+    subheading(ui, "Speed test");
+    ui.colored_label(theme::TEXT, &speed.verdict);
+    Grid::new("speed")
+        .min_col_width(64.0)
+        .min_row_height(14.0)
+        .show(ui, |ui| {
+            let mut line = |title: &str, cell: &dyn Fn(&SpeedRow) -> String| {
+                ui.colored_label(theme::FAINT, title);
+                speed.rows.iter().for_each(|row| _ = ui.label(cell(row)));
+                ui.end_row();
+            };
+            line("Voices", &|row| row.voices.to_string());
+            line("CPU", &|row| microseconds(Some(row.cpu_us)));
+            if speed.device.is_some() {
+                line("Device", &|row| microseconds(row.device_us));
+            }
+        });
+    ui.colored_label(
+        theme::FAINT,
+        format!("For one hop, which lasts {:.0} µs.", speed.hop_us),
+    );
+}

@@ -1,0 +1,94 @@
+//! Devices and their status, in words.
+
+use crate::bank::{DeviceInfo, DeviceKind};
+use crate::controls::{Control, Controls};
+use crate::editor::theme;
+use crate::engine::{DeviceState, DeviceStatus};
+use egui::Color32;
+
+pub fn status_colour(status: &DeviceStatus) -> Color32 {
+    match status.state {
+        _ if status.state.is_fault() || status.shedding => theme::WARNING,
+        DeviceState::Idle | DeviceState::Starting => theme::FAINT,
+        _ => theme::ACCENT,
+    }
+}
+
+pub fn latency(status: &DeviceStatus) -> String {
+    let ms = 1000.0 * status.latency_samples as f64 / f64::from(status.sample_rate_hz.max(1));
+    format!("{ms:.1} ms")
+}
+
+pub fn late_share(status: &DeviceStatus) -> String {
+    format!("{:.1} %", 100.0 * status.frames.late_share())
+}
+
+/// The name comes last, since a long one is cut short.
+pub fn status_line(status: &DeviceStatus) -> String {
+    let aside = match status.state {
+        DeviceState::Idle => return "Not running".to_owned(),
+        _ if status.shedding => "Overloaded  ·  ",
+        DeviceState::Missing => "Device missing  ·  ",
+        DeviceState::Failed => "Device failed  ·  ",
+        DeviceState::Stalled => "Device stalled  ·  ",
+        _ => "",
+    };
+    format!(
+        "{aside}{} latency  ·  {} late  ·  {}",
+        latency(status),
+        late_share(status),
+        status.renderer
+    )
+}
+
+pub fn microseconds(time_us: Option<impl Into<f64>>) -> String {
+    time_us.map_or("–".to_owned(), |time_us| {
+        format!("{:.0} µs", time_us.into())
+    })
+}
+
+fn bytes(count: u64) -> String {
+    match count {
+        0..0x10_0000 => format!("{} kB", count >> 10),
+        0x10_0000..0x4000_0000 => format!("{} MB", count >> 20),
+        _ => format!("{:.1} GB", count as f64 / f64::from(1 << 30)),
+    }
+}
+
+/// A few short lines.
+pub fn facts(device: &DeviceInfo) -> String {
+    let kind = match device.kind {
+        DeviceKind::Gpu => "GPU",
+        DeviceKind::Cpu => "Processor through OpenCL",
+        DeviceKind::Accelerator => "Accelerator",
+    };
+    let DeviceInfo {
+        vendor,
+        compute_units,
+        clock_mhz,
+        driver,
+        max_work_group_size,
+        ..
+    } = device;
+    let version: Vec<_> = device.version.split_whitespace().take(2).collect();
+    format!(
+        "{kind}  ·  {vendor}\n{compute_units} units at {clock_mhz} MHz  ·  {} of memory\n\
+         Allocations to {}  ·  work-groups to {max_work_group_size}\n{}  ·  driver {driver}",
+        bytes(device.memory_bytes),
+        bytes(device.max_allocation_bytes),
+        version.join(" "),
+    )
+}
+
+/// The controls that are not at their defaults, a line each, as a preset has them.
+pub fn changed_controls(controls: &Controls) -> String {
+    let changed = Control::all().filter(|&control| controls.get(control) != control.spec().default);
+    let line = |control: Control| {
+        format!(
+            "{} = {}\n",
+            control.id(),
+            control.spec().format(controls.get(control))
+        )
+    };
+    changed.map(line).collect()
+}

@@ -1,0 +1,78 @@
+//! The last seconds of the output's spectrum, coarse enough to be a surface.
+
+use super::traces::{BOTTOM_DB, Traces, height};
+use crate::editor::theme;
+use crate::engine::PICTURE_COLUMNS;
+use egui::Color32;
+use std::collections::VecDeque;
+
+const COLUMNS_PER_CELL: usize = 3;
+pub const CELLS: usize = PICTURE_COLUMNS / COLUMNS_PER_CELL;
+pub const HISTORY_SECONDS: usize = 4;
+const ROWS_PER_SECOND: usize = 20;
+pub const ROWS: usize = HISTORY_SECONDS * ROWS_PER_SECOND + 1;
+
+#[derive(Clone, Copy, Default)]
+pub struct Cell {
+    /// 0 to about 1.
+    pub height: f32,
+    /// A blend of the voices' colours, led by the loudest.
+    pub colour: Color32,
+}
+
+pub struct History {
+    /// The newest first.
+    pub rows: VecDeque<[Cell; CELLS]>,
+    /// How far the newest row has moved towards the next place, 0 to 1.
+    pub progress: f32,
+    silent_rows: usize,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        Self {
+            rows: vec![[Cell::default(); CELLS]; ROWS].into(),
+            progress: 0.0,
+            silent_rows: ROWS,
+        }
+    }
+}
+
+impl History {
+    pub fn advance(&mut self, traces: &Traces, seconds: f32) {
+        self.progress += seconds * ROWS_PER_SECOND as f32;
+        let due = (self.progress as usize).min(ROWS);
+        self.progress = self.progress.fract();
+        if due == 0 {
+            return;
+        }
+        let voices: Vec<_> = traces.visible_voices().collect();
+        self.silent_rows = if voices.is_empty() {
+            ROWS.min(self.silent_rows + due)
+        } else {
+            0
+        };
+        let row = std::array::from_fn(|index| {
+            let (mut cell, mut total_weight) = (Cell::default(), 0.0);
+            for &(slot, trace) in &voices {
+                let levels = &trace.0[index * COLUMNS_PER_CELL..][..COLUMNS_PER_CELL];
+                let level_db = levels.iter().copied().fold(BOTTOM_DB, f32::max);
+                let weight = (level_db / 2.0).exp2();
+                total_weight += weight;
+                cell.height = cell.height.max(height(level_db));
+                cell.colour = cell
+                    .colour
+                    .lerp_to_gamma(theme::voice_colour(slot), weight / total_weight);
+            }
+            cell
+        });
+        for _ in 0..due {
+            self.rows.pop_back();
+            self.rows.push_front(row);
+        }
+    }
+
+    pub fn is_silent(&self) -> bool {
+        self.silent_rows == ROWS
+    }
+}

@@ -1,0 +1,238 @@
+//! The spectrum view: input, voices, envelope and the cut. Dragging in it sets pitch and bins.
+
+use super::axes::{Axes, RULER_HEIGHT, hz_text, note_text};
+use super::traces::{Trace, Traces, height};
+use crate::controls::{ALL_BINS, Control, Controls, Keep};
+use crate::editor::widgets::{drag_control, reading, step, wheel_notches};
+use crate::editor::{session::Session, theme};
+use crate::engine::ENVELOPE_STEP;
+use egui::epaint::PathStroke;
+use egui::{
+    Align2, Color32, CursorIcon, Id, Mesh, Painter, PointerButton, Pos2, Rect, Role, Sense, Shape,
+    Stroke, Ui, WidgetInfo, pos2, vec2,
+};
+
+pub const INPUT_COLOUR: Color32 = Color32::from_rgb(0x7d, 0x88, 0x9e);
+pub const ENVELOPE_COLOUR: Color32 = Color32::from_rgb(0xcf, 0xd4, 0xde);
+const POINTS_PER_BINS_TRAVEL: f32 = 320.0;
+
+pub fn show(ui: &Ui, session: &mut Session, traces: &Traces, area: Rect) {
+    let axes = Axes(area.with_max_y(area.bottom() - RULER_HEIGHT));
+    let painter = ui.painter_at(axes.0);
+    axes.paint_grid(&painter);
+    axes.paint_ruler(&ui.painter_at(area));
+    paint_trace(&painter, axes, &traces.input, INPUT_COLOUR, [0.5, 0.55]);
+    let fill = 0.5 / (traces.visible_voices().count().max(1) as f32).sqrt();
+    for (slot, trace) in traces.visible_voices().rev() {
+        paint_trace(
+            &painter,
+            axes,
+            trace,
+            theme::voice_colour(slot),
+            [fill, 1.0],
+        );
+    }
+    let envelope = (traces.envelope.iter().enumerate())
+        .map(|(index, &level)| pos2(axes.column_x((index * ENVELOPE_STEP) as f32), axes.y(level)));
+    let stroke = Stroke::new(1.2, ENVELOPE_COLOUR.gamma_multiply(0.7));
+    painter.extend(Shape::dashed_line(
+        &envelope.collect::<Vec<_>>(),
+        stroke,
+        5.0,
+        4.0,
+    ));
+
+    drag_in_picture(ui, session, axes, &painter);
+    cut(ui, session, axes, &painter);
+}
+
+fn paint_trace(
+    painter: &Painter,
+    axes: Axes,
+    trace: &Trace,
+    colour: Color32,
+    [fill, line]: [f32; 2],
+) {
+    let mut mesh = Mesh::default();
+    let mut points = Vec::with_capacity(trace.0.len());
+    for (column, &level) in trace.0.iter().enumerate() {
+        let point = pos2(axes.column_x(column as f32), axes.y(level));
+        points.push(point);
+        // Opacity follows height, so that the fill is one gradient under the whole curve.
+        mesh.colored_vertex(
+            point,
+            colour.gamma_multiply(fill * (0.12 + 0.88 * height(level).clamp(0.0, 1.0))),
+        );
+        mesh.colored_vertex(
+            pos2(point.x, axes.0.bottom().max(point.y)),
+            colour.gamma_multiply(fill * 0.12),
+        );
+        if let Some(first) = (2 * column as u32).checked_sub(2) {
+            mesh.add_triangle(first, first + 1, first + 2);
+            mesh.add_triangle(first + 1, first + 2, first + 3);
+        }
+    }
+    painter.add(mesh);
+    // The line fades towards the floor, where many voices would make a tangle.
+    let stroke = PathStroke::new_uv(1.3, move |_, at| {
+        let height = (axes.0.bottom() - at.y) / axes.0.height();
+        colour.gamma_multiply(line * (0.2 + 1.9 * height).clamp(0.0, 1.0))
+    });
+    painter.line(points, stroke);
+}
+
+/// Sideways is pitch, with the spectrum following the pointer; up and down is bins.
+fn drag_in_picture(ui: &Ui, session: &mut Session, axes: Axes, painter: &Painter) {
+    let response = ui.interact(axes.0, Id::unique("spectrum"), Sense::CLICK | Sense::DRAG);
+    response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Spectrum"));
+    let is_sideways_id = response.id.with("is sideways");
+    if response.dragged_by(PointerButton::Primary) {
+        let mut delta = response.drag_delta();
+        // A drag keeps to the direction that it starts in, so that it is one undo step.
+        if response.drag_started() {
+            delta = response.total_drag_delta().unwrap_or(delta);
+            ui.data_mut(|data| data.insert_temp(is_sideways_id, delta.x.abs() >= delta.y.abs()));
+        }
+        let (control, travel, cursor) = match ui.data(|data| data.get_temp(is_sideways_id)) {
+            Some(false) => (
+                Control::BINS,
+                -delta.y / POINTS_PER_BINS_TRAVEL,
+                CursorIcon::ResizeVertical,
+            ),
+            _ => {
+                let (min, max) = Control::PITCH.spec().range();
+                let semitones = 12.0 * delta.x / axes.octave_width();
+                (
+                    Control::PITCH,
+                    semitones / (max - min),
+                    CursorIcon::ResizeHorizontal,
+                )
+            }
+        };
+        drag_control(ui, session, control, travel);
+        ui.set_cursor_icon(cursor);
+        let spec = control.spec();
+        if let Some(at) = response.interact_pointer_pos() {
+            let text = format!("{}  {}", spec.name, reading(control, session.get(control)));
+            tag(painter, at - vec2(0.0, 24.0), &text, theme::ACCENT);
+        }
+    } else if let Some(at) = response.hover_pos() {
+        let hz = axes.hz(at.x);
+        painter.vline(
+            at.x,
+            axes.0.y_range(),
+            Stroke::new(1.0, theme::TEXT.gamma_multiply(0.18)),
+        );
+        let text = format!("{}  ·  {}", note_text(hz), hz_text(hz));
+        tag(painter, pos2(at.x, axes.0.bottom()), &text, theme::TEXT);
+    }
+    if response.double_clicked() {
+        session.set(Control::PITCH, 0.0);
+    }
+    let notches = wheel_notches(ui, &response);
+    if notches != 0 {
+        let is_fine = ui.input(|input| input.modifiers.shift);
+        session.nudge(
+            Control::PITCH,
+            step(
+                Control::PITCH,
+                session.get(Control::PITCH),
+                notches,
+                is_fine,
+            ),
+        );
+    }
+    response.on_hover_text_at_pointer("Drag sideways for pitch, up and down for bins");
+}
+
+fn bin_hz(controls: &Controls) -> f32 {
+    48_000.0 / controls.window_samples_at_48k() as f32
+}
+
+/// With `lowest`, a line at the input frequency where the bins end. `loudest` has no such
+/// frequency, so there only the handle says how many are kept.
+fn cut(ui: &Ui, session: &mut Session, axes: Axes, painter: &Painter) {
+    let (bins, bin_hz) = (session.get(Control::BINS), bin_hz(session.controls()));
+    let count = Control::BINS.spec().format(bins);
+    let handle_y = axes.0.top() + 54.0;
+    if session.controls().keep() == Keep::Loudest {
+        if bins < ALL_BINS {
+            tag(
+                painter,
+                pos2(axes.0.right(), handle_y),
+                &format!("Loudest {count}"),
+                theme::TEXT,
+            );
+        }
+        return;
+    }
+    let rightmost = axes.0.right() - 7.0;
+    let x = axes.x(bins * bin_hz).clamp(axes.0.left() + 7.0, rightmost);
+    let is_cutting = x < rightmost;
+    let reach = Rect::from_x_y_ranges(x - 7.0..=x + 7.0, handle_y - 14.0..=axes.0.bottom());
+    let response = ui.interact(reach, Id::unique("cut"), Sense::CLICK | Sense::DRAG);
+    response.widget_info(|| WidgetInfo::labeled(Role::Splitter, true, "Bins cut"));
+    if response.double_clicked() {
+        session.set(Control::BINS, ALL_BINS);
+    } else if response.dragged_by(PointerButton::Primary)
+        && let Some(at) = response.interact_pointer_pos()
+    {
+        let bins = if at.x >= rightmost {
+            ALL_BINS
+        } else {
+            (axes.hz(at.x) / bin_hz).round()
+        };
+        session.drag(Control::BINS, bins);
+    }
+
+    let is_in_hand = response.hovered() || response.dragged();
+    let colour = if is_in_hand {
+        theme::TEXT
+    } else if is_cutting {
+        theme::DIM
+    } else {
+        theme::FAINT
+    };
+    if is_cutting {
+        painter.rect_filled(axes.0.with_min_x(x), 0.0, theme::TEXT.gamma_multiply(0.03));
+    }
+    if is_cutting || is_in_hand {
+        painter.vline(x, axes.0.y_range(), Stroke::new(1.0, colour));
+        let text = match is_cutting {
+            true if !is_in_hand => format!("Lowest {count}"),
+            true => format!("Lowest {count}  ·  input below {}", hz_text(bins * bin_hz)),
+            false => "Drag left to cut bins".to_owned(),
+        };
+        tag(painter, pos2(x, handle_y + 27.0), &text, theme::TEXT);
+    }
+    painter.rect_filled(
+        Rect::from_center_size(pos2(x, handle_y), vec2(7.0, 24.0)),
+        3.5,
+        colour,
+    );
+    response.on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
+}
+
+/// A small label, as near to `centre` as the picture's edges allow.
+fn tag(painter: &Painter, centre: Pos2, text: &str, colour: Color32) {
+    let size = vec2(
+        theme::text_width(painter, text, theme::regular(11.0)) + 16.0,
+        20.0,
+    );
+    let centre = painter
+        .clip_rect()
+        .shrink2(size / 2.0 + vec2(4.0, 4.0))
+        .clamp(centre);
+    painter.rect_filled(
+        Rect::from_center_size(centre, size),
+        theme::RADIUS,
+        theme::RAISED,
+    );
+    painter.text(
+        centre,
+        Align2::CENTER_CENTER,
+        text,
+        theme::regular(11.0),
+        colour,
+    );
+}

@@ -1,0 +1,164 @@
+//! The editor's way to the controls. Changes are grouped into gestures, each one undo step.
+
+use crate::controls::{Control, Controls};
+use crate::presets::Preset;
+
+/// A turn of the wheel or a run of key presses is one gesture until it pauses for this long.
+const PAUSE_SECONDS: f64 = 0.5;
+/// A host takes a block or more to echo a value. For this long the editor shows its own.
+const ECHO_SECONDS: f64 = 0.2;
+
+/// What the editor needs of a plugin.
+pub trait Host: Send {
+    fn controls(&self) -> Controls;
+    /// With the host's modulation added.
+    fn modulated_value(&self, control: Control) -> f32;
+    fn begin_gesture(&self, control: Control);
+    /// Called only inside a gesture. `controls` may show the value later.
+    fn set(&self, control: Control, value: f32);
+    fn end_gesture(&self, control: Control);
+    /// The choice of device, which is saved but is no parameter, has changed.
+    fn device_changed(&self);
+    /// Whether a fault has muted the plugin.
+    fn has_failed(&self) -> bool;
+}
+
+struct Gesture {
+    control: Control,
+    /// It ends with the first frame at or after this time in which it is not held.
+    until_seconds: f64,
+}
+
+pub struct Session {
+    pub host: Box<dyn Host>,
+    controls: Controls,
+    gestures: Vec<Gesture>,
+    sent_at_seconds: [f64; Control::COUNT],
+    now_seconds: f64,
+}
+
+impl Session {
+    pub fn new(host: Box<dyn Host>) -> Self {
+        Self {
+            controls: host.controls(),
+            host,
+            gestures: Vec::new(),
+            sent_at_seconds: [f64::NEG_INFINITY; _],
+            now_seconds: 0.0,
+        }
+    }
+
+    pub fn begin_frame(&mut self, now_seconds: f64) {
+        self.now_seconds = now_seconds;
+        let controls = self.host.controls();
+        for control in Control::all() {
+            if now_seconds - self.sent_at_seconds[control.index()] > ECHO_SECONDS {
+                self.controls.set(control, controls.get(control));
+            }
+        }
+    }
+
+    pub fn end_frame(&mut self) {
+        self.end_gestures_due_by(self.now_seconds);
+    }
+
+    pub fn is_in_gesture(&self) -> bool {
+        !self.gestures.is_empty()
+    }
+
+    pub fn controls(&self) -> &Controls {
+        &self.controls
+    }
+
+    pub fn get(&self, control: Control) -> f32 {
+        self.controls.get(control)
+    }
+
+    /// Where on its travel the host's modulation has put a control, if not where it is set.
+    pub fn modulation(&self, control: Control) -> Option<f32> {
+        let heard = self.host.modulated_value(control);
+        let is_settled = self.now_seconds - self.sent_at_seconds[control.index()] > ECHO_SECONDS;
+        (is_settled && !is_alike(control, heard, self.get(control)))
+            .then(|| control.spec().normalise(heard))
+    }
+
+    pub fn is_on(&self, switch: Control) -> bool {
+        self.controls.is_on(switch)
+    }
+
+    /// A gesture of its own, as a click is.
+    pub fn set(&mut self, control: Control, value: f32) {
+        self.change(control, value, 0.0);
+    }
+
+    /// Sets all that a preset holds, in gestures that overlap so that a host can take them as one.
+    pub fn load(&mut self, preset: &Preset) {
+        for (control, value) in preset.values() {
+            if !is_alike(control, value, self.get(control)) {
+                self.set(control, value);
+            }
+        }
+    }
+
+    pub fn matches(&self, preset: &Preset) -> bool {
+        preset
+            .values()
+            .all(|(control, value)| is_alike(control, value, self.get(control)))
+    }
+
+    /// Part of a gesture that lasts for as long as this is called in every frame.
+    pub fn drag(&mut self, control: Control, value: f32) {
+        self.change(control, value, 1e-6);
+    }
+
+    /// Part of a gesture that lasts until a pause.
+    pub fn nudge(&mut self, control: Control, value: f32) {
+        self.change(control, value, PAUSE_SECONDS);
+    }
+
+    fn change(&mut self, control: Control, value: f32, hold_seconds: f64) {
+        let until_seconds = self.now_seconds + hold_seconds;
+        let has_changed = control.spec().nearest(value) != self.get(control);
+        match self
+            .gestures
+            .iter_mut()
+            .find(|open| open.control == control)
+        {
+            Some(gesture) => gesture.until_seconds = until_seconds,
+            None if has_changed => {
+                self.host.begin_gesture(control);
+                self.gestures.push(Gesture {
+                    control,
+                    until_seconds,
+                });
+            }
+            None => {}
+        }
+        if has_changed {
+            self.controls.set(control, value);
+            self.sent_at_seconds[control.index()] = self.now_seconds;
+            self.host.set(control, self.get(control));
+        }
+    }
+
+    fn end_gestures_due_by(&mut self, seconds: f64) {
+        for gesture in self
+            .gestures
+            .extract_if(.., |open| open.until_seconds <= seconds)
+        {
+            self.host.end_gesture(gesture.control);
+        }
+    }
+}
+
+/// Hosts keep values normalised, which rounds them.
+fn is_alike(control: Control, one: f32, other: f32) -> bool {
+    (control.spec().normalise(one) - control.spec().normalise(other)).abs() < 1e-5
+}
+
+impl Drop for Session {
+    /// A gesture left open would keep the host recording automation.
+    fn drop(&mut self) {
+        self.end_gestures_due_by(f64::INFINITY);
+    }
+}

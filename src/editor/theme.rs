@@ -1,0 +1,133 @@
+//! Colours, type, and the style of the few stock widgets.
+
+use egui::epaint::text::VariationCoords;
+use egui::{
+    Align2, Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId,
+    FontTweak, Margin, Painter, Pos2, Rect, Shadow, Stroke, TextStyle, Theme, text::LayoutJob,
+    vec2,
+};
+
+const fn rgb(hex: u32) -> Color32 {
+    Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
+}
+
+/// Behind the picture, and inside fields.
+pub const WELL: Color32 = rgb(0x0b0d12);
+pub const DRAWER: Color32 = rgb(0x12151b);
+pub const PANEL: Color32 = rgb(0x191c24);
+pub const RAISED: Color32 = rgb(0x252a35);
+pub const HOVERED: Color32 = rgb(0x313745);
+pub const LINE: Color32 = rgb(0x272c37);
+pub const TEXT: Color32 = rgb(0xe8ebf1);
+pub const DIM: Color32 = rgb(0x9aa2b2);
+pub const FAINT: Color32 = rgb(0x6f788a);
+pub const ACCENT: Color32 = rgb(0x4fd8c8);
+pub const WARNING: Color32 = rgb(0xf5b95a);
+pub const DANGER: Color32 = rgb(0xff6464);
+
+pub const RADIUS: f32 = 5.0;
+pub const MARGIN: f32 = 16.0;
+pub const BUTTON_HEIGHT: f32 = 26.0;
+
+pub fn voice_colour(slot: usize) -> Color32 {
+    const COLOURS: [Color32; 8] = [
+        ACCENT,
+        WARNING,
+        rgb(0xf27fae),
+        rgb(0xa28ffa),
+        rgb(0x62a8f7),
+        rgb(0x9bdb6a),
+        rgb(0xf98a66),
+        rgb(0xe3e08f),
+    ];
+    COLOURS[slot % COLOURS.len()]
+}
+
+pub fn regular(size: f32) -> FontId {
+    FontId::proportional(size)
+}
+
+pub fn strong(size: f32) -> FontId {
+    FontId::new(size, strong_family())
+}
+
+/// The editor has no use for a fixed width, so that family's place holds the heavier weight.
+fn strong_family() -> FontFamily {
+    FontFamily::Monospace
+}
+
+/// A group's title, in spaced capitals.
+pub fn heading(painter: &Painter, position: Pos2, anchor: Align2, title: &str) -> Rect {
+    let mut job = LayoutJob::simple_singleline(title.to_uppercase(), strong(10.0), FAINT);
+    job.sections[0].format.extra_letter_spacing = 1.2;
+    let galley = painter.layout_job(job);
+    let rect = anchor.anchor_size(position, galley.size());
+    painter.galley(rect.min, galley, FAINT);
+    rect
+}
+
+/// One line of text, which ends in an ellipsis if it is wider than `rect`.
+pub fn fitted_text(
+    painter: &Painter,
+    rect: Rect,
+    anchor: Align2,
+    text: &str,
+    font: FontId,
+    colour: Color32,
+) -> Rect {
+    let mut job = LayoutJob::simple_singleline(text.to_owned(), font, colour);
+    job.wrap = egui::text::TextWrapping::truncate_at_width(rect.width());
+    let galley = painter.layout_job(job);
+    let rect = anchor.align_size_within_rect(galley.size(), rect);
+    painter.galley(rect.min, galley, colour);
+    rect
+}
+
+pub fn text_width(painter: &Painter, text: &str, font: FontId) -> f32 {
+    painter.layout_no_wrap(text.to_owned(), font, TEXT).size().x
+}
+
+/// Call before a context's first frame.
+pub fn install_theme(context: &Context) {
+    let mut fonts = FontDefinitions::empty();
+    for (family, weight) in [(FontFamily::Proportional, 440.0), (strong_family(), 600.0)] {
+        let name = format!("Inter {weight}");
+        let font = FontData::from_static(damascene_fonts_inter::INTER_VARIABLE).tweak(FontTweak {
+            coords: VariationCoords::new([(b"wght", weight)]),
+            ..FontTweak::default()
+        });
+        fonts.font_data.insert(name.clone(), font.into());
+        fonts.families.insert(family, vec![name]);
+    }
+    context.set_fonts(fonts);
+    context.set_theme(Theme::Dark);
+    context.options_mut(|options| options.zoom_with_keyboard = false);
+    context.all_styles_mut(|style| {
+        style.text_styles.insert(TextStyle::Body, regular(12.0));
+        style.text_styles.insert(TextStyle::Button, regular(12.0));
+        style.interaction.selectable_labels = false;
+        style.interaction.tooltip_delay = 0.6;
+        style.spacing.item_spacing = vec2(8.0, 4.0);
+        style.spacing.menu_margin = Margin::same(8);
+        style.spacing.tooltip_width = 280.0;
+        style.spacing.scroll = egui::style::ScrollStyle::thin();
+        let visuals = &mut style.visuals;
+        visuals.window_fill = PANEL;
+        visuals.window_stroke = Stroke::new(1.0, HOVERED);
+        visuals.menu_corner_radius = CornerRadius::same(7);
+        visuals.popup_shadow = Shadow {
+            offset: [0, 6],
+            blur: 20,
+            spread: 0,
+            color: Color32::from_black_alpha(130),
+        };
+        visuals.extreme_bg_color = WELL;
+        visuals.selection.bg_fill = ACCENT.gamma_multiply(0.35);
+        visuals.selection.stroke = Stroke::new(1.0, ACCENT);
+        visuals.text_cursor.stroke = Stroke::new(1.5, ACCENT);
+        visuals.widgets.noninteractive.fg_stroke.color = DIM;
+        visuals.widgets.noninteractive.bg_stroke.color = LINE;
+        visuals.widgets.inactive.fg_stroke.color = TEXT;
+        visuals.widgets.inactive.bg_fill = HOVERED;
+    });
+}

@@ -1,0 +1,188 @@
+//! What every knob and bar does: drag, wheel, keys, reset, typing, tooltip, and its name for
+//! screen readers.
+
+use super::steps::{round, snaps_to_semitones, step};
+use super::{control_id, entry};
+use crate::controls::Control;
+use crate::editor::{session::Session, theme};
+use egui::accesskit::{Action, ActionData};
+use egui::{
+    CursorIcon, Event, EventFilter, Id, Key, MouseWheelUnit, PointerButton, Rect, Response,
+    RichText, Sense, Ui, WidgetInfo,
+};
+
+const POINTS_PER_TRAVEL: f32 = 220.0;
+const POINTS_PER_SEMITONE: f32 = 7.0;
+const POINTS_PER_NOTCH: f32 = 24.0;
+const FINE_SPEED: f32 = 0.1;
+
+/// Makes `rect` adjust a control, and calls `paint` with whether it is in hand. A value is typed
+/// over `field`, which a click opens if `click_to_type`.
+pub fn adjust(
+    ui: &mut Ui,
+    session: &mut Session,
+    control: Control,
+    rect: Rect,
+    (field, click_to_type): (Rect, bool),
+    paint: impl FnOnce(&Ui, f32, bool),
+) {
+    let spec = control.spec();
+    let response = ui.interact(rect, control_id(control), Sense::click_and_drag());
+    let is_on_field = click_to_type && response.hover_pos().is_some_and(|at| field.contains(at));
+    let is_entered = response.has_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+
+    if response.dragged_by(PointerButton::Primary) {
+        let (min, max) = spec.range();
+        let points = match snaps_to_semitones(control) {
+            true => (max - min) * POINTS_PER_SEMITONE,
+            false => POINTS_PER_TRAVEL,
+        };
+        let delta = response.drag_delta();
+        drag_control(ui, session, control, (delta.x - delta.y) / points);
+    } else if response.double_clicked() {
+        session.set(control, spec.default);
+    } else if is_entered || response.secondary_clicked() || (response.clicked() && is_on_field) {
+        entry::open(ui, control, session.get(control), is_entered);
+    }
+    let notches = wheel_notches(ui, &response);
+    let steps = notches + keyed_steps(ui, session, control, &response);
+    if steps != 0 {
+        let is_fine = ui.input(|input| input.modifiers.shift);
+        session.nudge(control, step(control, session.get(control), steps, is_fine));
+    }
+
+    let value = session.get(control);
+    paint(ui, value, response.hovered() || response.dragged());
+    super::focus_ring(ui, &response);
+    describe(ui, &response, control, value);
+    if !entry::show(ui, session, control, field) {
+        let cursor = if is_on_field {
+            CursorIcon::Text
+        } else {
+            CursorIcon::ResizeVertical
+        };
+        response
+            .on_hover_cursor(cursor)
+            .on_hover_ui(|ui| tooltip(ui, control));
+    }
+}
+
+/// Moves a control by a share of its travel. Call it in every frame of a drag.
+pub fn drag_control(ui: &Ui, session: &mut Session, control: Control, travel: f32) {
+    let spec = control.spec();
+    let mut value = session.get(control);
+    let (is_fine, pressed_at) =
+        ui.input(|input| (input.modifiers.shift, input.pointer.press_start_time()));
+    // Rounded values would never get anywhere in a slow drag, so the exact place is kept.
+    let id = Id::unique("drag");
+    let mut position = match ui.data(|data| data.get_temp(id)) {
+        Some((drag, position)) if (pressed_at, control) == drag => position,
+        None | Some(((_, _), _)) => spec.normalise(value),
+    };
+    if travel != 0.0 {
+        position = (position + travel * if is_fine { FINE_SPEED } else { 1.0 }).clamp(0.0, 1.0);
+        value = round(control, spec.denormalise(position), is_fine);
+    }
+    ui.data_mut(|data| data.insert_temp(id, ((pressed_at, control), position)));
+    session.drag(control, value);
+}
+
+/// Whole notches turned over a widget in this frame, upwards being positive.
+pub fn wheel_notches(ui: &Ui, response: &Response) -> i32 {
+    if !response.hovered() {
+        return 0;
+    }
+    let notches = |event: &Event| match event {
+        // Some systems turn the wheel sideways while Shift is held.
+        Event::MouseWheel {
+            unit: MouseWheelUnit::Point,
+            delta,
+            ..
+        } => (delta.x + delta.y) / POINTS_PER_NOTCH,
+        Event::MouseWheel { delta, .. } => delta.x + delta.y,
+        _ => 0.0,
+    };
+    let turned: f32 = ui.input(|input| input.events.iter().map(notches).sum());
+    ui.data_mut(|data| {
+        let rest = data.get_temp_mut_or_default::<f32>(response.id.with("wheel"));
+        let total = *rest + turned;
+        *rest = total.fract();
+        total as i32
+    })
+}
+
+/// The steps asked for by keys and screen readers. Their other requests are carried out here.
+fn keyed_steps(ui: &Ui, session: &mut Session, control: Control, response: &Response) -> i32 {
+    let spec = control.spec();
+    let has_focus = response.has_focus();
+    let arrows = EventFilter {
+        horizontal_arrows: true,
+        vertical_arrows: true,
+        ..EventFilter::default()
+    };
+    ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, arrows));
+    let (steps, value) = ui.input(|input| {
+        let requests = |action| input.num_accesskit_action_requests(response.id, action) as i32;
+        let presses = |key| {
+            if has_focus {
+                input.num_presses(key) as i32
+            } else {
+                0
+            }
+        };
+        let page = if snaps_to_semitones(control) { 12 } else { 10 };
+        let steps = requests(Action::Increment) - requests(Action::Decrement)
+            + presses(Key::ArrowUp)
+            + presses(Key::ArrowRight)
+            - presses(Key::ArrowDown)
+            - presses(Key::ArrowLeft)
+            + page * (presses(Key::PageUp) - presses(Key::PageDown));
+        let (min, max) = spec.range();
+        let jumps = [
+            (Key::Home, min),
+            (Key::End, max),
+            (Key::Delete, spec.default),
+            (Key::Backspace, spec.default),
+        ];
+        let jump = jumps.into_iter().find(|&(key, _)| presses(key) > 0);
+        let requested = input
+            .accesskit_action_requests(response.id, Action::SetValue)
+            .find_map(|request| match request.data {
+                Some(ActionData::NumericValue(value)) => Some(value as f32),
+                _ => None,
+            });
+        (steps, jump.map(|(_, value)| value).or(requested))
+    });
+    if let Some(value) = value {
+        session.set(control, value);
+    }
+    steps
+}
+
+fn describe(ui: &Ui, response: &Response, control: Control, value: f32) {
+    let spec = control.spec();
+    response.widget_info(|| WidgetInfo::slider(true, value.into(), spec.name));
+    ui.ctx().accesskit_node_builder(response.id, |node| {
+        let (min, max) = spec.range();
+        node.set_value(spec.format(value));
+        node.set_description(spec.help);
+        node.set_min_numeric_value(min.into());
+        node.set_max_numeric_value(max.into());
+        for action in [Action::Increment, Action::Decrement, Action::SetValue] {
+            node.add_action(action);
+        }
+    });
+}
+
+fn tooltip(ui: &mut Ui, control: Control) {
+    let spec = control.spec();
+    let title = format!("{}: {}", spec.name, spec.allowed_values());
+    ui.label(
+        RichText::new(title)
+            .font(theme::strong(12.0))
+            .color(theme::TEXT),
+    );
+    ui.label(spec.help);
+    let hint = "Shift: fine  ·  Double-click: reset  ·  Right-click: type";
+    ui.label(RichText::new(hint).size(10.5).color(theme::FAINT));
+}

@@ -1,0 +1,168 @@
+//! Buttons and switches.
+
+use super::Icon;
+use crate::controls::Control;
+use crate::editor::{session::Session, theme};
+use egui::{
+    Align2, Color32, Id, Rect, Response, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, pos2,
+};
+
+const ICON_WIDTH: f32 = 16.0;
+
+pub struct Button<'a> {
+    /// For screen readers, and unique in the window.
+    name: &'a str,
+    text: &'a str,
+    icon: Option<(Icon, Option<Color32>)>,
+    role: Role,
+    is_on: Option<bool>,
+    colour: Color32,
+    fill: Color32,
+    is_enabled: bool,
+    is_small: bool,
+}
+
+impl<'a> Button<'a> {
+    pub fn new(name: &'a str) -> Self {
+        Self {
+            name,
+            text: name,
+            icon: None,
+            role: Role::Button,
+            is_on: None,
+            colour: theme::ACCENT,
+            fill: theme::RAISED,
+            is_enabled: true,
+            is_small: false,
+        }
+    }
+
+    pub fn text(self, text: &'a str) -> Self {
+        Self { text, ..self }
+    }
+
+    pub fn icon(self, icon: Icon) -> Self {
+        Self {
+            icon: Some((icon, None)),
+            ..self
+        }
+    }
+
+    pub fn lamp(self, colour: Color32) -> Self {
+        Self {
+            icon: Some((Icon::Lamp, Some(colour))),
+            ..self
+        }
+    }
+
+    /// Makes it a button with two states, lit in the one.
+    pub fn lit(self, role: Role, is_on: bool) -> Self {
+        Self {
+            role,
+            is_on: Some(is_on),
+            ..self
+        }
+    }
+
+    /// Its colour when lit.
+    pub fn colour(self, colour: Color32) -> Self {
+        Self { colour, ..self }
+    }
+
+    /// Without a background until it is pointed at.
+    pub fn flat(self) -> Self {
+        Self {
+            fill: Color32::TRANSPARENT,
+            ..self
+        }
+    }
+
+    pub fn small(self) -> Self {
+        Self {
+            is_small: true,
+            ..self
+        }
+    }
+
+    pub fn enabled(self, is_enabled: bool) -> Self {
+        Self { is_enabled, ..self }
+    }
+
+    pub fn show(self, ui: &Ui, rect: Rect) -> Response {
+        let sense = if self.is_enabled {
+            Sense::click()
+        } else {
+            Sense::hover()
+        };
+        let response = ui.interact(rect, Id::unique(("button", self.name)), sense);
+        response.widget_info(|| WidgetInfo {
+            selected: self.is_on,
+            ..WidgetInfo::labeled(self.role, self.is_enabled, self.name)
+        });
+        let (fill, colour) = match (self.is_on, response.hovered()) {
+            _ if !self.is_enabled => (self.fill.gamma_multiply(0.5), theme::FAINT),
+            (Some(true), true) => (self.colour.gamma_multiply(0.24), self.colour),
+            (Some(true), false) => (self.colour.gamma_multiply(0.16), self.colour),
+            (_, true) => (theme::HOVERED, theme::TEXT),
+            (None, false) if self.fill.a() > 0 && !self.is_small => (self.fill, theme::TEXT),
+            (_, false) => (self.fill, theme::DIM),
+        };
+        let painter = ui.painter();
+        painter.rect_filled(rect, theme::RADIUS, fill);
+        let mut room = rect.shrink(3.0);
+        if self.icon.is_some() {
+            room.min.x += ICON_WIDTH;
+        }
+        let font = theme::regular(if self.is_small { 10.5 } else { 12.0 });
+        let text = theme::fitted_text(
+            painter,
+            room,
+            Align2::CENTER_CENTER,
+            self.text,
+            font,
+            colour,
+        );
+        if let Some((icon, own_colour)) = self.icon {
+            let x = if self.text.is_empty() {
+                rect.center().x
+            } else {
+                text.left() - 11.0
+            };
+            icon.paint(
+                painter,
+                pos2(x, rect.center().y),
+                own_colour.unwrap_or(colour),
+            );
+        }
+        focus_ring(ui, &response);
+        response
+    }
+}
+
+pub fn focus_ring(ui: &Ui, response: &Response) {
+    if response.has_focus() {
+        let stroke = Stroke::new(1.5, theme::TEXT);
+        // On a fresh painter, so that it is never faded with its control.
+        let painter = egui::Painter::new(ui.ctx().clone(), ui.layer_id(), ui.clip_rect());
+        painter.rect_stroke(response.rect, theme::RADIUS, stroke, StrokeKind::Inside);
+    }
+}
+
+/// A button for a control that is on or off. `dress` may change how it looks.
+pub fn switch<'a>(
+    ui: &Ui,
+    session: &mut Session,
+    control: Control,
+    rect: Rect,
+    dress: impl FnOnce(Button<'a>) -> Button<'a>,
+) {
+    let (spec, is_on) = (control.spec(), session.is_on(control));
+    let button = dress(
+        Button::new(spec.name)
+            .icon(Icon::Power)
+            .lit(Role::Switch, is_on),
+    );
+    if button.show(ui, rect).on_hover_text(spec.help).clicked() {
+        session.set(control, f32::from(!is_on));
+    }
+}

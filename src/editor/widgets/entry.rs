@@ -1,0 +1,108 @@
+//! Typing a value over a control.
+
+use super::control_id;
+use crate::controls::Control;
+use crate::editor::{session::Session, theme};
+use egui::text::{CCursor, CCursorRange};
+use egui::text_edit::TextEditState;
+use egui::{Align, Align2, Id, Key, Margin, PopupAnchor, Rect, Response, TextEdit, Tooltip, Ui};
+
+const LONGEST_TEXT: usize = 200;
+
+#[derive(Clone)]
+struct Entry {
+    text: String,
+    is_new: bool,
+    is_edited: bool,
+    /// Someone who came by the keyboard gets the focus back.
+    returns_focus: bool,
+    error: Option<String>,
+}
+
+fn entry_id(control: Control) -> Id {
+    control_id(control).with("entry")
+}
+
+pub fn open(ui: &Ui, control: Control, value: f32, returns_focus: bool) {
+    let entry = Entry {
+        text: control.spec().format(value),
+        is_new: true,
+        is_edited: false,
+        returns_focus,
+        error: None,
+    };
+    ui.data_mut(|data| data.insert_temp(entry_id(control), entry));
+}
+
+/// Shows the control's field if it is open, and says whether it is.
+pub fn show(ui: &mut Ui, session: &mut Session, control: Control, rect: Rect) -> bool {
+    let id = entry_id(control);
+    let Some(mut entry) = ui.data(|data| data.get_temp::<Entry>(id)) else {
+        return false;
+    };
+    let name = format!("{} value", control.spec().name);
+    let is_new = std::mem::take(&mut entry.is_new);
+    let response = text_field(ui, rect, &name, &mut entry.text, Align::Center, is_new);
+    entry.is_edited |= response.changed();
+    let pressed = |key| ui.input(|input| input.key_pressed(key));
+
+    if !is_new && !response.has_focus() {
+        let parsed =
+            (entry.is_edited && !pressed(Key::Escape)).then(|| control.spec().parse(&entry.text));
+        match parsed {
+            Some(Err(error)) if pressed(Key::Enter) => {
+                entry.error = Some(format!("Expected {}", error.expected));
+                entry.is_new = true;
+            }
+            _ => {
+                if let Some(Ok(value)) = parsed {
+                    session.set(control, value);
+                }
+                if entry.returns_focus && (pressed(Key::Enter) || pressed(Key::Escape)) {
+                    ui.memory_mut(|memory| memory.request_focus(control_id(control)));
+                }
+                ui.data_mut(|data| data.remove::<Entry>(id));
+                return false;
+            }
+        }
+    }
+    if let Some(error) = &entry.error {
+        Tooltip::always_open(
+            ui.ctx().clone(),
+            ui.layer_id(),
+            id,
+            PopupAnchor::ParentRect(rect),
+        )
+        .show(|ui| ui.colored_label(theme::DANGER, error));
+    }
+    ui.data_mut(|data| data.insert_temp(id, entry));
+    true
+}
+
+/// A line of text. When `is_new`, it takes the focus with all of its text selected.
+pub fn text_field(
+    ui: &mut Ui,
+    rect: Rect,
+    name: &str,
+    text: &mut String,
+    align: Align,
+    is_new: bool,
+) -> Response {
+    let id = Id::unique(("field", name));
+    let field = TextEdit::singleline(text)
+        .id(id)
+        .char_limit(LONGEST_TEXT)
+        .align(Align2([align, Align::Center]))
+        .margin(Margin::symmetric(6, 2));
+    let response = ui.place(rect, field).accessible_name(name);
+    // Only now, or the Enter that opened the field would also close it.
+    if is_new {
+        let mut state = TextEditState::default();
+        let all = CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()));
+        state.cursor.set_char_range(Some(all));
+        state.store(ui.ctx(), id);
+        response.request_focus();
+        ui.request_repaint();
+    }
+    response
+}

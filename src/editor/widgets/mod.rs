@@ -1,0 +1,60 @@
+//! Controls, painted by hand into rectangles that the panels lay out.
+
+mod adjust;
+mod buttons;
+mod choices;
+mod dial;
+mod entry;
+mod icons;
+mod knobs;
+mod steps;
+
+pub use adjust::{drag_control, wheel_notches};
+pub use buttons::{Button, focus_ring, switch};
+pub use choices::{dropdown, menu_item, segments, selector};
+pub use entry::text_field;
+pub use icons::Icon;
+pub use knobs::{KNOB_SIZE, bar, knob, pitch_dial, reading};
+pub use steps::step;
+
+use crate::controls::Control;
+use egui::{Id, Rect, Ui, pos2};
+
+fn control_id(control: Control) -> Id {
+    Id::unique(control.id())
+}
+
+/// Hands out rectangles from left to right, centred on one line.
+pub struct Row {
+    pub x: f32,
+    pub centre_y: f32,
+}
+
+impl Row {
+    /// For contents that are `width` wide in all, in the middle of `area`.
+    pub fn centred(area: Rect, width: f32) -> Self {
+        Self {
+            x: (area.center().x - width / 2.0).round(),
+            centre_y: area.center().y,
+        }
+    }
+
+    pub fn take(&mut self, width: f32, height: f32) -> Rect {
+        let corner = pos2(self.x, (self.centre_y - height / 2.0).round());
+        self.x += width;
+        Rect::from_min_size(corner, egui::vec2(width, height))
+    }
+
+    pub fn skip(&mut self, width: f32) -> &mut Self {
+        self.x += width;
+        self
+    }
+}
+
+/// Fades controls that have no effect at present. They can still be set.
+pub fn faded_unless(ui: &mut Ui, has_effect: bool, add: impl FnOnce(&mut Ui)) {
+    let opacity = ui.opacity();
+    ui.multiply_opacity(if has_effect { 1.0 } else { 0.42 });
+    add(ui);
+    ui.set_opacity(opacity);
+}

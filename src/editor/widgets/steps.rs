@@ -1,0 +1,64 @@
+//! The round values that dragging, the wheel and the keys land on.
+
+use crate::controls::{Control, Kind, Taper, Unit};
+
+/// Whether a control is a transposition, which moves in whole semitones unless Shift is held.
+pub fn snaps_to_semitones(control: Control) -> bool {
+    let spec = control.spec();
+    matches!(spec.kind, Kind::Number { unit: Unit::Semitones, max, .. } if max >= 48.0)
+}
+
+/// The distance between round values, where it is the same all along the range.
+fn spacing(control: Control, is_fine: bool) -> Option<f32> {
+    let (coarse, fine) = match control.spec().kind {
+        Kind::Number {
+            taper: Taper::Logarithmic | Taper::Cubic,
+            ..
+        } => return None,
+        Kind::Number { unit, .. } => match unit {
+            Unit::Semitones if snaps_to_semitones(control) => (1.0, 0.01),
+            Unit::Semitones => (0.5, 0.01),
+            Unit::Decibels => (0.5, 0.1),
+            Unit::Note | Unit::Pan => (1.0, 1.0),
+            _ => (1.0, 0.1),
+        },
+        Kind::Choice(_) | Kind::Switch => (1.0, 1.0),
+    };
+    Some(if is_fine { fine } else { coarse })
+}
+
+pub fn round(control: Control, value: f32, is_fine: bool) -> f32 {
+    let spec = control.spec();
+    let (min, max) = spec.range();
+    if value <= min || value >= max {
+        return spec.nearest(value);
+    }
+    let spacing = spacing(control, is_fine).unwrap_or_else(|| {
+        let digits = if is_fine { 3.0 } else { 2.0 };
+        let least = if control == Control::BINS { 1.0 } else { 0.1 };
+        10f32
+            .powf(value.abs().log10().floor() + 1.0 - digits)
+            .max(least)
+    });
+    // Adding zero turns −0 into 0.
+    spec.nearest((value / spacing).round() * spacing + 0.0)
+}
+
+/// The value so many steps up or down. A value between steps goes first to the next round one.
+pub fn step(control: Control, value: f32, steps: i32, is_fine: bool) -> f32 {
+    let spec = control.spec();
+    let direction = steps.signum() as f32;
+    let travel = if is_fine { 0.002 } else { 0.01 };
+    let next = |value: f32| match spacing(control, is_fine) {
+        Some(spacing) => {
+            let place = (value / spacing * direction + 0.01).floor() + 1.0;
+            spec.nearest(place * direction * spacing + 0.0)
+        }
+        None => (1..=100)
+            .map(|count| spec.normalise(value) + direction * travel * count as f32)
+            .map(|position| round(control, spec.denormalise(position), is_fine))
+            .find(|next| (next - value) * direction > 0.01)
+            .unwrap_or(value),
+    };
+    (0..steps.abs()).fold(value, |value, _| next(value))
+}

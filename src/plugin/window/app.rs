@@ -1,0 +1,136 @@
+//! Joins one open window to the editor, and the editor to the host's parameters.
+
+use super::keys::Keys;
+use crate::controls::{Control, Controls};
+use crate::editor::{Editor, Host, install_theme, lock_state};
+use crate::plugin::{Shared, contained};
+use crate::presets::PresetLibrary;
+use atomic_float::AtomicF64;
+use egui::{Context, Ui, Vec2, ViewportCommand};
+use nice_plug::context::gui::GuiContext;
+use nice_plug_egui::baseview::{HandlerError, WindowSize};
+use nice_plug_egui::{Frame, NiceEguiApp};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+struct PluginHost {
+    shared: Arc<Shared>,
+    context: GuiContext,
+}
+
+impl Host for PluginHost {
+    fn controls(&self) -> Controls {
+        self.shared.controls()
+    }
+
+    fn modulated_value(&self, control: Control) -> f32 {
+        self.shared.modulated_value(control)
+    }
+
+    fn begin_gesture(&self, control: Control) {
+        self.shared
+            .begin_gesture(&self.context.param_setter(), control);
+    }
+
+    fn set(&self, control: Control, value: f32) {
+        self.shared
+            .set(&self.context.param_setter(), control, value);
+    }
+
+    fn end_gesture(&self, control: Control) {
+        // The framework panics if the host has dropped the plugin before its window.
+        contained(|| {
+            self.shared
+                .end_gesture(&self.context.param_setter(), control)
+        });
+    }
+
+    /// The framework cannot tell a host that the state has changed, but a gesture does. `window`
+    /// cannot be automated, so this one records nothing.
+    fn device_changed(&self) {
+        self.begin_gesture(Control::WINDOW);
+        self.set(Control::WINDOW, self.controls().get(Control::WINDOW));
+        self.end_gesture(Control::WINDOW);
+    }
+
+    fn has_failed(&self) -> bool {
+        self.shared.has_failed()
+    }
+}
+
+pub struct App {
+    shared: Arc<Shared>,
+    /// `None` after a panic.
+    editor: Option<Editor>,
+    keys: Keys,
+    scale: Arc<AtomicF64>,
+    /// The saved size when it last agreed with the window.
+    size: [f32; 2],
+}
+
+impl App {
+    pub fn new(shared: Arc<Shared>, context: GuiContext, scale: Arc<AtomicF64>) -> Self {
+        let host = Box::new(PluginHost {
+            shared: shared.clone(),
+            context,
+        });
+        let state = shared.editor_state().clone();
+        let size = lock_state(&state).window_size();
+        let editor = Some(Editor::new(
+            host,
+            shared.links(),
+            state,
+            PresetLibrary::user(),
+        ));
+        Self {
+            shared,
+            editor,
+            keys: Keys::default(),
+            scale,
+            size,
+        }
+    }
+}
+
+impl NiceEguiApp for App {
+    fn build(
+        &mut self,
+        context: Context,
+        _: GuiContext,
+        frame: &mut Frame,
+    ) -> Result<(), HandlerError> {
+        install_theme(&context);
+        self.scale
+            .store(frame.baseview_window().scale_factor(), Relaxed);
+        Ok(())
+    }
+
+    fn ui(&mut self, ui: &mut Ui, frame: &mut Frame) {
+        // The host has loaded a state with another size.
+        let saved_size = lock_state(self.shared.editor_state()).window_size();
+        if std::mem::replace(&mut self.size, saved_size) != saved_size {
+            ui.send_viewport_cmd(ViewportCommand::InnerSize(Vec2::from(saved_size)));
+        }
+        self.keys.pass_on_unused(ui, frame);
+        match &mut self.editor {
+            Some(editor) => {
+                if contained(|| editor.show(ui)).is_none() {
+                    self.editor = None;
+                    ui.request_repaint();
+                }
+            }
+            None => {
+                let notice = "The editor met an internal fault. The sound is not affected. Close this window and open it again.";
+                ui.centered_and_justified(|ui| ui.label(notice));
+            }
+        }
+        self.keys.claim(ui, frame);
+    }
+
+    fn resized(&mut self, size: WindowSize) {
+        self.scale.store(size.scale_factor, Relaxed);
+        let mut state = lock_state(self.shared.editor_state());
+        state.size = [size.logical.width as f32, size.logical.height as f32];
+        self.size = state.window_size();
+    }
+}
