@@ -1,8 +1,51 @@
 //! Keeps a panic from reaching the host, which it would abort.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Once;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 /// `None` if `work` panicked. The caller must then stop trusting whatever `work` was changing.
 pub fn contained<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
+}
+
+/// Puts back the standard panic message. The framework's own resolves a backtrace, which would
+/// hold up the host's audio thread for a long time. The plugin's hook is not the host's.
+pub(super) fn report_panics_briefly() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| drop(std::panic::take_hook()));
+}
+
+/// After this many recoveries an instance stays muted, so that a lasting fault is no restart loop.
+const MAX_RECOVERIES: u32 = 3;
+
+/// Whether an instance's processor has panicked, and how often.
+#[derive(Default)]
+pub(super) struct Health {
+    failed: AtomicBool,
+    panics: AtomicU32,
+}
+
+impl Health {
+    pub fn has_failed(&self) -> bool {
+        self.failed.load(Relaxed)
+    }
+
+    pub fn may_recover(&self) -> bool {
+        self.has_failed() && self.panics.load(Relaxed) <= MAX_RECOVERIES
+    }
+
+    pub fn fail(&self) {
+        self.panics.fetch_add(1, Relaxed);
+        self.failed.store(true, Relaxed);
+    }
+
+    pub fn recover(&self) {
+        self.failed.store(false, Relaxed);
+    }
+}
+
+/// `SINEBANK_PANIC_ON_KEY=60` makes that note panic, to prove containment in the shipped binary.
+pub(super) fn drill_key() -> Option<u8> {
+    std::env::var("SINEBANK_PANIC_ON_KEY").ok()?.parse().ok()
 }

@@ -1,23 +1,30 @@
-//! One instance, from the host's side: activation, processing and restarts.
+//! One instance, from the host's side: the calls that it makes.
 
-use super::containment::contained;
+use super::activation::Activation;
+use super::containment::{contained, report_panics_briefly};
 use super::processor::Processor;
+use super::rebuild::{Task, drain};
 use super::shared::Shared;
 use super::{state, window};
 use crate::engine::StreamFormat;
 use nice_plug::prelude::*;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
-/// After this many panics an instance stays muted, so that a lasting fault is no restart loop.
-const MAX_RECOVERIES: u32 = 3;
-
-#[derive(Default)]
 pub struct Sinebank {
     pub(super) shared: Arc<Shared>,
-    processor: Option<Processor>,
-    restart_requested: bool,
-    panics: u32,
+    activation: Option<Activation>,
+    executor: Option<AsyncExecutor<Self>>,
+}
+
+impl Default for Sinebank {
+    fn default() -> Self {
+        report_panics_briefly();
+        Self {
+            shared: Arc::default(),
+            activation: None,
+            executor: None,
+        }
+    }
 }
 
 const fn layout(name: &'static str, inputs: u32, outputs: u32) -> AudioIOLayout {
@@ -29,22 +36,6 @@ const fn layout(name: &'static str, inputs: u32, outputs: u32) -> AudioIOLayout 
             ..PortNames::const_default()
         },
         ..AudioIOLayout::const_default()
-    }
-}
-
-impl Sinebank {
-    /// Runs `work` unless the processor is missing or has panicked.
-    fn with_processor<T>(&mut self, work: impl FnOnce(&mut Processor, &Shared) -> T) -> Option<T> {
-        let processor = self
-            .processor
-            .as_mut()
-            .filter(|_| !self.shared.has_failed())?;
-        let result = contained(|| work(processor, &self.shared));
-        if result.is_none() {
-            self.shared.failed.store(true, Ordering::Relaxed);
-            self.panics += 1;
-        }
-        result
     }
 }
 
@@ -67,13 +58,19 @@ impl Plugin for Sinebank {
 
     type Editor = window::Window;
     type SysExMessage = ();
-    type BackgroundTask = ();
+    type BackgroundTask = Task;
+
+    fn task_executor(&mut self) -> TaskExecutor<Self> {
+        let shared = self.shared.clone();
+        Box::new(move |task| task.run(&shared))
+    }
 
     fn params(&self) -> Arc<dyn Params> {
         self.shared.clone()
     }
 
-    fn editor(&mut self, _: AsyncExecutor<Self>) -> Option<Self::Editor> {
+    fn editor(&mut self, executor: AsyncExecutor<Self>) -> Option<Self::Editor> {
+        self.executor = Some(executor);
         contained(|| window::create(self.shared.clone()))?
     }
 
@@ -98,17 +95,19 @@ impl Plugin for Sinebank {
         match contained(|| Processor::new(format, &self.shared)) {
             Some(Ok(processor)) => {
                 context.set_latency_samples(processor.shifter.latency_samples() as u32);
-                self.processor = Some(processor);
-                self.shared.failed.store(false, Ordering::Relaxed);
+                self.activation = Some(Activation::new(processor));
+                self.shared.health.recover();
             }
             Some(Err(error)) => nice_error!("Sinebank cannot start: {error}"),
-            None => self.shared.failed.store(true, Ordering::Relaxed),
+            None => self.shared.health.fail(),
         }
-        self.processor.is_some()
+        self.activation.is_some()
     }
 
     fn reset(&mut self) {
-        self.with_processor(|processor, _| processor.reset());
+        if let Some(activation) = &mut self.activation {
+            activation.reset(&self.shared);
+        }
     }
 
     fn process(
@@ -117,41 +116,22 @@ impl Plugin for Sinebank {
         _: &mut AuxiliaryBuffers,
         context: &mut impl ProcessContext<Self>,
     ) -> ProcessStatus {
-        let channels = buffer.as_slice();
-        let outcome = self.with_processor(|processor, shared| {
-            processor.process(
-                shared,
-                channels,
-                std::iter::from_fn(|| context.next_event()),
-            );
-            (
-                processor.shifter.tail_samples(),
-                processor.shifter.is_outdated(),
-            )
-        });
-        let (tail_samples, needs_restart) = outcome.unwrap_or_else(|| {
-            channels.iter_mut().for_each(|samples| samples.fill(0.0));
-            (Some(0), self.panics <= MAX_RECOVERIES)
-        });
-        // Until the restart, the old shifter plays on with the latency that the host knows.
-        if needs_restart && !self.restart_requested {
-            context.request_restart();
-        }
-        self.restart_requested = needs_restart;
-        match tail_samples {
-            Some(samples) => ProcessStatus::Tail(samples as u32),
-            None => ProcessStatus::KeepAlive,
+        match &mut self.activation {
+            Some(activation) => activation.process(&self.shared, buffer.as_slice(), context),
+            None => ProcessStatus::Error("the plugin is not active"),
         }
     }
 
     fn deactivate(&mut self) {
-        contained(|| self.processor = None);
-        self.restart_requested = false;
+        if let (Some(_), Some(executor)) = (&self.activation, &self.executor) {
+            drain(|task| executor.execute_background(task));
+        }
+        contained(|| self.activation = None);
     }
 }
 
 impl Drop for Sinebank {
     fn drop(&mut self) {
-        self.deactivate();
+        contained(|| self.activation = None);
     }
 }

@@ -1,5 +1,6 @@
 //! The CLAP and VST3 plugin: parameters, state, notes and the host's calls.
 
+mod activation;
 mod containment;
 mod identity;
 mod instance;
@@ -7,6 +8,7 @@ mod layout;
 mod notes;
 mod parameter;
 mod processor;
+mod rebuild;
 mod shared;
 mod state;
 mod window;

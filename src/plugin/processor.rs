@@ -1,28 +1,34 @@
-//! The audio thread's part of an active plugin.
+//! The shifter, fed with the host's parameters, notes and audio.
 
+use super::containment::drill_key;
 use super::notes::Notes;
 use super::parameter::ControlReader;
 use super::shared::Shared;
-use crate::engine::{MAX_CHANNELS, Pacing, SetupError, Shifter, StreamFormat};
+use crate::engine::{MAX_CHANNELS, NoteEvent, Pacing, SetupError, Shifter, StreamFormat};
 use nice_plug::midi::NoteEvent as HostEvent;
 use std::ops::Range;
 
 pub(super) struct Processor {
+    pub format: StreamFormat,
     pub shifter: Shifter,
     reader: ControlReader,
     notes: Notes,
+    drill_key: Option<u8>,
 }
 
 impl Processor {
-    pub fn new(format: StreamFormat, shared: &Shared) -> Result<Self, SetupError> {
+    /// Boxed, so that the audio thread can pass it on without allocating.
+    pub fn new(format: StreamFormat, shared: &Shared) -> Result<Box<Self>, SetupError> {
         let reader = ControlReader::new(&shared.parameters);
         // Hosts' offline flags cannot be trusted, and a bounce must equal playback anyway.
         let shifter = Shifter::linked(format, &reader.controls, Pacing::RealTime, shared.links())?;
-        Ok(Self {
+        Ok(Box::new(Self {
+            format,
             shifter,
             reader,
             notes: Notes::new(),
-        })
+            drill_key: drill_key(),
+        }))
     }
 
     pub fn reset(&mut self) {
@@ -30,23 +36,29 @@ impl Processor {
         self.notes.reset();
     }
 
-    /// The framework cuts blocks where a parameter changes; this cuts them at notes.
-    pub fn process(
-        &mut self,
-        shared: &Shared,
-        channels: &mut [&mut [f32]],
-        events: impl Iterator<Item = HostEvent<()>>,
-    ) {
+    pub fn read_controls(&mut self, shared: &Shared) {
         if self.reader.refresh(&shared.parameters) {
             self.shifter.set_controls(&self.reader.controls);
         }
+    }
+
+    /// The framework cuts blocks where a parameter changes; this cuts them at notes.
+    pub fn process(
+        &mut self,
+        channels: &mut [&mut [f32]],
+        events: impl Iterator<Item = HostEvent<()>>,
+    ) {
         let block_samples = channels.first().map_or(0, |samples| samples.len());
         let mut start = 0;
         for event in events {
             let end = (event.timing() as usize).clamp(start, block_samples);
             self.shift(channels, start..end);
-            self.notes
-                .translate(event, |note| self.shifter.play_note(note));
+            self.notes.translate(event, |note| {
+                if let NoteEvent::On { key, .. } = note {
+                    assert_ne!(Some(key), self.drill_key, "a panic drill");
+                }
+                self.shifter.play_note(note);
+            });
             start = end;
         }
         self.shift(channels, start..block_samples);

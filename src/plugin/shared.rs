@@ -1,12 +1,12 @@
 //! What the host's threads, the audio thread and the editor all see of one instance.
 
+use super::containment::Health;
 use super::parameter::{Parameters, value_at};
 use super::state::Extras;
 use crate::controls::{Control, Controls};
 use crate::editor::EditorState;
 use crate::engine::Links;
 use nice_plug::prelude::*;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 #[derive(Default, Params)]
@@ -15,7 +15,7 @@ pub struct Shared {
     pub(super) parameters: Parameters,
     #[nested]
     extras: Extras,
-    pub(super) failed: AtomicBool,
+    pub(super) health: Health,
 }
 
 impl Shared {
@@ -28,9 +28,9 @@ impl Shared {
         &self.extras.editor
     }
 
-    /// Whether a fault in our code has muted this instance, until the host restarts it.
+    /// Whether a fault in our code has muted this instance, until it is restarted.
     pub fn has_failed(&self) -> bool {
-        self.failed.load(Ordering::Relaxed)
+        self.health.has_failed()
     }
 
     /// The values as they are set, without the host's modulation.

@@ -7,10 +7,10 @@ use super::containment::contained;
 use super::parameter::loadable_value;
 use crate::controls::Control;
 use crate::editor::EditorState;
-use crate::engine::{DeviceChoice, Links};
+use crate::engine::Links;
 use nice_plug::prelude::*;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -26,40 +26,6 @@ pub(super) struct Extras {
     pub editor: Arc<Mutex<EditorState>>,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum SavedDevice {
-    Auto,
-    Cpu,
-    OpenCl,
-    Index(usize),
-    Name(String),
-}
-
-impl From<DeviceChoice> for SavedDevice {
-    fn from(choice: DeviceChoice) -> Self {
-        match choice {
-            DeviceChoice::Auto => Self::Auto,
-            DeviceChoice::Cpu => Self::Cpu,
-            DeviceChoice::OpenCl => Self::OpenCl,
-            DeviceChoice::Index(index) => Self::Index(index),
-            DeviceChoice::Named(name) => Self::Name(name),
-        }
-    }
-}
-
-impl From<SavedDevice> for DeviceChoice {
-    fn from(saved: SavedDevice) -> Self {
-        match saved {
-            SavedDevice::Auto => Self::Auto,
-            SavedDevice::Cpu => Self::Cpu,
-            SavedDevice::OpenCl => Self::OpenCl,
-            SavedDevice::Index(index) => Self::Index(index),
-            SavedDevice::Name(name) => Self::Named(name),
-        }
-    }
-}
-
 /// What `#[derive(Params)]` calls on a `#[nested]` field.
 impl Extras {
     pub fn param_map(&self) -> Vec<(String, ParamPtr, String)> {
@@ -70,7 +36,7 @@ impl Extras {
         let editor = || self.editor.lock().unwrap_or_else(PoisonError::into_inner);
         [
             field("format", || FORMAT_VERSION),
-            field("device", || SavedDevice::from(self.links.device.choice())),
+            field("device", || self.links.device.saved_choice()),
             field("frozen", || self.links.frozen.save()),
             field("editor", || editor().clone()),
         ]
@@ -80,7 +46,7 @@ impl Extras {
     }
 
     pub fn deserialize_fields(&self, fields: &Fields) {
-        let device = read::<SavedDevice>(fields, "device").map(DeviceChoice::from);
+        let device = read::<String>(fields, "device").and_then(|name| name.parse().ok());
         contained(|| self.links.device.choose(device.unwrap_or_default()));
         contained(|| self.links.frozen.restore(read(fields, "frozen")));
         *self.editor.lock().unwrap_or_else(PoisonError::into_inner) =

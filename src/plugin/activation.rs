@@ -1,0 +1,109 @@
+//! An active instance: plays while its processor is sound and current, and replaces it when not.
+
+use super::containment::contained;
+use super::instance::Sinebank;
+use super::processor::Processor;
+use super::rebuild::{Task, rebuilt};
+use super::shared::Shared;
+use crossbeam_channel::{Receiver, Sender, bounded};
+use nice_plug::prelude::*;
+
+pub(super) struct Activation {
+    /// `None` while it is being rebuilt.
+    processor: Option<Box<Processor>>,
+    rebuilds: (Sender<Box<Processor>>, Receiver<Box<Processor>>),
+    restart_requested: bool,
+    /// False until the first block after activation or a reset.
+    streaming: bool,
+}
+
+impl Activation {
+    pub fn new(processor: Box<Processor>) -> Self {
+        Self {
+            processor: Some(processor),
+            rebuilds: bounded(1),
+            restart_requested: false,
+            streaming: false,
+        }
+    }
+
+    pub fn reset(&mut self, shared: &Shared) {
+        self.streaming = false;
+        self.with_processor(shared, Processor::reset);
+    }
+
+    pub fn process(
+        &mut self,
+        shared: &Shared,
+        channels: &mut [&mut [f32]],
+        context: &mut impl ProcessContext<Sinebank>,
+    ) -> ProcessStatus {
+        if let Ok(processor) = self.rebuilds.1.try_recv() {
+            self.adopt(processor, shared, context);
+        }
+        let outdated = self.with_processor(shared, |processor| {
+            processor.read_controls(shared);
+            processor.shifter.is_outdated()
+        });
+        if outdated == Some(true) || shared.health.may_recover() {
+            self.replace_processor(shared, context);
+        } else {
+            self.restart_requested = false;
+        }
+        self.streaming = true;
+        let tail_samples = self.with_processor(shared, |processor| {
+            processor.process(channels, std::iter::from_fn(|| context.next_event()));
+            processor.shifter.tail_samples()
+        });
+        match tail_samples {
+            Some(Some(samples)) => ProcessStatus::Tail(samples as u32),
+            Some(None) => ProcessStatus::KeepAlive,
+            None => {
+                channels.iter_mut().for_each(|samples| samples.fill(0.0));
+                ProcessStatus::KeepAlive
+            }
+        }
+    }
+
+    fn replace_processor(&mut self, shared: &Shared, context: &impl ProcessContext<Sinebank>) {
+        if context.plugin_api() == PluginApi::Clap {
+            // Until the restart, the old shifter plays on with the latency that the host knows.
+            if !std::mem::replace(&mut self.restart_requested, true) {
+                context.request_restart();
+            }
+        } else if let Some(old) = self.processor.take() {
+            if self.streaming {
+                context.execute_background(Task::rebuild(old, self.rebuilds.0.clone()));
+            } else if let Some(new) = rebuilt(old, shared) {
+                // The one set-up on the audio thread. Some hosts hand over `mode` only with the
+                // first block, and a bounce would outrun the background thread and lose its start.
+                self.adopt(new, shared, context);
+            }
+        }
+    }
+
+    fn adopt(
+        &mut self,
+        processor: Box<Processor>,
+        shared: &Shared,
+        context: &impl ProcessContext<Sinebank>,
+    ) {
+        context.set_latency_samples(processor.shifter.latency_samples() as u32);
+        self.processor = Some(processor);
+        shared.health.recover();
+    }
+
+    /// Runs `work` unless the processor is away or has panicked.
+    fn with_processor<T>(
+        &mut self,
+        shared: &Shared,
+        work: impl FnOnce(&mut Processor) -> T,
+    ) -> Option<T> {
+        let processor = self.processor.as_mut().filter(|_| !shared.has_failed())?;
+        let result = contained(|| work(processor));
+        if result.is_none() {
+            shared.health.fail();
+        }
+        result
+    }
+}
