@@ -1,0 +1,119 @@
+//! The audio threads: play on the clock, time each call, and compare each sample.
+
+use crate::host::{Player, Plugin, Setup};
+use cpu_time::ThreadTime;
+use std::time::{Duration, Instant};
+
+/// A vector for each channel.
+pub type Audio = Vec<Vec<f32>>;
+
+pub struct Playback<'a> {
+    pub input: &'a Audio,
+    /// The output on `cpu`, without its latency.
+    pub expected: &'a Audio,
+    pub latency_samples: usize,
+    pub setup: Setup,
+    pub burst: usize,
+}
+
+/// Of one instance.
+#[derive(Default)]
+pub struct Measurements {
+    pub block_us: Vec<f32>,
+    /// Leaves out the time for which the system ran something else.
+    pub block_cpu_us: Vec<f32>,
+    pub error_energy: f64,
+    pub expected_energy: f64,
+    pub worst_error: f32,
+}
+
+fn fill_looped(block: &mut Audio, input: &Audio, start: usize) {
+    for (block, input) in block.iter_mut().zip(input) {
+        for (offset, sample) in block.iter_mut().enumerate() {
+            *sample = input[(start + offset) % input.len()];
+        }
+    }
+}
+
+/// As fast as it goes, with the latency removed.
+pub fn render(plugin: &mut Plugin, input: &Audio, length: usize, setup: Setup) -> Audio {
+    let latency = plugin.latency_samples();
+    let mut looped = vec![vec![0.0; length + latency]; input.len()];
+    fill_looped(&mut looped, input, 0);
+    let mut output = plugin.play_in_blocks(&looped, &[], || setup.max_block_samples);
+    output
+        .iter_mut()
+        .for_each(|channel| drop(channel.drain(..latency)));
+    output
+}
+
+impl Playback<'_> {
+    pub fn block_duration(&self) -> Duration {
+        Duration::from_secs_f64(self.setup.max_block_samples as f64 / self.setup.sample_rate_hz)
+    }
+
+    pub fn run(&self, plugins: &mut [Plugin], thread_each: bool) -> Vec<Measurements> {
+        let mut players: Vec<_> = plugins.iter_mut().map(Plugin::lend_player).collect();
+        let per_thread = if thread_each { 1 } else { players.len() };
+        let measurements = std::thread::scope(|scope| {
+            let threads: Vec<_> = players
+                .chunks_mut(per_thread)
+                .map(|players| scope.spawn(|| self.play(players)))
+                .collect();
+            threads
+                .into_iter()
+                .flat_map(|thread| thread.join().unwrap())
+                .collect()
+        });
+        for (plugin, player) in plugins.iter_mut().zip(players) {
+            plugin.return_player(player);
+        }
+        measurements
+    }
+
+    fn play(&self, players: &mut [Player]) -> Vec<Measurements> {
+        let block_samples = self.setup.max_block_samples;
+        let blocks = (self.expected[0].len() + self.latency_samples).div_ceil(block_samples);
+        let empty = |_| Measurements {
+            block_us: Vec::with_capacity(blocks),
+            block_cpu_us: Vec::with_capacity(blocks),
+            ..Measurements::default()
+        };
+        let mut all: Vec<_> = (0..players.len()).map(empty).collect();
+        let mut block = vec![vec![0.0; block_samples]; self.input.len()];
+        let mut due = Instant::now();
+        for index in 0..blocks {
+            if index % self.burst == 0 {
+                let period = self.block_duration() * self.burst as u32;
+                std::thread::sleep(due.saturating_duration_since(Instant::now()));
+                // A sound card has two buffers: after a longer stall it skips, and does not rush.
+                due = (due + period).max(Instant::now());
+            }
+            fill_looped(&mut block, self.input, index * block_samples);
+            for (player, measured) in players.iter_mut().zip(&mut all) {
+                let (cpu, wall) = (ThreadTime::now(), Instant::now());
+                player.process(block.iter().map(Vec::as_slice));
+                measured.block_us.push(wall.elapsed().as_secs_f32() * 1e6);
+                measured
+                    .block_cpu_us
+                    .push(cpu.elapsed().as_secs_f32() * 1e6);
+                self.compare(player, index * block_samples, measured);
+            }
+        }
+        all
+    }
+
+    fn compare(&self, player: &Player, start: usize, measured: &mut Measurements) {
+        let early = self.latency_samples.saturating_sub(start);
+        for (output, expected) in player.output().zip(self.expected) {
+            let expected = expected
+                .iter()
+                .skip(start.saturating_sub(self.latency_samples));
+            for (actual, expected) in output.iter().skip(early).zip(expected) {
+                measured.error_energy += f64::from(actual - expected).powi(2);
+                measured.expected_energy += f64::from(*expected).powi(2);
+                measured.worst_error = measured.worst_error.max((actual - expected).abs());
+            }
+        }
+    }
+}

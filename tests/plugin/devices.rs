@@ -1,0 +1,99 @@
+//! The bundle with a device, and without one. `tests/device` has the ways in which devices fail.
+
+use crate::active;
+use crate::host::{Plugin, Setup, status_log};
+use crate::own_process::with_status_log;
+use crate::signals::*;
+use std::time::Duration;
+
+#[test]
+fn playback_needs_no_opencl_library() {
+    // The file exists, so the loader takes it and looks no further, but it is no library.
+    let not_a_library = concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml");
+    with_status_log(&[("OPENCL_DYLIB_PATH", not_a_library.as_ref())], || {
+        for (device, state) in [("auto", "cpu"), ("opencl", "missing")] {
+            let mut plugin = active(Setup::MONO, &format!("pitch=12 device={device}"));
+            assert_eq!(status_log::when_started(1)[0]["state"], state);
+            assert_tone(
+                &plugin.play(&[sine(440.0, 0.8)], &[])[0][samples(0.3)..],
+                880.0,
+            );
+        }
+        assert_eq!(status_log::frames(&status_log::latest(), "device"), 0);
+    });
+}
+
+/// A plugin never waits for its device, so the host slows down until PoCL keeps up.
+#[test]
+fn opencl_renders_the_same_as_the_cpu() {
+    with_status_log(&[], || {
+        let input = music(2, samples(0.4), RATE_HZ);
+        let expected = active(Setup::STEREO, "pitch=7").bounce(&input, &[]);
+        let share_at_pace = |pause_ms| {
+            let mut plugin = active(Setup::STEREO, "pitch=7 device=opencl");
+            assert_eq!(status_log::when_started(1)[0]["state"], "device");
+            let latency = plugin.latency_samples();
+            let padded: Audio = input
+                .iter()
+                .map(|channel| [channel.clone(), vec![0.0; latency]].concat())
+                .collect();
+            let output = plugin.play_in_blocks(&padded, &[], || {
+                std::thread::sleep(Duration::from_millis(pause_ms));
+                256
+            });
+            assert_same(
+                &[&output[0][latency..], &output[1][latency..]],
+                &expected,
+                "opencl",
+            );
+            drop(plugin);
+            let status = [status_log::latest().pop().unwrap()];
+            let [device, cpu] =
+                ["device", "cpu"].map(|kind| status_log::frames(&status, kind) as f64);
+            device / (device + cpu)
+        };
+        assert!(
+            [15, 60, 240]
+                .into_iter()
+                .any(|pause_ms| share_at_pace(pause_ms) > 0.9)
+        );
+    });
+}
+
+#[test]
+fn only_a_change_to_or_from_cpu_restarts_the_plugin() {
+    let input = music(1, samples(0.5), RATE_HZ);
+    let expected = active(Setup::MONO, "pitch=7 device=auto").play(&input, &[]);
+    let mut plugin = active(Setup::MONO, "pitch=7 device=auto");
+    let (restarts, latency) = (plugin.restarts, plugin.latency_samples());
+    let mut output = Vec::new();
+    for (part, device) in
+        input[0]
+            .chunks(samples(0.125))
+            .zip(["opencl", "no such card", "auto", "opencl"])
+    {
+        plugin.choose_device(device);
+        output.extend(plugin.play(&[part.to_vec()], &[]).remove(0));
+    }
+    assert_eq!(plugin.restarts, restarts);
+    assert_same(&[output], &expected, "the output");
+
+    plugin.choose_device("cpu");
+    plugin.play(&input, &[]);
+    assert!(plugin.latency_samples() < latency);
+}
+
+#[test]
+fn the_environment_sets_the_default_device_and_a_scan_starts_nothing() {
+    with_status_log(&[("SINEBANK_DEVICE", "opencl".as_ref())], || {
+        let mut plugin = Plugin::load();
+        assert_eq!(plugin.saved_field("device"), "opencl");
+        assert!(status_log::latest().is_empty());
+        #[cfg(target_os = "linux")]
+        assert!(
+            !std::fs::read_to_string("/proc/self/maps")
+                .unwrap()
+                .contains("libOpenCL")
+        );
+    });
+}

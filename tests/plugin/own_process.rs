@@ -1,0 +1,40 @@
+//! For tests that need their own environment, or count what the whole process holds.
+
+use std::ffi::OsStr;
+use std::process::Command;
+
+const MARK: &str = "SINEBANK_TEST_IS_CHILD";
+
+/// Runs the calling test again, alone in a new process, and there runs `test`.
+pub fn in_own_process(environment: &[(&str, &OsStr)], test: impl FnOnce()) {
+    if std::env::var_os(MARK).is_some() {
+        return test();
+    }
+    let output = Command::new(std::env::current_exe().unwrap())
+        .args([
+            "--exact",
+            "--nocapture",
+            std::thread::current().name().unwrap(),
+        ])
+        .env(MARK, "1")
+        .envs(environment.iter().copied())
+        .output()
+        .unwrap();
+    let [stdout, stderr] =
+        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    println!("{stdout}{stderr}");
+    assert!(
+        output.status.success() && stdout.contains("1 passed"),
+        "{}",
+        output.status
+    );
+}
+
+/// As `in_own_process`, with an empty file for `status_log` to read.
+pub fn with_status_log(environment: &[(&str, &OsStr)], test: impl FnOnce()) {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    in_own_process(
+        &[environment, &[("SINEBANK_LOG", log.path().as_os_str())]].concat(),
+        test,
+    );
+}

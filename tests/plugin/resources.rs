@@ -1,0 +1,190 @@
+//! Long use leaves nothing behind: no threads, no handles, no memory, and no drift.
+
+use crate::active;
+use crate::host::{Plugin, Setup, load_bundle, status_log};
+use crate::own_process::{in_own_process, with_status_log};
+use crate::signals::*;
+use std::sync::Barrier;
+use std::time::{Duration, Instant};
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{ConnectionExt, CreateWindowAux, WindowClass};
+
+#[derive(Clone, Copy, Debug)]
+struct Usage {
+    threads: usize,
+    handles: usize,
+    memory_kib: usize,
+}
+
+impl Usage {
+    fn now() -> Self {
+        let count = |folder| std::fs::read_dir(folder).unwrap().count();
+        let status = std::fs::read_to_string("/proc/self/status").unwrap();
+        let memory = status
+            .lines()
+            .find_map(|line| line.strip_prefix("RssAnon:"))
+            .unwrap();
+        Self {
+            threads: count("/proc/self/task"),
+            handles: count("/proc/self/fd"),
+            memory_kib: memory.trim_end_matches("kB").trim().parse().unwrap(),
+        }
+    }
+
+    /// Threads that were told to stop get some time to do so.
+    fn assert_no_growth(self, allowed_kib: usize) {
+        let began = Instant::now();
+        let is_flat = |now: Self| {
+            now.threads <= self.threads
+                && now.handles <= self.handles
+                && now.memory_kib <= self.memory_kib + allowed_kib
+        };
+        while !is_flat(Self::now()) && began.elapsed() < Duration::from_secs(20) {
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        let now = Self::now();
+        println!("before: {self:?}\nafter:  {now:?}");
+        assert!(is_flat(now));
+    }
+}
+
+/// Makes glibc hand freed memory back at once, so that what stays resident is what is in use.
+fn exact_memory() -> [(&'static str, &'static std::ffi::OsStr); 1] {
+    let tunables =
+        "glibc.malloc.arena_max=1:glibc.malloc.mmap_threshold=16384:glibc.malloc.trim_threshold=0";
+    [("GLIBC_TUNABLES", tunables.as_ref())]
+}
+
+#[test]
+fn soak_loading_and_unloading() {
+    with_status_log(&exact_memory(), || {
+        let input = music(2, 1024, RATE_HZ);
+        let round = |index: usize| {
+            let device = ["opencl", "auto", "cpu"][index % 3];
+            let mut plugin = active(Setup::STEREO, &format!("pitch=3 device={device}"));
+            if index < 3 {
+                status_log::when_started(1);
+            }
+            plugin.play(&input, &[]);
+        };
+        (0..21).for_each(round);
+        let before = Usage::now();
+        (21..21 + short_or_long(60, 1000)).for_each(round);
+        before.assert_no_growth(2048);
+    });
+}
+
+#[test]
+fn soak_opening_and_closing_the_editor() {
+    in_own_process(&exact_memory(), || {
+        let (display, screen) =
+            x11rb::connect(None).expect("no X display; `cargo xtask test` makes one");
+        let (root, parent) = (
+            display.setup().roots[screen].root,
+            display.generate_id().unwrap(),
+        );
+        let (class, options) = (WindowClass::INPUT_OUTPUT, CreateWindowAux::new());
+        display
+            .create_window(0, parent, root, 0, 0, 1500, 1100, 0, class, 0, &options)
+            .unwrap();
+        display.map_window(parent).unwrap().check().unwrap();
+        let children = || {
+            display
+                .query_tree(parent)
+                .unwrap()
+                .reply()
+                .unwrap()
+                .children
+                .len()
+        };
+
+        let mut plugin = active(Setup::STEREO, "pitch=3");
+        let input = music(2, 2048, RATE_HZ);
+        let mut round = |_| {
+            plugin.open_editor(parent);
+            for _ in 0..4 {
+                plugin.play(&input, &[]);
+                std::thread::sleep(Duration::from_millis(20));
+            }
+            assert_eq!(children(), 1);
+            plugin.close_editor();
+        };
+        (0..4).for_each(&mut round);
+        let before = Usage::now();
+        (0..short_or_long(8, 200)).for_each(&mut round);
+        before.assert_no_growth(8192);
+        assert_eq!(children(), 0);
+    });
+}
+
+#[test]
+fn thirty_two_instances_share_a_device_across_threads() {
+    const THREADS: usize = 4;
+    with_status_log(&[], || {
+        let _loaded = load_bundle();
+        let input = music(1, samples(0.15), RATE_HZ);
+        let settings = |index: usize| format!("pitch={index} window=1024");
+        let expected: Vec<_> = (0..8)
+            .map(|index| active(Setup::MONO, &settings(index)).bounce(&input, &[]))
+            .collect();
+        let everyone = Barrier::new(THREADS);
+        let track = || {
+            let make = |index| active(Setup::MONO, &format!("{} device=opencl", settings(index)));
+            let mut plugins: Vec<Plugin> = (0..8).map(make).collect();
+            let statuses = status_log::when_started(32);
+            everyone.wait();
+            assert!(
+                statuses.iter().all(|status| status["state"] == "device"),
+                "{statuses:#?}"
+            );
+            // Each is removed while those of the other threads play.
+            for (mut plugin, expected) in plugins.drain(..).zip(&expected) {
+                let latency = plugin.latency_samples();
+                let padded = [input[0].clone(), vec![0.0; latency]].concat();
+                let output = plugin.play_in_blocks(&[padded], &[], || {
+                    std::thread::sleep(Duration::from_millis(10));
+                    256
+                });
+                assert_same(&[&output[0][latency..]], expected, "an instance");
+            }
+        };
+        std::thread::scope(|scope| (0..THREADS).for_each(|_| _ = scope.spawn(track)));
+        assert!(status_log::frames(&status_log::latest(), "device") > 0);
+    });
+}
+
+/// Each stretch has a steady tone and then a click, to be measured as in the first stretch.
+#[test]
+fn soak_hours_of_audio_without_drift() {
+    const STRETCH_SECONDS: f64 = 4.0;
+    in_own_process(&exact_memory(), || {
+        let mut plugin = active(Setup::MONO, "pitch=7 device=auto");
+        let latency = plugin.latency_samples();
+        // Odd lengths keep the hops from lining up with the stretches.
+        let mut stretch = sine_at(RATE_HZ, 440.0, samples(STRETCH_SECONDS) + 37);
+        let click = samples(3.6);
+        stretch[samples(3.3)..].fill(0.0);
+        stretch[click] = 0.9;
+        let input = [stretch];
+        let (mut worst_cents, mut worst_db, mut worst_samples) = (0f64, 0f64, 0);
+        let mut before = None;
+        for index in 0..(short_or_long(60.0, 4.0 * 3600.0) / STRETCH_SECONDS) as usize {
+            let output = plugin.play(&input, &[]).remove(0);
+            let tone = &output[samples(2.0)..][..8192];
+            let expected_hz = transposed(440.0, 7.0);
+            worst_cents = worst_cents.max(cents(frequency_hz(tone, RATE_HZ), expected_hz).abs());
+            worst_db = worst_db.max(level_db(tone, expected_hz).abs());
+            let heard = loudest_index(&output[click + latency - 2000..][..4000]);
+            worst_samples = worst_samples.max(heard.abs_diff(2000));
+            if index == 2 {
+                before = Some(Usage::now());
+            }
+        }
+        println!(
+            "at worst {worst_cents:.4} cents, {worst_db:.4} dB and {worst_samples} samples off"
+        );
+        // A shifted click is a short burst, whose peak is within a millisecond of its place.
+        assert!(worst_cents < 0.1 && worst_db < 0.1 && worst_samples <= samples(0.001));
+        before.unwrap().assert_no_growth(1024);
+    });
+}

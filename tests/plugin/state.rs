@@ -1,0 +1,130 @@
+//! Saving and loading, at every moment that hosts do it.
+
+use crate::host::{Plugin, Setup};
+use crate::signals::*;
+use crate::{active, configured, values};
+use serde_json::json;
+use sinebank::Control;
+
+#[test]
+fn every_control_and_the_device_come_back() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut saved = Plugin::load();
+    for control in Control::all() {
+        saved.set(control, control.spec().denormalise(random.f32()));
+    }
+    saved.choose_device("A card that is gone");
+    let mut loaded = Plugin::load();
+    assert!(loaded.restore(&saved.save()));
+    assert_eq!(values(&mut loaded), values(&mut saved));
+    assert_eq!(loaded.save(), saved.save());
+
+    loaded.activate(Setup::MONO);
+    loaded.play(&[sine(440.0, 0.1)], &[]);
+    assert_eq!(loaded.saved_field("device"), "A card that is gone");
+    assert_eq!(loaded.saved_field("format"), json!(1));
+}
+
+#[test]
+fn state_loaded_before_activation_sounds_from_the_first_sample() {
+    let mut saved = active(Setup::MONO, "pitch=-3 mode=live formants=50 mix=70");
+    let mut loaded = Plugin::load();
+    assert!(loaded.restore(&saved.save()));
+    loaded.activate(Setup::MONO);
+    let input = music(1, samples(0.3), RATE_HZ);
+    assert_same(
+        &loaded.play(&input, &[]),
+        &saved.play(&input, &[]),
+        "the copy",
+    );
+}
+
+#[test]
+fn state_loaded_while_playing_takes_effect() {
+    let mut plugin = active(Setup::MONO, "pitch=-3");
+    for (settings, semitones) in [("pitch=12", 12.0), ("pitch=7 mode=live", 7.0)] {
+        plugin.play(&[sine(440.0, 0.3)], &[]);
+        let mut other = active(Setup::MONO, settings);
+        assert!(plugin.restore(&other.save()));
+        let output = plugin.play(&[sine(440.0, 1.0)], &[]);
+        assert_tone(&output[0][samples(0.5)..], transposed(440.0, semitones));
+        assert_eq!(plugin.latency_samples(), other.latency_samples());
+    }
+}
+
+#[test]
+fn saving_and_loading_beside_the_audio_thread_leaves_no_mark() {
+    let input = music(1, samples(1.0), RATE_HZ);
+    let expected = active(Setup::MONO, "pitch=4").play(&input, &[]);
+    let mut plugin = active(Setup::MONO, "pitch=4");
+    let mut player = plugin.lend_player();
+    let mut output = Vec::new();
+    std::thread::scope(|scope| {
+        let audio = scope.spawn(|| {
+            for block in input[0].chunks(64) {
+                player.process([block].into_iter());
+                output.extend(player.output().flatten());
+            }
+        });
+        while !audio.is_finished() {
+            let state = plugin.save();
+            assert!(plugin.restore(&state));
+        }
+    });
+    plugin.return_player(player);
+    assert_same(&[output], &expected, "the output");
+}
+
+#[test]
+fn truncated_state_is_refused_and_changes_nothing() {
+    let state = configured("pitch=12").save();
+    let mut plugin = configured("pitch=-7");
+    let before = plugin.save();
+    for length in (0..state.len()).step_by(97).chain([7, 8, state.len() - 1]) {
+        assert!(!plugin.restore(&state[..length]), "{length} bytes");
+        assert_eq!(plugin.save(), before);
+    }
+}
+
+#[test]
+fn state_from_a_newer_release_loads_as_far_as_it_is_understood() {
+    let mut state = configured("pitch=12 mix=40").save_json();
+    state["version"] = json!("9.0.0");
+    state["params"]["shimmer"] = json!({ "f32": 0.5 });
+    state["params"]["gain"] = json!({ "f32": 36.0 });
+    state["params"]["keep"] = json!({ "string": "newest" });
+    state["params"].as_object_mut().unwrap().remove("fine");
+    state["fields"]["format"] = json!("9");
+    state["fields"]["device"] = json!(r#"{"cluster":3}"#);
+    state["fields"]["frozen"] = json!("17");
+    state["fields"]["sampler"] = json!("{}");
+    let mut plugin = configured("fine=30 keep=loudest");
+    assert!(plugin.restore_json(state));
+    assert_eq!(
+        values(&mut plugin),
+        values(&mut configured("pitch=12 mix=40 gain=24"))
+    );
+    assert_eq!(plugin.saved_field("device"), json!("auto"));
+}
+
+#[test]
+fn a_frozen_sound_is_still_there_when_the_project_is_reopened() {
+    let mut saved = active(Setup::MONO, "");
+    let freeze = crate::host::Event::Set(Control::FREEZE, 1.0);
+    saved.play(&[sine(440.0, 1.0)], &[(samples(0.5), freeze)]);
+    assert_eq!(saved.player().tail_samples(), None);
+    let state = saved.save();
+    for load_while_active in [false, true] {
+        let mut loaded = if load_while_active {
+            active(Setup::MONO, "")
+        } else {
+            Plugin::load()
+        };
+        assert!(loaded.restore(&state));
+        if !load_while_active {
+            loaded.activate(Setup::MONO);
+        }
+        let output = loaded.play(&[vec![0.0; samples(1.0)]], &[]);
+        assert_tone(&output[0][samples(0.5)..], 440.0);
+    }
+}

@@ -1,0 +1,7 @@
+//! The streaming shifter under any block size, setting and automation.
+
+mod allocation;
+mod block_sizes;
+mod properties;
+mod scene;
+mod signals;
