@@ -39,10 +39,11 @@ impl Analyser {
         let mut planner = RealFftPlanner::new();
         let longest = plan.longest_window_samples();
         let history_samples = 2 * longest + plan.look_ahead_samples + 2 * plan.hop_samples;
+        let top = plan.cycles_per_sample(knob("top", 10000.));
         let spectra: Vec<_> = plan
             .window_samples
             .iter()
-            .map(|&length| Spectrum::new(&mut planner, length, channel_count))
+            .map(|&length| Spectrum::new(&mut planner, length, channel_count, if length > plan.window_samples[plan.main_window] { top } else { 1.0 }))
             .collect();
         let blend_samples = plan.samples(knob("blend", 256.) / 48000.);
         let lengths: Vec<usize> = plan
@@ -69,7 +70,7 @@ impl Analyser {
                         length,
                         channel_count,
                         blend_samples,
-                        widest / 2 + knob("every", 1.) as usize * plan.hop_samples,
+                        widest / 2 + knob("every", 1.) as usize * plan.hop_samples, top
                     )
                 })
                 .collect(),
@@ -84,7 +85,7 @@ impl Analyser {
                         .powi(2)
                 })
                 .collect(),
-            band_choice: BandChoice::new(plan),
+            band_choice: BandChoice::new(plan, &spectra),
             lineage: Lineage::new(&spectra, plan.max_bins()),
             spectra,
             classic: (plan.mode == Mode::Classic).then(|| ClassicBins::new(plan, channel_count)),
@@ -181,8 +182,7 @@ impl Analyser {
                 }
             });
             if self.classic.is_none() {
-                self.band_choice
-                    .measure(window, spectrum, self.onset_age_samples.is_some());
+self.band_choice.measure(window, spectrum);
             }
         }
     }
@@ -196,12 +196,7 @@ impl Analyser {
         if let Some(classic) = &mut self.classic {
             return classic.trace(&self.spectra[0], partials);
         }
-        if self.is_resting {
-            self.band_choice
-                .choose_only(self.plan.main_window, &self.spectra);
-        } else {
-            self.band_choice.choose(&self.spectra);
-        }
+self.band_choice.choose(&self.spectra, self.is_resting.then_some(self.plan.main_window), self.onset_age_samples);
         partials.onset_age_samples = self.onset_age_samples;
         self.lineage
             .trace(&self.spectra, &self.band_choice.bands, partials);

@@ -10,6 +10,7 @@ use rustfft::num_complex::Complex32;
 
 pub struct ClassicBins {
     past_phasors: Vec<Complex32>,
+    peaks: Vec<u32>,
     hop_samples: f32,
     pull: f32,
     flat_layer: usize,
@@ -19,6 +20,7 @@ impl ClassicBins {
     pub fn new(plan: &Plan, channels: usize) -> Self {
         Self {
             past_phasors: vec![Complex32::ZERO; plan.max_bins() * channels],
+            peaks: Vec::with_capacity(plan.max_bins()),
             hop_samples: plan.hop_samples as f32,
             // Left wholly free, the bins of one held note cancel at some shifts, an octave up
             // among them. A slow pull to their peak settles its level and leaves the wateriness.
@@ -78,13 +80,10 @@ impl ClassicBins {
         partials.end_layer();
 
         partials.join_strength = self.pull;
-        spectrum.for_each_hill(0..bins, |bins, peak| {
-            let followers = bins.filter(|&bin| bin != peak && bin.abs_diff(peak) <= 2);
-            partials.joins.extend(followers.map(|bin| Join {
-                hill: bin as u32,
-                leader: peak as u32,
-                meet_samples: 0.0,
-            }));
-        });
+        spectrum.find_peaks(&mut self.peaks);
+        for &peak in &self.peaks {
+            let followers = [peak - 1, peak + 1];
+            partials.joins.extend(followers.map(|hill| Join { hill, leader: peak, meet_samples: 0.0 }));
+        }
     }
 }

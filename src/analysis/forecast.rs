@@ -11,6 +11,7 @@ use std::f32::consts::{PI, TAU};
 
 pub struct Forecast {
     past: Spectrum,
+    peaks: Vec<u32>,
     partials: Frame,
     bank: CpuEngine,
     /// One span for each channel in turn.
@@ -30,6 +31,7 @@ impl Forecast {
         channels: usize,
         lead_samples: usize,
         reach_samples: usize,
+ top: f32,
     ) -> Self {
         let span_samples = (lead_samples + reach_samples).next_multiple_of(2);
         let layout = FrameLayout {
@@ -41,7 +43,8 @@ impl Forecast {
             max_voices: 1,
         };
         Self {
-            past: Spectrum::new(planner, window_samples, channels),
+            past: Spectrum::new(planner, window_samples, channels, top),
+ peaks: Vec::with_capacity(layout.max_bins),
             partials: Frame::new(&layout),
             bank: CpuEngine::new(&layout),
             samples: vec![0.0; channels * span_samples],
@@ -69,7 +72,8 @@ impl Forecast {
         let (past, partials) = (&self.past, &mut self.partials);
         let to_middle_samples = ((window + self.span_samples) / 2 - self.lead_samples) as f32;
         partials.clear();
-        past.for_each_hill(1..past.power.len() - 1, |_, peak| {
+        past.find_peaks(&mut self.peaks);
+        self.peaks.iter().for_each(|&peak| { let peak = peak as usize;
             let offset = past.offset_bins(peak);
             if offset.abs() > 0.75 {
                 return;

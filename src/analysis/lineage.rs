@@ -3,9 +3,9 @@
 
 use super::band_choice::Band;
 use super::partials::{Hill, Join, Partials};
-use super::spectrum::Spectrum;
+use super::spectrum::{MAX_OFFSET_BINS, Spectrum, TINY_POWER};
+use multiversion::multiversion;
 use crate::lab::knob;
-use std::ops::Range;
 
 /// A Hann window's bins hold this share of a sinusoid's squared amplitude.
 pub const HILL_POWER_SHARE: f32 = 0.375;
@@ -13,18 +13,31 @@ pub const HILL_POWER_SHARE: f32 = 0.375;
 /// Where a hill came from in the spectra.
 struct Site {
     window: usize,
-    bins: Range<usize>,
-    peak: usize,
+    middle_bin: usize,
     /// The weakest power on the path that its phase comes by.
     trust: f32,
     /// The power where it meets the hill below.
     pass: f32,
 }
 
+/// Totals over the bins of one hill.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    power: f32,
+    /// Each bin's power times its true frequency, in bins from the hill's first.
+    moment: f32,
+    past_power: f32,
+    bins: f32, w: f32,
+}
+
 pub struct Lineage {
     sites: Vec<Site>,
     past_edges: Vec<f32>,
     past_power: Vec<Vec<f32>>,
+    /// For each window, the hill of each bin that is played.
+    bin_hills: Vec<Vec<u32>>,
+    slopes: Vec<f32>,
+    sums: Vec<Sums>,
     k: [f32; 4],
 }
 
@@ -37,6 +50,8 @@ impl Lineage {
                 .iter()
                 .map(|spectrum| spectrum.power.clone())
                 .collect(),
+            bin_hills: spectra.iter().map(|spectrum| vec![0; spectrum.power.len()]).collect(),
+ slopes: vec![0.0; max_hills], sums: vec![Sums::default(); max_hills],
             k: [
                 knob("jump", 4.),
                 knob("pass", 1.),
@@ -68,74 +83,58 @@ impl Lineage {
     fn find_hills(&mut self, spectra: &[Spectrum], bands: &[Band], partials: &mut Partials) {
         self.sites.clear();
         let mut past = 0;
-        for &Band { window, ref bins } in bands {
-            let spectrum = &spectra[window];
-            let power = &spectrum.power;
-            spectrum.for_each_hill(bins.clone(), |bins, peak| {
-                let mut frequency = spectrum.frequency(peak);
-                if self.k[2] != 0.0 {
-                    // LAB
-                    let total: f32 = power[bins.clone()].iter().sum::<f32>() + 1e-30;
-                    let c: f32 = bins
-                        .clone()
-                        .map(|b| power[b] * spectrum.frequency(b))
-                        .sum::<f32>()
-                        / total;
-                    frequency += self.k[2] * (c - frequency);
-                }
-                if self.k[3] != 0.0 {
-                    // LAB
-                    let (mut num, mut den) = (0.0, 1e-30);
-                    for ch in 0..partials.channels {
-                        let z: rustfft::num_complex::Complex32 =
-                            bins.clone().map(|b| spectrum.phasor(ch, b)).sum();
-                        let d: rustfft::num_complex::Complex32 = bins
-                            .clone()
-                            .map(|b| {
-                                spectrum.phasor(ch, b)
-                                    * (b as f32 - frequency / spectrum.bin_width())
-                            })
-                            .sum();
-                        num += (d * z.conj()).re;
-                        den += z.norm_sqr();
-                    }
-                    frequency += self.k[3] * (num / den).clamp(-2.0, 2.0) * spectrum.bin_width();
-                }
-                while self
-                    .past_edges
-                    .get(past + 1)
-                    .is_some_and(|&edge| edge <= frequency)
-                {
-                    past += 1;
-                }
-                while past > 0 && self.past_edges[past] > frequency {
-                    past -= 1;
-                }
-                let past_power = self.past_power[window][peak];
-                let restarts =
-                    partials.onset_age_samples.is_some() && power[peak] > self.k[0] * past_power;
+        for band in bands {
+            let spectrum = &spectra[band.window];
+            let hill_count = self.split_at_valleys(spectrum, band, partials.hills.len() as u32);
+            let (power, width) = (&spectrum.power, spectrum.bin_width());
+            let mut first_bin = band.bins.start;
+            for sums in &self.sums[..hill_count] {
+                let offset = sums.moment / (sums.w + TINY_POWER);
+                let position = first_bin as f32 + offset.clamp(-MAX_OFFSET_BINS, sums.bins + MAX_OFFSET_BINS);
+                let frequency = position.max(0.0) * width;
+                past = hill_at(&self.past_edges, frequency, past);
+                let restarts = partials.onset_age_samples.is_some() && sums.power > self.k[0] * sums.past_power;
                 if restarts {
                     partials.restarts.push(partials.hills.len() as u32);
                 }
                 partials.hills.push(Hill {
                     frequency,
-                    lower_edge: (bins.start as f32 - 0.5).max(0.0) * spectrum.bin_width(),
-                    power: power[bins.clone()].iter().sum::<f32>() / HILL_POWER_SHARE,
+                    lower_edge: (first_bin as f32 - 0.5).max(0.0) * width,
+                    power: sums.power / HILL_POWER_SHARE,
                     past: past as u32,
                 });
                 self.sites.push(Site {
-                    window,
-                    peak,
-                    trust: if restarts {
-                        power[peak]
-                    } else {
-                        power[peak].min(past_power)
-                    },
-                    pass: self.k[1] * power[bins.start].min(power[bins.start.saturating_sub(1)]),
-                    bins,
+                    window: band.window,
+                    middle_bin: (position + 0.5) as usize,
+                    trust: if restarts { sums.power } else { sums.power.min(sums.past_power) } / sums.bins,
+                    pass: self.k[1] * power[first_bin].min(power[first_bin.saturating_sub(1)]),
                 });
-            });
+                first_bin += sums.bins as usize;
+            }
         }
+    }
+
+    /// Numbers the band's bins by hill and fills `sums`; returns how many hills it has. Hills are
+    /// a few bins wide, so this has no branch, which would be wrong at each of them.
+    fn split_at_valleys(&mut self, spectrum: &Spectrum, band: &Band, first_hill: u32) -> usize {
+        let power = &spectrum.power[band.bins.clone()];
+        let past_power = &self.past_power[band.window][band.bins.clone()];
+        let bin_hills = &mut self.bin_hills[band.window][band.bins.clone()];
+        let slopes = &mut self.slopes[..power.len()];
+        spectrum.write_slopes(band.bins.clone(), slopes);
+        mark_hill_starts(bin_hills, power, slopes);
+
+        let (mut hill, mut totals) = (0, [0.0; 5]);
+        for (((bin_hill, &power), &slope), &past_power) in bin_hills.iter_mut().zip(power).zip(&*slopes).zip(past_power) {
+            hill += *bin_hill;
+            let keep = bin_hill.wrapping_sub(1);
+            let [total, moment, past_total, bins, w] = totals.map(|total: f32| f32::from_bits(total.to_bits() & keep));
+            let g = if self.k[2] > 0.0 { (power*1e6).powf(self.k[2]) } else {1.0}; totals = [total + power, moment + g * (power * bins + slope), past_total + past_power, bins + 1.0, w + g * power];
+            let [power, moment, past_power, bins, w] = totals;
+            self.sums[hill as usize] = Sums { power, moment, past_power, bins, w };
+            *bin_hill = first_hill + hill;
+        }
+        hill as usize + 1
     }
 
     /// One sweep up and one down find the loudest path along a line.
@@ -148,7 +147,7 @@ impl Lineage {
                 .min(self.sites[hill.max(leader)].pass);
             if offer > self.sites[hill].trust {
                 self.sites[hill].trust = offer;
-                let time = |site: &Site| spectra[site.window].time_samples(site.peak);
+                let time = |site: &Site| spectra[site.window].time_samples(site.middle_bin);
                 partials.joins.push(Join {
                     hill: hill as u32,
                     leader: leader as u32,
@@ -166,18 +165,44 @@ impl Lineage {
                     (band.bins.start as i32..band.bins.end as i32).map(|bin| bin as f32 * width),
                 );
                 spectrum.append_phasors(band.bins.clone(), &mut partials.bin_phasors);
-            }
-            for (hill, site) in self
-                .sites
-                .iter()
-                .enumerate()
-                .filter(|(_, site)| site.window == window)
-            {
-                partials
-                    .bin_hill
-                    .extend(std::iter::repeat_n(hill as u32, site.bins.len()));
-            }
+partials.bin_hill.extend_from_slice(&self.bin_hills[window][band.bins.clone()]);
+}
             partials.end_layer();
         }
     }
+}
+
+/// Writes 1 for each bin that begins a hill, the first aside, and 0 for the rest. A valley's own
+/// bin goes to the side that its true frequency lies on.
+#[multiversion(targets("x86_64+avx2+fma"))]
+fn mark_hill_starts(starts: &mut [u32], power: &[f32], slopes: &[f32]) {
+    starts.fill(0);
+    if power.len() < 4 {
+        return;
+    }
+    let is_valley = |below: f32, here: f32, above: f32| (here < below) & (here <= above);
+    for ((start, power), slopes) in starts[2..].iter_mut().zip(power.windows(4)).zip(slopes[1..].windows(2)) {
+        let follows_valley = is_valley(power[0], power[1], power[2]) & (slopes[0] <= 0.0);
+        let is_own_valley = is_valley(power[1], power[2], power[3]) & (slopes[1] > 0.0);
+        *start = u32::from(follows_valley | is_own_valley);
+    }
+}
+
+/// The hill that holds `frequency`, looking from one that is near it.
+#[inline]
+fn hill_at(lower_edges: &[f32], frequency: f32, mut hill: usize) -> usize {
+    while let Some(next) = lower_edges.get(hill + 1..hill + 5) {
+        let passed: usize = next.iter().map(|&edge| usize::from(edge <= frequency)).sum();
+        hill += passed;
+        if passed < next.len() {
+            break;
+        }
+    }
+    while lower_edges.get(hill + 1).is_some_and(|&edge| edge <= frequency) {
+        hill += 1;
+    }
+    while hill > 0 && lower_edges[hill] > frequency {
+        hill -= 1;
+    }
+    hill
 }

@@ -8,6 +8,7 @@ const REFERENCE_RATE_HZ: f32 = 48_000.0;
 /// Hops and windows are multiples of this many samples at the reference rate.
 const QUANTUM: usize = 32;
 const LIVE_LATENCY: usize = 576;
+pub const MAX_WINDOWS: usize = 4;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
@@ -22,6 +23,8 @@ pub struct Plan {
     pub window_samples: Vec<usize>,
     /// Which of them `window` names.
     pub main_window: usize,
+    /// How many cells of frequency the windows are compared in. Each has whole bins of every window.
+    pub cell_count: usize,
     /// The width of the unit that `bins` counts, in cycles per sample.
     pub nominal_bin_width: f32,
 }
@@ -40,7 +43,7 @@ impl Plan {
             ),
             Mode::Live => (
                 knob("lhop", 128.) as usize,
-                vec![2 * window, window, 2048, 1024, 512],
+                vec![2 * window, window, 2048, 1024],
             ),
             Mode::Classic => ((window / 8).min(256), vec![window]),
         };
@@ -78,6 +81,7 @@ impl Plan {
                 .iter()
                 .position(|&length| length == window)
                 .unwrap_or(0),
+            cell_count: whole(windows.iter().fold(512, |shortest, &length| length.min(shortest)) / 2),
             window_samples: windows.into_iter().map(whole).collect(),
             nominal_bin_width: 1.0 / (window as f32 * scale),
         }

@@ -6,14 +6,14 @@
 use multiversion::multiversion;
 use realfft::{RealFftPlanner, RealToComplex};
 use rustfft::num_complex::Complex32;
-use std::f32::consts::TAU;
+use crate::trigonometry::turns_of;
 use std::ops::Range;
 use std::sync::Arc;
 
 /// Keeps quotients finite in silence.
 pub const TINY_POWER: f32 = 1e-30;
 /// Past the main lobe, a bin says little about where its sound lies.
-const MAX_OFFSET_BINS: f32 = 4.0;
+pub const MAX_OFFSET_BINS: f32 = 4.0;
 
 pub struct Spectrum {
     fft: Arc<dyn RealToComplex<f32>>,
@@ -28,7 +28,8 @@ pub struct Spectrum {
 }
 
 impl Spectrum {
-    pub fn new(planner: &mut RealFftPlanner<f32>, window_samples: usize, channels: usize) -> Self {
+    /// Bins above `top`, in cycles per sample, are left out.
+    pub fn new(planner: &mut RealFftPlanner<f32>, window_samples: usize, channels: usize, top: f32) -> Self {
         let fft = planner.plan_fft_forward(window_samples);
         let bins = window_samples / 2 + 1;
         Self {
@@ -37,7 +38,7 @@ impl Spectrum {
             fft,
             bare: vec![vec![Complex32::ZERO; bins + 2]; channels],
             tap_gain: 0.5 / window_samples as f32,
-            power: vec![0.0; bins],
+            power: vec![0.0; bins.min((top * window_samples as f32) as usize + 2)],
         }
     }
 
@@ -50,9 +51,19 @@ impl Spectrum {
         1.0 / self.window_samples() as f32
     }
 
+    /// Whether it reaches Nyquist.
+    pub fn is_whole(&self) -> bool {
+        self.power.len() > self.window_samples() / 2
+    }
+
+    /// Where its last bin ends, in cycles per sample.
+    pub fn top(&self) -> f32 {
+        (self.power.len() as f32 - 0.5) * self.bin_width()
+    }
+
     /// `fill` gets a channel and the window's earlier and later halves to write.
     pub fn transform(&mut self, mut fill: impl FnMut(usize, &mut [f32], &mut [f32])) {
-        let bins = self.power.len();
+        let bins = self.window_samples() / 2 + 1;
         self.power.fill(0.0);
         for (channel, bare) in self.bare.iter_mut().enumerate() {
             let (later, earlier) = self.fft_input.split_at_mut(bins - 1);
@@ -79,13 +90,11 @@ impl Spectrum {
         let (start, channels) = (phasors.len(), self.bare.len());
         phasors.resize(start + bins.len() * channels, Complex32::ZERO);
         for (channel, bare) in self.bare.iter().enumerate() {
-            let taps = bare[bins.start..bins.end + 2].windows(3);
-            for (bin, taps) in phasors[start..].chunks_exact_mut(channels).zip(taps) {
-                bin[channel] = windowed(taps) * self.tap_gain;
-            }
+            let bare = &bare[bins.start..bins.end + 2];
+            write_windowed(&mut phasors[start..], channel, channels, bare, self.tap_gain);
         }
         // DC and Nyquist have no mirror image to stand in for.
-        for edge in [0, self.power.len() - 1]
+        for edge in [0, self.window_samples() / 2]
             .into_iter()
             .filter(|edge| bins.contains(edge))
         {
@@ -111,10 +120,12 @@ impl Spectrum {
         offset.clamp(-MAX_OFFSET_BINS, MAX_OFFSET_BINS)
     }
 
-    /// The true frequency of the sound in a bin, in cycles per sample.
-    #[inline]
-    pub fn frequency(&self, bin: usize) -> f32 {
-        ((bin as f32 + self.offset_bins(bin)) * self.bin_width()).max(0.0)
+    /// For each bin, `offset_bins` times its power.
+    pub fn write_slopes(&self, bins: Range<usize>, slopes: &mut [f32]) {
+        slopes.fill(0.0);
+        for bare in &self.bare {
+            add_slopes(slopes, &bare[bins.start..bins.end + 2], self.tap_gain);
+        }
     }
 
     /// When the sound in a bin happens, from the window's centre.
@@ -127,34 +138,19 @@ impl Spectrum {
                 here * above.conj() + below * here.conj()
             })
             .sum();
-        turn.arg() / TAU * self.window_samples() as f32
+        turns_of(turn) * self.window_samples() as f32
     }
 
-    /// Splits `bins` at the valleys, and passes each hill's bins and its peak.
-    #[inline]
-    pub fn for_each_hill(&self, bins: Range<usize>, mut visit: impl FnMut(Range<usize>, usize)) {
-        let power = &self.power[..bins.end];
-        let mut start = bins.start;
-        while start < power.len() {
-            let mut peak = start;
-            while peak + 1 < power.len() && power[peak + 1] >= power[peak] {
-                peak += 1;
-            }
-            let mut valley = peak;
-            while valley + 1 < power.len() && power[valley + 1] < power[valley] {
-                valley += 1;
-            }
-            let mut end = valley + 1;
-            // The valley's own bin goes to the side that it holds more of.
-            if valley > peak
-                && end < power.len()
-                && self.offset_bins(valley) > crate::lab::K.valley()
-            {
-                end = valley;
-            }
-            visit(start..end, peak);
-            start = end;
+    /// Replaces `peaks` with the bins that are louder than both neighbours.
+    pub fn find_peaks(&self, peaks: &mut Vec<u32>) {
+        peaks.resize(self.power.len(), 0);
+        let mut count = 0;
+        // Without a branch, which would be wrong half the time.
+        for (bin, power) in (1..).zip(self.power.windows(3)) {
+            peaks[count] = bin;
+            count += usize::from((power[1] > power[0]) & (power[1] >= power[2]));
         }
+        peaks.truncate(count);
     }
 }
 
@@ -168,5 +164,20 @@ fn add_windowed_power(power: &mut [f32], bare: &[Complex32], tap_gain: f32) {
     let neighbours = bare.iter().zip(&bare[1..]).zip(&bare[2..]);
     for (power, ((&below, &here), &above)) in power.iter_mut().zip(neighbours) {
         *power += (windowed(&[below, here, above]) * tap_gain).norm_sqr();
+    }
+}
+
+#[multiversion(targets("x86_64+avx2+fma"))]
+fn add_slopes(slopes: &mut [f32], bare: &[Complex32], tap_gain: f32) {
+    let neighbours = bare.iter().zip(&bare[1..]).zip(&bare[2..]);
+    for (slope, ((&below, &here), &above)) in slopes.iter_mut().zip(neighbours) {
+        *slope += ((above - below) * windowed(&[below, here, above]).conj()).re * (tap_gain * tap_gain);
+    }
+}
+
+#[multiversion(targets("x86_64+avx2+fma"))]
+fn write_windowed(phasors: &mut [Complex32], channel: usize, channels: usize, bare: &[Complex32], tap_gain: f32) {
+    for (bin, taps) in phasors.chunks_exact_mut(channels).zip(bare.windows(3)) {
+        bin[channel] = windowed(taps) * tap_gain;
     }
 }
