@@ -56,7 +56,7 @@ impl Preset {
             }
             match (key.as_str(), Control::from_id(key)) {
                 ("version", _) => {}
-                ("description", _) => preset.description = (*value).to_owned(),
+                ("description", _) => preset.description = unquoted(value).to_owned(),
                 (_, Some(control)) if Self::holds(control) => {
                     let value = control.spec().parse(bare(value));
                     preset
@@ -158,5 +158,16 @@ fn bare(value: &str) -> &str {
         .match_indices('#')
         .find(|(at, _)| value[..*at].ends_with(char::is_whitespace));
     let value = comment.map_or(value, |(at, _)| &value[..at]);
-    value.trim().trim_matches(['"', '\'', '“', '”'])
+    unquoted(value.trim())
+}
+
+fn unquoted(mut value: &str) -> &str {
+    const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
+    while let Some(inner) = value
+        .strip_prefix(QUOTES)
+        .and_then(|rest| rest.strip_suffix(QUOTES))
+    {
+        value = inner.trim();
+    }
+    value
 }

@@ -46,6 +46,7 @@ fn a_preset_reads_the_same_however_it_was_typed() {
         text.replace('\n', " \r\n\r\n\t").into(),
         text.replace('\n', "\r").into(),
         text.replace(" = ", ": ").into(),
+        text.replace(" = ", " = \"").replace('\n', "\"\n").into(),
         text.replace("-3.50", "−3,5")
             .replace("voice8-pan", "Voice8 Pan")
             .into(),

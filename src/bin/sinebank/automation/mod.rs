@@ -13,6 +13,7 @@ use anyhow::{Context, Result, bail, ensure};
 use decimal_mark::DecimalMark;
 use lane::Point;
 use sheet::{Heading, Sheet};
+use sinebank::Control;
 use std::path::Path;
 
 const MAX_FILE_MEGABYTES: u64 = 64;
@@ -27,6 +28,10 @@ enum Column {
     },
     /// Comments, and the row numbers that come before the first heading.
     Ignored,
+    /// Ignored while it holds only words. A value in it means a misspelt control.
+    Unknown {
+        name: String,
+    },
     Unnamed,
 }
 
@@ -46,7 +51,7 @@ fn parse(text: &str) -> Result<Vec<Lane>> {
         let numeric = cells
             .iter()
             .zip(&columns)
-            .filter(|(_, column)| !matches!(column, Column::Ignored));
+            .filter(|(_, column)| matches!(column, Column::Time { .. } | Column::Control { .. }));
         numeric.for_each(|(cell, _)| mark.observe(cell));
         Ok(())
     })?;
@@ -80,7 +85,9 @@ fn columns(headings: &[Heading]) -> Result<Vec<Column>> {
             ("time", _) => None,
             (_, Some(control)) => Some(control),
             _ => {
-                bail!("`{name:.40}` is not a control; to have a column ignored, head it `comment`")
+                return Ok(Column::Unknown {
+                    name: name.to_owned(),
+                });
             }
         };
         ensure!(
@@ -120,6 +127,13 @@ fn read_row(
         match columns.get(index) {
             Some(Column::Time { unit }) => {
                 seconds = Some(read_time(&with_unit(mark.to_point(cell)?, unit))?)
+            }
+            Some(Column::Unknown { name })
+                if Control::all().any(|any| any.spec().parse(cell).is_ok()) =>
+            {
+                bail!(
+                    "`{cell:.40}` is under `{name:.40}`, which is not a control; to have a column ignored, head it `comment`"
+                )
             }
             Some(Column::Unnamed) | None => bail!(
                 "`{cell:.40}` has no heading above it; with decimal commas, separate the columns by semicolons"

@@ -1,5 +1,4 @@
 use super::*;
-use sinebank::Control;
 
 const CLEAN: &str = "time,pitch,formant-shift,freeze\n0,0,1.5,off\n1.25,-7.5,,on\n2.5,12,-3,off\n";
 
@@ -46,6 +45,9 @@ fn a_file_reads_the_same_however_it_was_saved() {
         CLEAN
             .replace("freeze", "freeze,Comment")
             .replace("on\n", "on,\"drop, 1,000 times\"\n# verse\n"),
+        CLEAN
+            .replace("freeze", "freeze,Remarks")
+            .replace("on\n", "on,second verse\n"),
         CLEAN.to_uppercase(),
         CLEAN.trim_end().to_owned(),
         format!("Time, and time again\n\"Take 2,,,\n\n{CLEAN}"),
@@ -87,7 +89,10 @@ fn a_mistake_names_its_line_and_its_cause() {
             "Title\ntime,pitch\n\n",
             "no values under the header on line 2",
         ),
-        ("Title\n\ntime,pich\n0,1", "line 3: `pich` is not a control"),
+        (
+            "Title\n\ntime,pich\n0,1",
+            "line 4: `1` is under `pich`, which is not a control",
+        ),
         (
             "time,pitch,Pitch\n0,1,2",
             "line 1: there are two `pitch` columns",
