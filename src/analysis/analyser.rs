@@ -20,7 +20,7 @@ pub struct Analyser {
     forecasts: Vec<Forecast>,
     forecast_of: Vec<usize>,
     /// The forecast's share of each sample on the way to the horizon.
-    blend: Vec<f32>,
+    blend: Vec<f32>, mirror: Vec<f32>,
     spectra: Vec<Spectrum>,
     band_choice: BandChoice,
     lineage: Lineage,
@@ -69,7 +69,7 @@ impl Analyser {
                         &mut planner,
                         length,
                         channel_count,
-                        blend_samples,
+                        knob("mirror", 256.) as usize,
                         widest / 2 + knob("every", 1.) as usize * plan.hop_samples, top
                     )
                 })
@@ -85,6 +85,7 @@ impl Analyser {
                         .powi(2)
                 })
                 .collect(),
+mirror: (0..knob("mirror", 256.) as usize).map(|n| (1.5708 * n as f32 / knob("mirror", 256.)).cos().powi(2)).collect(),
             band_choice: BandChoice::new(plan, &spectra),
             lineage: Lineage::new(&spectra, plan.max_bins()),
             spectra,
@@ -170,7 +171,15 @@ impl Analyser {
                     .stretch(self.centre - half as i64, half + known_samples.min(half));
                 earlier.copy_from_slice(&known[..half]);
                 later[..known.len() - half].copy_from_slice(&known[half..]);
-                if known_samples < half {
+                if known_samples < half && (self.k[1] == 3.0 || self.k[1] == 2.0 && known_samples < self.plan.look_ahead_samples) {
+                    let lead = self.mirror.len();
+                    let forecast = self.forecasts[0].samples_from(channel, self.horizon - lead as i64);
+                    let unknown = &mut later[known_samples..];
+                    let n = unknown.len();
+                    unknown.copy_from_slice(&forecast[lead..][..n]);
+                    let past = self.channels[channel].stretch(self.horizon - lead as i64, lead);
+                    for ((out, share), (x, f)) in unknown.iter_mut().zip(&self.mirror).zip(past.iter().rev().zip(forecast[..lead].iter().rev())) { *out += share * (x - f); }
+                } else if known_samples < half {
                     let forecast = self.forecasts[self.forecast_of[window]]
                         .samples_from(channel, self.centre + blend_start as i64);
                     let (blended, unknown) = later[blend_start..].split_at_mut(blend_samples);

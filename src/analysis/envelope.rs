@@ -1,36 +1,151 @@
-//! The spectral envelope: a curve over the tops of the partials that does not dip between them.
+//! The spectral envelope: a curve through the tops of the harmonics.
+//!
+//! It rests on the loudest hill in each stretch of about one harmonic spacing, so it neither dips
+//! between the harmonics of a high voice nor blurs the formants of a low one.
 
 use super::partials::Hill;
 use super::plan::Plan;
+use crate::lab::knob;
+
+/// The curve is kept at this many points, evenly spaced in the square root of frequency.
+const GRID_POINTS: usize = 384;
+const SPACING_HZ: (f32, f32) = (100.0, 1200.0);
+/// A partial within 25 dB of the loudest can be the fundamental.
+const FUNDAMENTAL_POWER_SHARE: f32 = 0.003;
+/// Hills 15 dB below a partial do not count as its neighbours.
+const NEIGHBOUR_POWER_SHARE: f32 = 0.03;
+/// Higher up, vibrato blurs harmonics together and formants are wide.
+const LEAST_SPACING_SHARE: f32 = 0.08;
+/// The curve is flat more than 100 dB below its top.
+const FLOOR_POWER_SHARE: f32 = 1e-10;
+
+#[derive(Clone, Copy)]
+struct Support {
+    frequency: f32,
+    power: f32,
+}
 
 pub struct Envelope {
-    /// Frequency and the logarithm of amplitude of the partials that it rests on.
-    points: Vec<(f32, f32)>,
+    supports: Vec<Support>,
+    /// The binary logarithm of amplitude on the grid; empty in silence.
+    levels: Vec<f32>,
+    peak_level: f32,
+    spacing_limits: (f32, f32),
+    approach: f32,
+    k: [f32; 3],
 }
 
 impl Envelope {
     pub fn new(plan: &Plan) -> Self {
         Self {
-            points: Vec::with_capacity(plan.max_bins()),
+            supports: Vec::with_capacity(plan.max_bins()),
+            levels: Vec::with_capacity(GRID_POINTS),
+            peak_level: 0.0,
+            spacing_limits: (plan.cycles_per_sample(SPACING_HZ.0), plan.cycles_per_sample(SPACING_HZ.1)),
+            approach: plan.approach_per_hop(knob("etau", 0.01)),
+            k: [knob("gamma", 0.25), knob("reach", 0.65), knob("over", 2.0)],
         }
     }
 
     pub fn reset(&mut self) {
-        self.points.clear();
+        self.levels.clear();
     }
 
     pub fn update(&mut self, hills: &[Hill]) {
-        self.points.clear();
-        self.points.extend(
-            hills
-                .iter()
-                .map(|hill| (hill.lower_edge, 0.5 * (hill.power + 1e-20).log2())),
-        );
+        let loudest = hills.iter().fold(0.0, |loudest, hill| hill.power.max(loudest));
+        if loudest < 1e-20 {
+            return self.reset();
+        }
+        self.find_supports(hills, loudest);
+        let approach = if self.levels.is_empty() { 1.0 } else { self.approach };
+        self.levels.resize(GRID_POINTS, 0.0);
+        let mut above = 0;
+        for (point, level) in self.levels.iter_mut().enumerate() {
+            let frequency = 0.5 * (point as f32 / (GRID_POINTS - 1) as f32).powi(2);
+            while self.supports.get(above).is_some_and(|support| support.frequency <= frequency) {
+                above += 1;
+            }
+            let depth = interpolate(&self.supports, above, frequency, self.k[2].powf(-2.0 * self.k[0]));
+            *level += approach * (depth.log2() * -0.5 / self.k[0] - *level);
+        }
+        self.peak_level = self.levels.iter().copied().fold(f32::MIN, f32::max);
+    }
+
+    /// The binary logarithm of amplitude, at a frequency in cycles per sample.
+    #[inline]
+    pub fn level(&self, frequency: f32) -> f32 {
+        let position = ((2.0 * frequency.abs()).sqrt() * (GRID_POINTS - 1) as f32).min(GRID_POINTS as f32 - 1.001);
+        let point = position as usize;
+        match self.levels.get(point..point + 2) {
+            Some(&[below, above]) => below + (position - point as f32) * (above - below),
+            _ => -64.0,
+        }
+    }
+
+    pub fn peak_level(&self) -> f32 {
+        self.peak_level
     }
 
     /// At a frequency in cycles per sample.
     pub fn amplitude(&self, frequency: f32) -> f32 {
-        let index = self.points.partition_point(|point| point.0 < frequency);
-        self.points.get(index).map_or(0.0, |point| point.1.exp2())
+        self.level(frequency).exp2()
     }
+
+    fn find_supports(&mut self, hills: &[Hill], loudest: f32) {
+        let (least, most) = self.spacing_limits;
+        let is_strong = |hill: &&Hill| hill.power >= FUNDAMENTAL_POWER_SHARE * loudest;
+        let fundamental = hills.iter().find(is_strong).map_or(0.0, |hill| hill.frequency);
+        // Rumble can pass for the fundamental, but does not fill the room round the loudest partial.
+        let spacing = fundamental.max(0.5 * room_around_loudest(hills, loudest)).clamp(least, most);
+        let lowest = 0.8 * fundamental.max(if spacing > least { spacing } else { 0.0 }).min(most);
+
+        self.supports.clear();
+        for hill in hills.iter().filter(|hill| hill.frequency >= lowest || hill.power == loudest) {
+            let support = Support { frequency: hill.frequency, power: hill.power.max(FLOOR_POWER_SHARE * loudest) };
+            let reach = self.k[1] * spacing.max(LEAST_SPACING_SHARE * hill.frequency);
+            match self.supports.last_mut() {
+                Some(last) if support.frequency - last.frequency < reach => {
+                    if support.power > last.power {
+                        // Hills are only nearly in order of true frequency.
+                        last.frequency = support.frequency.max(last.frequency - reach / 2.0);
+                        last.power = support.power;
+                    }
+                }
+                _ => self.supports.push(support),
+            }
+        }
+        let mut hills = hills.iter().peekable();
+        for support in &mut self.supports {
+            // A long window splits a harmonic with vibrato into several hills.
+            let reach = 0.4 * spacing.max(LEAST_SPACING_SHARE * support.frequency);
+            let nearby = std::iter::from_fn(|| hills.next_if(|hill| hill.frequency < support.frequency + reach));
+            let power: f32 = nearby.filter(|hill| hill.frequency > support.frequency - reach).map(|hill| hill.power).sum();
+            support.power = power.max(support.power).powf(-self.k[0]);
+        }
+    }
+}
+
+/// How far the loudest partial lies from the nearest other of some weight, or from 0 Hz.
+fn room_around_loudest(hills: &[Hill], loudest: f32) -> f32 {
+    let top = hills.iter().find(|hill| hill.power == loudest).map_or(0.0, |hill| hill.frequency);
+    let neighbours = hills.iter().filter(|hill| hill.power >= NEIGHBOUR_POWER_SHARE * loudest);
+    // Sidebands of vibrato, and Classic's other bins, belong to the partial itself.
+    let distances = neighbours.map(|hill| (hill.frequency - top).abs()).filter(|&distance| distance > 0.08 * top);
+    distances.fold(top, f32::min)
+}
+
+/// A cubic through the supports either side of `frequency`. A resonance is a smooth trough in the
+/// inverse of power, so working there finds a formant's top even between two harmonics.
+fn interpolate(supports: &[Support], above: usize, frequency: f32, deepest_share: f32) -> f32 {
+    let at = |index: usize| supports[index.min(supports.len() - 1)];
+    let (low, high) = (at(above.saturating_sub(1)), at(above));
+    let width = high.frequency - low.frequency;
+    if width <= 0.0 {
+        return low.power;
+    }
+    let slope = |from: Support, to: Support| (to.power - from.power) / (to.frequency - from.frequency) * width;
+    let (low_slope, high_slope) = (slope(at(above.saturating_sub(2)), high), slope(low, at(above + 1)));
+    let (t, rise) = ((frequency - low.frequency) / width, high.power - low.power);
+    let curve = low.power + t * rise + t * (1.0 - t) * ((1.0 - t) * (low_slope - rise) - t * (high_slope - rise));
+    curve.max(deepest_share * low.power.min(high.power))
 }

@@ -1,6 +1,15 @@
 //! Reshapes a voice so that its resonances lie where they are wanted.
 
-use crate::analysis::{Envelope, Hill};
+use crate::analysis::{Envelope, Hill, Plan};
+use crate::lab::knob;
+
+/// Levels here are binary logarithms of amplitude: 1 is 6 dB.
+const MOST_BOOST: f32 = 5.0;
+/// A band this far below the envelope's top is only noise and gets no boost. Each step that it
+/// stands above this earns it one step of boost.
+const HISS_DEPTH: f32 = 11.0;
+/// One frame's loudness may stray this far from the input's, as a factor of amplitude.
+const MOST_STRAY: f32 = 1.4;
 
 /// Where one voice's resonances should lie.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,33 +26,43 @@ impl FormantGoal {
 }
 
 /// One voice's formant filter.
-#[derive(Default)]
-pub struct Formants {}
+pub struct Formants {
+    /// The recent power before and after the filter. Their ratio is made up slowly, so that
+    /// harmonics still swell as vibrato carries them across a resonance.
+    powers: [f32; 2],
+    approach: f32,
+}
 
 impl Formants {
-    pub fn new(_plan: &crate::analysis::Plan, _max_hills: usize) -> Self {
-        Self {}
+    pub fn new(plan: &Plan, _max_hills: usize) -> Self {
+        Self { powers: [0.0; 2], approach: plan.approach_per_hop(knob("ltau", 0.1)) }
     }
 
-    pub fn reset(&mut self) {}
+    pub fn reset(&mut self) {
+        self.powers = [0.0; 2];
+    }
 
     /// Scales `gains`, one for each hill, for a voice that transposes by `semitones`.
-    pub fn shape(
-        &mut self,
-        hills: &[Hill],
-        envelope: &Envelope,
-        goal: FormantGoal,
-        semitones: f32,
-        gains: &mut [f32],
-    ) {
+    pub fn shape(&mut self, hills: &[Hill], envelope: &Envelope, goal: FormantGoal, semitones: f32, gains: &mut [f32]) {
         let warp = ((goal.hold * semitones - goal.shift_semitones) / 12.0).exp2();
-        if warp == 1.0 {
-            return;
+        if warp == 1.0 || hills.is_empty() {
+            return self.reset();
         }
+        let hiss_level = envelope.peak_level() - HISS_DEPTH;
+        let mut powers = [f32::MIN_POSITIVE.sqrt(); 2];
         for (gain, hill) in gains.iter_mut().zip(hills) {
-            *gain *= (envelope.amplitude(hill.frequency * warp)
-                / (envelope.amplitude(hill.frequency) + 1e-9))
-                .min(4.0);
+            let level = envelope.level(hill.frequency);
+            let most = (level - hiss_level).clamp(0.0, MOST_BOOST);
+            powers[0] += hill.power * *gain * *gain;
+            *gain *= (envelope.level(hill.frequency * warp) - level).min(most).exp2();
+            powers[1] += hill.power * *gain * *gain;
         }
+
+        for (recent, power) in self.powers.iter_mut().zip(powers) {
+            *recent += self.approach * (power - *recent);
+        }
+        let [exact, slow] = [powers, self.powers].map(|[before, after]| (before / after).sqrt());
+        let make_up = slow.max(exact / MOST_STRAY).min(exact * MOST_STRAY).min(MOST_BOOST.exp2());
+        gains.iter_mut().for_each(|gain| *gain *= make_up);
     }
 }
