@@ -4,9 +4,12 @@ use super::lineage::HILL_POWER_SHARE;
 use super::partials::{Hill, Join, Partials};
 use super::plan::Plan;
 use super::spectrum::Spectrum;
-use crate::lab::knob;
 use crate::trigonometry::{turns_of, wrap_turns};
 use rustfft::num_complex::Complex32;
+
+/// Left wholly free, the bins of one held note cancel at some shifts, an octave up among them.
+/// A slow pull to their peak settles its level and leaves the wateriness.
+const PULL_SECONDS: f32 = 0.04;
 
 pub struct ClassicBins {
     past_phasors: Vec<Complex32>,
@@ -19,12 +22,10 @@ pub struct ClassicBins {
 impl ClassicBins {
     pub fn new(plan: &Plan, channels: usize) -> Self {
         Self {
-            past_phasors: vec![Complex32::ZERO; plan.max_bins() * channels],
+            past_phasors: vec![Complex32::ZERO; (plan.main_window_samples() / 2 + 1) * channels],
             peaks: Vec::with_capacity(plan.max_bins()),
             hop_samples: plan.hop_samples as f32,
-            // Left wholly free, the bins of one held note cancel at some shifts, an octave up
-            // among them. A slow pull to their peak settles its level and leaves the wateriness.
-            pull: plan.approach_per_hop(knob("pull", 0.06)),
+            pull: plan.approach_per_hop(PULL_SECONDS),
             flat_layer: plan.flat_layer(),
         }
     }
@@ -83,7 +84,11 @@ impl ClassicBins {
         spectrum.find_peaks(&mut self.peaks);
         for &peak in &self.peaks {
             let followers = [peak - 1, peak + 1];
-            partials.joins.extend(followers.map(|hill| Join { hill, leader: peak, meet_samples: 0.0 }));
+            partials.joins.extend(followers.map(|hill| Join {
+                hill,
+                leader: peak,
+                meet_samples: 0.0,
+            }));
         }
     }
 }

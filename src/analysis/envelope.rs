@@ -5,7 +5,6 @@
 
 use super::partials::Hill;
 use super::plan::Plan;
-use crate::lab::knob;
 
 /// The curve is kept at this many points, evenly spaced in the square root of frequency.
 const GRID_POINTS: usize = 384;
@@ -18,11 +17,18 @@ const NEIGHBOUR_POWER_SHARE: f32 = 0.03;
 const LEAST_SPACING_SHARE: f32 = 0.08;
 /// The curve is flat more than 100 dB below its top.
 const FLOOR_POWER_SHARE: f32 = 1e-10;
+/// Within this share of the spacing, only the loudest hill is a support.
+const SUPPORT_REACH: f32 = 0.65;
+/// A formant between two harmonics can stand this many times higher than the louder.
+const MOST_OVERSHOOT: f32 = 2.0;
+const SMOOTHING_SECONDS: f32 = 0.01;
 
 #[derive(Clone, Copy)]
 struct Support {
     frequency: f32,
     power: f32,
+    /// The inverse of amplitude.
+    depth: f32,
 }
 
 pub struct Envelope {
@@ -32,7 +38,6 @@ pub struct Envelope {
     peak_level: f32,
     spacing_limits: (f32, f32),
     approach: f32,
-    k: [f32; 3],
 }
 
 impl Envelope {
@@ -41,9 +46,11 @@ impl Envelope {
             supports: Vec::with_capacity(plan.max_bins()),
             levels: Vec::with_capacity(GRID_POINTS),
             peak_level: 0.0,
-            spacing_limits: (plan.cycles_per_sample(SPACING_HZ.0), plan.cycles_per_sample(SPACING_HZ.1)),
-            approach: plan.approach_per_hop(knob("etau", 0.01)),
-            k: [knob("gamma", 0.25), knob("reach", 0.65), knob("over", 2.0)],
+            spacing_limits: (
+                plan.cycles_per_sample(SPACING_HZ.0),
+                plan.cycles_per_sample(SPACING_HZ.1),
+            ),
+            approach: plan.approach_per_hop(SMOOTHING_SECONDS),
         }
     }
 
@@ -52,21 +59,31 @@ impl Envelope {
     }
 
     pub fn update(&mut self, hills: &[Hill]) {
-        let loudest = hills.iter().fold(0.0, |loudest, hill| hill.power.max(loudest));
+        let loudest = hills
+            .iter()
+            .fold(0.0, |loudest, hill| hill.power.max(loudest));
         if loudest < 1e-20 {
             return self.reset();
         }
         self.find_supports(hills, loudest);
-        let approach = if self.levels.is_empty() { 1.0 } else { self.approach };
+        let approach = if self.levels.is_empty() {
+            1.0
+        } else {
+            self.approach
+        };
         self.levels.resize(GRID_POINTS, 0.0);
         let mut above = 0;
         for (point, level) in self.levels.iter_mut().enumerate() {
             let frequency = 0.5 * (point as f32 / (GRID_POINTS - 1) as f32).powi(2);
-            while self.supports.get(above).is_some_and(|support| support.frequency <= frequency) {
+            while self
+                .supports
+                .get(above)
+                .is_some_and(|support| support.frequency <= frequency)
+            {
                 above += 1;
             }
-            let depth = interpolate(&self.supports, above, frequency, self.k[2].powf(-2.0 * self.k[0]));
-            *level += approach * (depth.log2() * -0.5 / self.k[0] - *level);
+            let depth = interpolate(&self.supports, above, frequency);
+            *level += approach * (-depth.log2() - *level);
         }
         self.peak_level = self.levels.iter().copied().fold(f32::MIN, f32::max);
     }
@@ -74,7 +91,8 @@ impl Envelope {
     /// The binary logarithm of amplitude, at a frequency in cycles per sample.
     #[inline]
     pub fn level(&self, frequency: f32) -> f32 {
-        let position = ((2.0 * frequency.abs()).sqrt() * (GRID_POINTS - 1) as f32).min(GRID_POINTS as f32 - 1.001);
+        let position = ((2.0 * frequency.abs()).sqrt() * (GRID_POINTS - 1) as f32)
+            .min(GRID_POINTS as f32 - 1.001);
         let point = position as usize;
         match self.levels.get(point..point + 2) {
             Some(&[below, above]) => below + (position - point as f32) * (above - below),
@@ -94,15 +112,30 @@ impl Envelope {
     fn find_supports(&mut self, hills: &[Hill], loudest: f32) {
         let (least, most) = self.spacing_limits;
         let is_strong = |hill: &&Hill| hill.power >= FUNDAMENTAL_POWER_SHARE * loudest;
-        let fundamental = hills.iter().find(is_strong).map_or(0.0, |hill| hill.frequency);
+        let fundamental = hills
+            .iter()
+            .find(is_strong)
+            .map_or(0.0, |hill| hill.frequency);
         // Rumble can pass for the fundamental, but does not fill the room round the loudest partial.
-        let spacing = fundamental.max(0.5 * room_around_loudest(hills, loudest)).clamp(least, most);
-        let lowest = 0.8 * fundamental.max(if spacing > least { spacing } else { 0.0 }).min(most);
+        let spacing = fundamental
+            .max(0.5 * room_around_loudest(hills, loudest))
+            .clamp(least, most);
+        let lowest = 0.8
+            * fundamental
+                .max(if spacing > least { spacing } else { 0.0 })
+                .min(most);
 
         self.supports.clear();
-        for hill in hills.iter().filter(|hill| hill.frequency >= lowest || hill.power == loudest) {
-            let support = Support { frequency: hill.frequency, power: hill.power.max(FLOOR_POWER_SHARE * loudest) };
-            let reach = self.k[1] * spacing.max(LEAST_SPACING_SHARE * hill.frequency);
+        for hill in hills
+            .iter()
+            .filter(|hill| hill.frequency >= lowest || hill.power == loudest)
+        {
+            let support = Support {
+                frequency: hill.frequency,
+                power: hill.power.max(FLOOR_POWER_SHARE * loudest),
+                depth: 0.0,
+            };
+            let reach = SUPPORT_REACH * spacing.max(LEAST_SPACING_SHARE * hill.frequency);
             match self.supports.last_mut() {
                 Some(last) if support.frequency - last.frequency < reach => {
                     if support.power > last.power {
@@ -118,34 +151,53 @@ impl Envelope {
         for support in &mut self.supports {
             // A long window splits a harmonic with vibrato into several hills.
             let reach = 0.4 * spacing.max(LEAST_SPACING_SHARE * support.frequency);
-            let nearby = std::iter::from_fn(|| hills.next_if(|hill| hill.frequency < support.frequency + reach));
-            let power: f32 = nearby.filter(|hill| hill.frequency > support.frequency - reach).map(|hill| hill.power).sum();
-            support.power = power.max(support.power).powf(-self.k[0]);
+            let nearby = std::iter::from_fn(|| {
+                hills.next_if(|hill| hill.frequency < support.frequency + reach)
+            });
+            let power: f32 = nearby
+                .filter(|hill| hill.frequency > support.frequency - reach)
+                .map(|hill| hill.power)
+                .sum();
+            support.depth = power.max(support.power).sqrt().recip();
         }
     }
 }
 
 /// How far the loudest partial lies from the nearest other of some weight, or from 0 Hz.
 fn room_around_loudest(hills: &[Hill], loudest: f32) -> f32 {
-    let top = hills.iter().find(|hill| hill.power == loudest).map_or(0.0, |hill| hill.frequency);
-    let neighbours = hills.iter().filter(|hill| hill.power >= NEIGHBOUR_POWER_SHARE * loudest);
+    let top = hills
+        .iter()
+        .find(|hill| hill.power == loudest)
+        .map_or(0.0, |hill| hill.frequency);
+    let neighbours = hills
+        .iter()
+        .filter(|hill| hill.power >= NEIGHBOUR_POWER_SHARE * loudest);
     // Sidebands of vibrato, and Classic's other bins, belong to the partial itself.
-    let distances = neighbours.map(|hill| (hill.frequency - top).abs()).filter(|&distance| distance > 0.08 * top);
+    let distances = neighbours
+        .map(|hill| (hill.frequency - top).abs())
+        .filter(|&distance| distance > 0.08 * top);
     distances.fold(top, f32::min)
 }
 
 /// A cubic through the supports either side of `frequency`. A resonance is a smooth trough in the
-/// inverse of power, so working there finds a formant's top even between two harmonics.
-fn interpolate(supports: &[Support], above: usize, frequency: f32, deepest_share: f32) -> f32 {
+/// inverse of amplitude, so working there finds a formant's top even between two harmonics.
+fn interpolate(supports: &[Support], above: usize, frequency: f32) -> f32 {
     let at = |index: usize| supports[index.min(supports.len() - 1)];
     let (low, high) = (at(above.saturating_sub(1)), at(above));
     let width = high.frequency - low.frequency;
     if width <= 0.0 {
-        return low.power;
+        return low.depth;
     }
-    let slope = |from: Support, to: Support| (to.power - from.power) / (to.frequency - from.frequency) * width;
-    let (low_slope, high_slope) = (slope(at(above.saturating_sub(2)), high), slope(low, at(above + 1)));
-    let (t, rise) = ((frequency - low.frequency) / width, high.power - low.power);
-    let curve = low.power + t * rise + t * (1.0 - t) * ((1.0 - t) * (low_slope - rise) - t * (high_slope - rise));
-    curve.max(deepest_share * low.power.min(high.power))
+    let slope = |from: Support, to: Support| {
+        (to.depth - from.depth) / (to.frequency - from.frequency) * width
+    };
+    let (low_slope, high_slope) = (
+        slope(at(above.saturating_sub(2)), high),
+        slope(low, at(above + 1)),
+    );
+    let (t, rise) = ((frequency - low.frequency) / width, high.depth - low.depth);
+    let curve = low.depth
+        + t * rise
+        + t * (1.0 - t) * ((1.0 - t) * (low_slope - rise) - t * (high_slope - rise));
+    curve.max(low.depth.min(high.depth) / MOST_OVERSHOOT)
 }

@@ -5,10 +5,14 @@ use super::band_choice::Band;
 use super::partials::{Hill, Join, Partials};
 use super::spectrum::{MAX_OFFSET_BINS, Spectrum, TINY_POWER};
 use multiversion::multiversion;
-use crate::lab::knob;
+use std::array::from_fn;
 
 /// A Hann window's bins hold this share of a sinusoid's squared amplitude.
 pub const HILL_POWER_SHARE: f32 = 0.375;
+/// At an onset, a hill that gains 6 dB belongs to the new sound.
+const RESTART_POWER_RISE: f32 = 4.0;
+/// A hill leaves its own past only for a path 6 dB louder; sooner, crossing partials drag each other.
+const PASS_WEIGHT: f32 = 0.25;
 
 /// Where a hill came from in the spectra.
 struct Site {
@@ -22,12 +26,15 @@ struct Site {
 
 /// Totals over the bins of one hill.
 #[derive(Clone, Copy, Default)]
+#[repr(C)]
 struct Sums {
     power: f32,
-    /// Each bin's power times its true frequency, in bins from the hill's first.
-    moment: f32,
     past_power: f32,
-    bins: f32, w: f32,
+    /// The square of power, so that a hill's frequency is its peak's more than its skirts'.
+    weight: f32,
+    /// Weight times true frequency, in bins from the hill's first.
+    moment: f32,
+    bins: f32,
 }
 
 pub struct Lineage {
@@ -38,7 +45,6 @@ pub struct Lineage {
     bin_hills: Vec<Vec<u32>>,
     slopes: Vec<f32>,
     sums: Vec<Sums>,
-    k: [f32; 4],
 }
 
 impl Lineage {
@@ -50,14 +56,12 @@ impl Lineage {
                 .iter()
                 .map(|spectrum| spectrum.power.clone())
                 .collect(),
-            bin_hills: spectra.iter().map(|spectrum| vec![0; spectrum.power.len()]).collect(),
- slopes: vec![0.0; max_hills], sums: vec![Sums::default(); max_hills],
-            k: [
-                knob("jump", 4.),
-                knob("pass", 1.),
-                knob("cent", 0.),
-                knob("centi", 0.),
-            ],
+            bin_hills: spectra
+                .iter()
+                .map(|spectrum| vec![0; spectrum.power.len()])
+                .collect(),
+            slopes: vec![0.0; max_hills],
+            sums: vec![Sums::default(); max_hills],
         }
     }
 
@@ -89,11 +93,13 @@ impl Lineage {
             let (power, width) = (&spectrum.power, spectrum.bin_width());
             let mut first_bin = band.bins.start;
             for sums in &self.sums[..hill_count] {
-                let offset = sums.moment / (sums.w + TINY_POWER);
-                let position = first_bin as f32 + offset.clamp(-MAX_OFFSET_BINS, sums.bins + MAX_OFFSET_BINS);
+                let offset = sums.moment / (sums.weight + TINY_POWER);
+                let position =
+                    first_bin as f32 + offset.clamp(-MAX_OFFSET_BINS, sums.bins + MAX_OFFSET_BINS);
                 let frequency = position.max(0.0) * width;
                 past = hill_at(&self.past_edges, frequency, past);
-                let restarts = partials.onset_age_samples.is_some() && sums.power > self.k[0] * sums.past_power;
+                let restarts = partials.onset_age_samples.is_some()
+                    && sums.power > RESTART_POWER_RISE * sums.past_power;
                 if restarts {
                     partials.restarts.push(partials.hills.len() as u32);
                 }
@@ -106,8 +112,12 @@ impl Lineage {
                 self.sites.push(Site {
                     window: band.window,
                     middle_bin: (position + 0.5) as usize,
-                    trust: if restarts { sums.power } else { sums.power.min(sums.past_power) } / sums.bins,
-                    pass: self.k[1] * power[first_bin].min(power[first_bin.saturating_sub(1)]),
+                    trust: if restarts {
+                        sums.power
+                    } else {
+                        sums.power.min(sums.past_power)
+                    } / sums.bins,
+                    pass: PASS_WEIGHT * power[first_bin].min(power[first_bin.saturating_sub(1)]),
                 });
                 first_bin += sums.bins as usize;
             }
@@ -124,14 +134,31 @@ impl Lineage {
         spectrum.write_slopes(band.bins.clone(), slopes);
         mark_hill_starts(bin_hills, power, slopes);
 
-        let (mut hill, mut totals) = (0, [0.0; 5]);
-        for (((bin_hill, &power), &slope), &past_power) in bin_hills.iter_mut().zip(power).zip(&*slopes).zip(past_power) {
+        let (mut hill, mut bins, mut totals) = (0, 0, [0.0; 4]);
+        let values = power.iter().zip(past_power).zip(&*slopes);
+        for (bin_hill, ((&power, &past_power), &slope)) in bin_hills.iter_mut().zip(values) {
             hill += *bin_hill;
             let keep = bin_hill.wrapping_sub(1);
-            let [total, moment, past_total, bins, w] = totals.map(|total: f32| f32::from_bits(total.to_bits() & keep));
-            let g = if self.k[2] > 0.0 { (power*1e6).powf(self.k[2]) } else {1.0}; totals = [total + power, moment + g * (power * bins + slope), past_total + past_power, bins + 1.0, w + g * power];
-            let [power, moment, past_power, bins, w] = totals;
-            self.sums[hill as usize] = Sums { power, moment, past_power, bins, w };
+            bins &= keep;
+            // Scaled and raised so that the products neither overflow nor turn denormal.
+            let emphasis = power * 1e6 + 1e-6;
+            let terms = [
+                power,
+                past_power,
+                emphasis * power,
+                emphasis * (power * bins as f32 + slope),
+            ];
+            totals =
+                from_fn(|lane| f32::from_bits(f32::to_bits(totals[lane]) & keep) + terms[lane]);
+            bins += 1;
+            let [power, past_power, weight, moment] = totals;
+            self.sums[hill as usize] = Sums {
+                power,
+                past_power,
+                weight,
+                moment,
+                bins: bins as f32,
+            };
             *bin_hill = first_hill + hill;
         }
         hill as usize + 1
@@ -165,8 +192,10 @@ impl Lineage {
                     (band.bins.start as i32..band.bins.end as i32).map(|bin| bin as f32 * width),
                 );
                 spectrum.append_phasors(band.bins.clone(), &mut partials.bin_phasors);
-partials.bin_hill.extend_from_slice(&self.bin_hills[window][band.bins.clone()]);
-}
+                partials
+                    .bin_hill
+                    .extend_from_slice(&self.bin_hills[window][band.bins.clone()]);
+            }
             partials.end_layer();
         }
     }
@@ -181,7 +210,11 @@ fn mark_hill_starts(starts: &mut [u32], power: &[f32], slopes: &[f32]) {
         return;
     }
     let is_valley = |below: f32, here: f32, above: f32| (here < below) & (here <= above);
-    for ((start, power), slopes) in starts[2..].iter_mut().zip(power.windows(4)).zip(slopes[1..].windows(2)) {
+    for ((start, power), slopes) in starts[2..]
+        .iter_mut()
+        .zip(power.windows(4))
+        .zip(slopes[1..].windows(2))
+    {
         let follows_valley = is_valley(power[0], power[1], power[2]) & (slopes[0] <= 0.0);
         let is_own_valley = is_valley(power[1], power[2], power[3]) & (slopes[1] > 0.0);
         *start = u32::from(follows_valley | is_own_valley);
@@ -192,13 +225,19 @@ fn mark_hill_starts(starts: &mut [u32], power: &[f32], slopes: &[f32]) {
 #[inline]
 fn hill_at(lower_edges: &[f32], frequency: f32, mut hill: usize) -> usize {
     while let Some(next) = lower_edges.get(hill + 1..hill + 5) {
-        let passed: usize = next.iter().map(|&edge| usize::from(edge <= frequency)).sum();
+        let passed: usize = next
+            .iter()
+            .map(|&edge| usize::from(edge <= frequency))
+            .sum();
         hill += passed;
         if passed < next.len() {
             break;
         }
     }
-    while lower_edges.get(hill + 1).is_some_and(|&edge| edge <= frequency) {
+    while lower_edges
+        .get(hill + 1)
+        .is_some_and(|&edge| edge <= frequency)
+    {
         hill += 1;
     }
     while hill > 0 && lower_edges[hill] > frequency {

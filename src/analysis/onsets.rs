@@ -2,7 +2,6 @@
 
 use super::history::History;
 use super::plan::Plan;
-use crate::lab::knob;
 use std::collections::VecDeque;
 
 const TICK_SECONDS: f32 = 1.0 / 6000.0;
@@ -12,6 +11,13 @@ const RISE_TICKS: usize = 12;
 const BACKGROUND_TICKS: usize = 128;
 /// Longer than the period of the lowest notes, whose pulses are not onsets.
 const MEMORY_TICKS: usize = 256;
+/// Onsets are at least 30 ms apart.
+const GAP_TICKS: usize = 180;
+const RISE_OVER_BACKGROUND: f64 = 8.0;
+const RISE_OVER_MEMORY: f64 = 2.0;
+const FIRST_TICK_OVER_BACKGROUND: f64 = 4.0;
+/// About −120 dBFS.
+const LEAST_BACKGROUND: f64 = 1e-11;
 
 pub struct OnsetFinder {
     tick_samples: usize,
@@ -24,7 +30,6 @@ pub struct OnsetFinder {
     quiet_until: i64,
     /// Onsets that no frame has passed yet.
     found: VecDeque<i64>,
-    k: [f64; 4],
 }
 
 impl OnsetFinder {
@@ -40,13 +45,6 @@ impl OnsetFinder {
             found: VecDeque::with_capacity(
                 (plan.look_ahead_samples + 2 * plan.hop_samples) / tick_samples + 1,
             ),
-            k: [
-                knob("othr", 8.),
-                knob("opeak", 2.),
-                knob("ogap", 180.),
-                knob("oloc", 4.),
-            ]
-            .map(f64::from),
         }
     }
 
@@ -87,28 +85,32 @@ impl OnsetFinder {
     fn tick(&mut self, energy: f64) {
         let oldest = self.energies.pop_front().unwrap_or_default();
         self.energies.push_back(energy);
-        self.background = (self.background - oldest + self.energies[BACKGROUND_TICKS - 1]).max(0.0);
+        self.background += self.energies[BACKGROUND_TICKS - 1] - oldest;
+        if self.background < oldest {
+            // Something loud has left the running sum, and its rounding must not stay behind.
+            self.background = self.energies.range(..BACKGROUND_TICKS).sum();
+        }
         let rise: f64 = self.energies.range(BACKGROUND_TICKS..).sum();
         self.rises.pop_front();
         self.rises.push_back(rise);
 
-        let usual = self.background / BACKGROUND_TICKS as f64 + 1e-11;
+        let usual = self.background / BACKGROUND_TICKS as f64 + LEAST_BACKGROUND;
         let stands_out = || {
             let mut earlier = self.rises.range(..MEMORY_TICKS - RISE_TICKS);
-            earlier.all(|&earlier| rise > self.k[1] * earlier)
+            earlier.all(|&earlier| rise > RISE_OVER_MEMORY * earlier)
         };
-        if rise > self.k[0] * usual * RISE_TICKS as f64
+        if rise > RISE_OVER_BACKGROUND * usual * RISE_TICKS as f64
             && self.scanned_to >= self.quiet_until
             && stands_out()
         {
             let mut rising = self.energies.range(BACKGROUND_TICKS..);
             let first = rising
-                .position(|&energy| energy > self.k[3] * usual)
+                .position(|&energy| energy > FIRST_TICK_OVER_BACKGROUND * usual)
                 .unwrap_or(0);
             let ticks_ago = RISE_TICKS - first;
             self.found
                 .push_back(self.scanned_to - (ticks_ago * self.tick_samples) as i64);
-            self.quiet_until = self.scanned_to + (self.k[2] as usize * self.tick_samples) as i64;
+            self.quiet_until = self.scanned_to + (GAP_TICKS * self.tick_samples) as i64;
         }
     }
 }

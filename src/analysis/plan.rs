@@ -1,13 +1,13 @@
 //! The lengths that a mode, a window and a sample rate come to.
 
 use crate::controls::Mode;
-use crate::lab::knob;
 
 /// Lengths are chosen at this rate and scaled to the stream's.
 const REFERENCE_RATE_HZ: f32 = 48_000.0;
 /// Hops and windows are multiples of this many samples at the reference rate.
 const QUANTUM: usize = 32;
 const LIVE_LATENCY: usize = 576;
+const STEADY_TOP_HZ: f32 = 10_000.0;
 pub const MAX_WINDOWS: usize = 4;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,18 +41,18 @@ impl Plan {
                 (window / 16).clamp(64, 512),
                 vec![2 * window, window, window / 2, window / 4],
             ),
-            Mode::Live => (
-                knob("lhop", 128.) as usize,
-                vec![2 * window, window, 2048, 1024],
-            ),
+            // With so little future to go on, Live needs its short windows whatever the setting.
+            Mode::Live => {
+                let short = (window / 4).min(1024);
+                (
+                    (window / 8).min(LIVE_LATENCY / 3),
+                    vec![window * 3 / 2, window, 2 * short, short],
+                )
+            }
             Mode::Classic => ((window / 8).min(256), vec![window]),
         };
-        if let Ok(list) = std::env::var("windows") {
-            windows = list.split('+').map(|w| w.parse().unwrap()).collect();
-        } // LAB
-        windows.retain(|&length| length >= knob("minw", 4.) as usize * hop && length <= 4 * window);
-        windows.sort_by_key(|&length| std::cmp::Reverse(length));
-        windows.dedup();
+        // A shorter one would have faded too far by the ends of the span to be undone.
+        windows.retain(|&length| length >= 4 * hop);
 
         let hop_samples = whole(hop);
         let spread_samples = if mode == Mode::Live {
@@ -64,7 +64,7 @@ impl Plan {
             let latency_samples = latency * sample_rate_hz as usize / REFERENCE_RATE_HZ as usize;
             latency_samples
                 .saturating_sub(hop_samples + spread_samples)
-                .max(2 * hop_samples)
+                .max(hop_samples)
         };
         Self {
             mode,
@@ -81,7 +81,12 @@ impl Plan {
                 .iter()
                 .position(|&length| length == window)
                 .unwrap_or(0),
-            cell_count: whole(windows.iter().fold(512, |shortest, &length| length.min(shortest)) / 2),
+            cell_count: whole(
+                windows
+                    .iter()
+                    .fold(512, |shortest, &length| length.min(shortest))
+                    / 2,
+            ),
             window_samples: windows.into_iter().map(whole).collect(),
             nominal_bin_width: 1.0 / (window as f32 * scale),
         }
@@ -113,9 +118,20 @@ impl Plan {
         self.window_samples[0]
     }
 
+    pub fn main_window_samples(&self) -> usize {
+        self.window_samples[self.main_window]
+    }
+
+    /// The longest window and the forecast stop here, in cycles per sample. Higher partials are
+    /// seldom steady enough to repay the work.
+    pub fn steady_top(&self) -> f32 {
+        self.cycles_per_sample(STEADY_TOP_HZ)
+    }
+
     /// The most bins, and so the most hills, that a frame can have.
     pub fn max_bins(&self) -> usize {
-        self.longest_window_samples() / 2 + 1
+        // Each seam can add one.
+        self.longest_window_samples() / 2 + 1 + self.cell_count
     }
 
     /// A layer for each window, which undoes it, then a flat one for plain sinusoids.
@@ -125,7 +141,7 @@ impl Plan {
             let hann = |time: f64| (std::f64::consts::PI * time / length as f64).cos().powi(2);
             times
                 .clone()
-                .map(|time| hann(time).max(0.2).recip() as f32)
+                .map(|time| hann(time).recip() as f32)
                 .collect()
         };
         let flat = vec![1.0; self.span_samples()];

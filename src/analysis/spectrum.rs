@@ -3,10 +3,10 @@
 //! The FFT is of the bare samples. The window and its derivative are each three taps across
 //! bins, so one transform gives both the spectrum and each bin's true frequency.
 
+use crate::trigonometry::turns_of;
 use multiversion::multiversion;
 use realfft::{RealFftPlanner, RealToComplex};
 use rustfft::num_complex::Complex32;
-use crate::trigonometry::turns_of;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -29,7 +29,12 @@ pub struct Spectrum {
 
 impl Spectrum {
     /// Bins above `top`, in cycles per sample, are left out.
-    pub fn new(planner: &mut RealFftPlanner<f32>, window_samples: usize, channels: usize, top: f32) -> Self {
+    pub fn new(
+        planner: &mut RealFftPlanner<f32>,
+        window_samples: usize,
+        channels: usize,
+        top: f32,
+    ) -> Self {
         let fft = planner.plan_fft_forward(window_samples);
         let bins = window_samples / 2 + 1;
         Self {
@@ -91,7 +96,13 @@ impl Spectrum {
         phasors.resize(start + bins.len() * channels, Complex32::ZERO);
         for (channel, bare) in self.bare.iter().enumerate() {
             let bare = &bare[bins.start..bins.end + 2];
-            write_windowed(&mut phasors[start..], channel, channels, bare, self.tap_gain);
+            write_windowed(
+                &mut phasors[start..],
+                channel,
+                channels,
+                bare,
+                self.tap_gain,
+            );
         }
         // DC and Nyquist have no mirror image to stand in for.
         for edge in [0, self.window_samples() / 2]
@@ -171,12 +182,19 @@ fn add_windowed_power(power: &mut [f32], bare: &[Complex32], tap_gain: f32) {
 fn add_slopes(slopes: &mut [f32], bare: &[Complex32], tap_gain: f32) {
     let neighbours = bare.iter().zip(&bare[1..]).zip(&bare[2..]);
     for (slope, ((&below, &here), &above)) in slopes.iter_mut().zip(neighbours) {
-        *slope += ((above - below) * windowed(&[below, here, above]).conj()).re * (tap_gain * tap_gain);
+        *slope +=
+            ((above - below) * windowed(&[below, here, above]).conj()).re * (tap_gain * tap_gain);
     }
 }
 
 #[multiversion(targets("x86_64+avx2+fma"))]
-fn write_windowed(phasors: &mut [Complex32], channel: usize, channels: usize, bare: &[Complex32], tap_gain: f32) {
+fn write_windowed(
+    phasors: &mut [Complex32],
+    channel: usize,
+    channels: usize,
+    bare: &[Complex32],
+    tap_gain: f32,
+) {
     for (bin, taps) in phasors.chunks_exact_mut(channels).zip(bare.windows(3)) {
         bin[channel] = windowed(taps) * tap_gain;
     }

@@ -31,6 +31,8 @@ pub(super) struct Composer {
     partials: Partials,
     choir: Choir,
     output_channels: usize,
+    /// Whether the editor will draw the frame under way.
+    is_shown: bool,
 }
 
 impl Composer {
@@ -55,6 +57,7 @@ impl Composer {
             ),
             choir: Choir::new(&plan, format.input_channels, format.output_channels, frozen),
             output_channels: format.output_channels,
+            is_shown: false,
             plan,
         }
     }
@@ -105,17 +108,14 @@ impl Composer {
             Stage::Forecast => self.analyser.begin_frame(self.choir.is_resting(controls)),
             Stage::Transform => self.analyser.transform(),
             Stage::Trace => {
+                self.is_shown = display.wants_frame();
                 self.analyser.find_partials(&mut self.partials);
-                self.choir.prepare(
-                    &mut self.partials,
-                    &self.analyser,
-                    controls,
-                    display.is_watched(),
-                );
+                self.choir
+                    .prepare(&mut self.partials, &self.analyser, controls, self.is_shown);
             }
             Stage::Render => {
                 self.choir.sing(&self.partials, controls, frame);
-                if display.is_watched() {
+                if self.is_shown {
                     let envelope = self.choir.envelope();
                     display.show_frame(frame, self.choir.sounding_slots(), |frequency| {
                         envelope.amplitude(frequency)

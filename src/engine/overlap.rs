@@ -3,9 +3,10 @@
 
 use crate::analysis::Plan;
 use crate::controls::Mode;
-use crate::lab::knob;
 use std::collections::VecDeque;
 use std::f32::consts::FRAC_PI_2;
+
+const CUT_SECONDS: f32 = 0.0007;
 
 pub(super) struct Overlap {
     /// For each channel in turn, the finished hop and then the last frame's later half.
@@ -35,7 +36,7 @@ impl Overlap {
                 })
                 .collect(),
             onset_fade: vec![0.0; plan.hop_samples],
-            cut_samples: plan.samples(knob("cut", 0.0007)),
+            cut_samples: plan.samples(CUT_SECONDS),
             onsets: VecDeque::with_capacity(delay_frames + 1),
             delay_frames,
             read_samples: 0,

@@ -1,7 +1,6 @@
 //! Reshapes a voice so that its resonances lie where they are wanted.
 
 use crate::analysis::{Envelope, Hill, Plan};
-use crate::lab::knob;
 
 /// Levels here are binary logarithms of amplitude: 1 is 6 dB.
 const MOST_BOOST: f32 = 5.0;
@@ -10,6 +9,7 @@ const MOST_BOOST: f32 = 5.0;
 const HISS_DEPTH: f32 = 11.0;
 /// One frame's loudness may stray this far from the input's, as a factor of amplitude.
 const MOST_STRAY: f32 = 1.4;
+const LOUDNESS_SECONDS: f32 = 0.1;
 
 /// Where one voice's resonances should lie.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,7 +35,10 @@ pub struct Formants {
 
 impl Formants {
     pub fn new(plan: &Plan, _max_hills: usize) -> Self {
-        Self { powers: [0.0; 2], approach: plan.approach_per_hop(knob("ltau", 0.1)) }
+        Self {
+            powers: [0.0; 2],
+            approach: plan.approach_per_hop(LOUDNESS_SECONDS),
+        }
     }
 
     pub fn reset(&mut self) {
@@ -43,7 +46,14 @@ impl Formants {
     }
 
     /// Scales `gains`, one for each hill, for a voice that transposes by `semitones`.
-    pub fn shape(&mut self, hills: &[Hill], envelope: &Envelope, goal: FormantGoal, semitones: f32, gains: &mut [f32]) {
+    pub fn shape(
+        &mut self,
+        hills: &[Hill],
+        envelope: &Envelope,
+        goal: FormantGoal,
+        semitones: f32,
+        gains: &mut [f32],
+    ) {
         let warp = ((goal.hold * semitones - goal.shift_semitones) / 12.0).exp2();
         if warp == 1.0 || hills.is_empty() {
             return self.reset();
@@ -54,7 +64,9 @@ impl Formants {
             let level = envelope.level(hill.frequency);
             let most = (level - hiss_level).clamp(0.0, MOST_BOOST);
             powers[0] += hill.power * *gain * *gain;
-            *gain *= (envelope.level(hill.frequency * warp) - level).min(most).exp2();
+            *gain *= (envelope.level(hill.frequency * warp) - level)
+                .min(most)
+                .exp2();
             powers[1] += hill.power * *gain * *gain;
         }
 
@@ -62,7 +74,10 @@ impl Formants {
             *recent += self.approach * (power - *recent);
         }
         let [exact, slow] = [powers, self.powers].map(|[before, after]| (before / after).sqrt());
-        let make_up = slow.max(exact / MOST_STRAY).min(exact * MOST_STRAY).min(MOST_BOOST.exp2());
+        let make_up = slow
+            .max(exact / MOST_STRAY)
+            .min(exact * MOST_STRAY)
+            .min(MOST_BOOST.exp2());
         gains.iter_mut().for_each(|gain| *gain *= make_up);
     }
 }
