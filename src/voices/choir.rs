@@ -2,10 +2,15 @@
 
 use super::frozen::FrozenLink;
 use super::keyboard::{Keyboard, MAX_NOTES};
+use super::listener::Listener;
 use super::note_event::NoteEvent;
-use super::part::{Part, voice_parts};
+use super::part::{Part, aim_at_notes, voice_parts};
+use super::peaks::Peaks;
+use super::scale::Scale;
 use super::selection::Selection;
 use super::singer::{Score, Singer, playable};
+use super::snap::Snap;
+use super::spectral::{Haze, Separation, fade_at_zero_hz};
 use crate::analysis::{Analyser, Envelope, Partials, Plan};
 use crate::bank::Frame;
 use crate::controls::{Control, Controls, MidiMode};
@@ -19,6 +24,10 @@ pub struct Choir {
     /// Which of them the last frame holds.
     sounding: Vec<usize>,
     keyboard: Keyboard,
+    separation: Separation,
+    peaks: Peaks,
+    haze: Haze,
+    listener: Listener,
     selection: Selection,
     envelope: Envelope,
     shared_gains: Vec<f32>,
@@ -30,14 +39,14 @@ pub struct Choir {
 impl Choir {
     /// The most bins and hills that a frame can come to.
     pub fn max_bins(plan: &Plan) -> usize {
-        plan.max_bins()
+        plan.max_bins() + Haze::max_oscillators(plan)
     }
 
     pub fn new(
         plan: &Plan,
-        _input_channels: usize,
+        input_channels: usize,
         output_channels: usize,
-        _frozen: &FrozenLink,
+        frozen: &FrozenLink,
     ) -> Self {
         let max_hills = Self::max_bins(plan);
         Self {
@@ -47,6 +56,10 @@ impl Choir {
                 .collect(),
             sounding: Vec::with_capacity(MAX_VOICES),
             keyboard: Keyboard::new(plan),
+            separation: Separation::new(plan),
+            peaks: Peaks::new(plan),
+            haze: Haze::new(plan, input_channels, max_hills, frozen),
+            listener: Listener::new(plan, input_channels, max_hills),
             selection: Selection::new(plan, max_hills),
             envelope: Envelope::new(plan),
             shared_gains: Vec::with_capacity(max_hills),
@@ -60,6 +73,9 @@ impl Choir {
         self.singers.iter_mut().for_each(Singer::reset);
         self.sounding.clear();
         self.keyboard.reset();
+        self.separation.reset();
+        self.haze.reset();
+        self.listener.reset();
         self.selection.reset();
         self.envelope.reset();
         self.has_started = false;
@@ -73,13 +89,16 @@ impl Choir {
     pub fn is_resting(&self, controls: &Controls) -> bool {
         let is_unshifted = |part: Part| playable(part.semitones + part.trim_semitones) == 0.0;
         controls.get(Control::SHIFT_HZ) == 0.0
+            && controls.midi_mode() != MidiMode::Absolute
+            && Scale::of(controls).is_none()
+            && !self.haze.is_wanted(controls)
             && self.parts(controls).into_iter().flatten().all(is_unshifted)
             && self.singers.iter().all(Singer::is_at_rest)
     }
 
     /// How long sound outlasts the analysis; `None` for ever.
-    pub fn ringing_samples(&self, _controls: &Controls) -> Option<usize> {
-        Some(0)
+    pub fn ringing_samples(&self, controls: &Controls) -> Option<usize> {
+        self.haze.ringing_samples(controls)
     }
 
     pub fn sounding_slots(&self) -> &[usize] {
@@ -94,10 +113,11 @@ impl Choir {
     pub fn prepare(
         &mut self,
         partials: &mut Partials,
-        _analyser: &Analyser,
+        analyser: &Analyser,
         controls: &Controls,
         wants_envelope: bool,
     ) {
+        self.rewrite_and_listen(partials, analyser, controls);
         self.keyboard.advance(controls);
         let parts = self.parts(controls);
         for (singer, part) in self.singers.iter_mut().zip(parts) {
@@ -109,6 +129,12 @@ impl Choir {
 
         self.selection
             .choose(&partials.hills, controls, &mut self.shared_gains);
+        fade_at_zero_hz(
+            &partials.hills,
+            controls,
+            &self.plan,
+            &mut self.shared_gains,
+        );
         let shapes = |&slot: &usize| !self.singers[slot].formant_goal(controls).is_neutral();
         if wants_envelope || self.sounding.iter().any(shapes) {
             self.envelope.update(&partials.hills);
@@ -139,9 +165,36 @@ impl Choir {
             envelope: &self.envelope,
             gains: &self.shared_gains,
             offset: self.plan.cycles_per_sample(controls.get(Control::SHIFT_HZ)),
+            snap: (Scale::of(controls).filter(|_| controls.midi_mode() != MidiMode::Absolute))
+                .map(|scale| Snap::new(&self.listener.chord, scale, controls, &self.plan)),
         };
         for &slot in &self.sounding {
             self.singers[slot].sing(&score, &mut self.voice_gains, frame);
+        }
+    }
+
+    fn rewrite_and_listen(
+        &mut self,
+        partials: &mut Partials,
+        analyser: &Analyser,
+        controls: &Controls,
+    ) {
+        let is_absolute = controls.midi_mode() == MidiMode::Absolute;
+        let snaps = !is_absolute && Scale::of(controls).is_some();
+        let (main_power, jumps) = (analyser.main_power(), !self.has_started);
+        self.separation.apply(partials, main_power, controls, jumps);
+        if snaps || self.haze.is_wanted(controls) {
+            self.peaks.update(partials, main_power);
+        }
+        self.haze.apply(partials, &self.peaks.list, controls, jumps);
+
+        if !snaps && !is_absolute {
+            self.listener.reset();
+        } else if let Some(lines) = self.haze.lingering_lines(controls) {
+            self.listener.hear_lines(lines, &partials.hills);
+        } else {
+            let peaks = snaps.then_some(&self.peaks.list[..]);
+            self.listener.hear_input(analyser, peaks, &partials.hills);
         }
     }
 
@@ -151,8 +204,16 @@ impl Choir {
             return std::array::from_fn(|slot| *voices.get(slot)?);
         }
         let mut parts = self.keyboard.parts(controls);
-        for part in parts.iter_mut().flatten() {
-            part.semitones += controls.semitones() - controls.get(Control::ROOT);
+        if controls.midi_mode() == MidiMode::Absolute {
+            let sung = self.listener.fundamental;
+            aim_at_notes(
+                &mut parts,
+                sung.map(|sung| sung * self.plan.sample_rate_hz),
+                controls,
+            );
+        } else {
+            let transposition = controls.semitones() - controls.get(Control::ROOT);
+            (parts.iter_mut().flatten()).for_each(|part| part.semitones += transposition);
         }
         parts
     }

@@ -4,14 +4,24 @@ mod choir;
 mod formants;
 mod frozen;
 mod keyboard;
+mod listener;
 mod note_event;
 mod part;
+mod peaks;
 mod rotation;
 mod scale;
 mod selection;
 mod singer;
+mod snap;
+mod spectral;
+mod tracker;
 
 pub use choir::{Choir, MAX_VOICES};
 pub use frozen::{FrozenLink, FrozenSpectrum};
 pub use note_event::NoteEvent;
 pub use scale::scale_notes;
+
+// LAB
+fn knob(name: &str, default: f32) -> f32 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}

@@ -1,9 +1,12 @@
 //! What one singer is asked to sing in a frame, and the parts that the eight voices' controls give.
 
+use super::scale::{Scale, pitch_of};
 use crate::controls::{Control, Controls, VOICE_COUNT, VoiceControl};
 
 /// From this much `detune` on, the voices start each sound fully out of step.
 const FULL_STAGGER_CENTS: f32 = 3.0;
+/// The gain at which a note waits while another carries unpitched sound.
+const STANDBY_GAIN: f32 = 0.003;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Part {
@@ -18,6 +21,8 @@ pub struct Part {
     pub stagger_turns: f32,
     /// A note shapes its own attack.
     pub is_note: bool,
+    /// Its interval already leads to the pitch that it should have.
+    pub is_absolute: bool,
 }
 
 /// One for each of the eight voices; `None` where it is off.
@@ -37,10 +42,37 @@ pub fn voice_parts(controls: &Controls, is_stereo: bool) -> [Option<Part>; VOICE
             gains: pan_gains(if is_stereo { pan } else { 0.0 }).map(|side| side * gain),
             stagger_turns: (detune_cents / FULL_STAGGER_CENTS).min(1.0)
                 * stagger_turns(rank, count),
-            is_note: false,
+            ..Part::default()
         });
     }
     parts
+}
+
+/// Turns parts whose `semitones` are note numbers into intervals from the pitch that is sung.
+pub fn aim_at_notes(parts: &mut [Option<Part>], sung_hz: Option<f32>, controls: &Controls) {
+    let Some(sung_hz) = sung_hz else {
+        return pass_unpitched(parts);
+    };
+    let scale = Scale::of(controls);
+    for part in parts.iter_mut().flatten() {
+        let note = part.semitones + controls.semitones();
+        let pull = scale.map_or(0.0, |scale| scale.nearest(note, None) as f32 - note);
+        part.semitones =
+            note + controls.fraction(Control::SNAP) * pull - pitch_of(sung_hz, controls);
+        part.is_absolute = true;
+    }
+}
+
+/// Unshifted copies of one sound would add or cancel by chance, so one carries the power of all.
+fn pass_unpitched(parts: &mut [Option<Part>]) {
+    let gains = || parts.iter().flatten().map(|part| part.gains[0]);
+    let loudest = gains().fold(0.0, f32::max);
+    let mut whole = Some(gains().map(|gain| gain * gain).sum::<f32>().sqrt());
+    for part in parts.iter_mut().flatten() {
+        let gain = whole.take_if(|_| part.gains[0] == loudest);
+        part.gains = [gain.unwrap_or(STANDBY_GAIN * part.gains[0]); 2];
+        (part.semitones, part.trim_semitones, part.is_absolute) = (0.0, 0.0, true);
+    }
 }
 
 /// Constant power, and exactly 1 in the centre.

@@ -3,6 +3,7 @@
 use super::formants::{FormantGoal, Formants};
 use super::part::Part;
 use super::rotation::Rotation;
+use super::snap::{NO_NOTE, Pulls, Snap};
 use crate::analysis::{Envelope, Partials, Plan};
 use crate::bank::{Frame, FrameVoice, NyquistFade};
 use crate::controls::{Control, Controls};
@@ -27,6 +28,7 @@ pub struct Score<'a> {
     pub gains: &'a [f32],
     /// `shift-hz`, in cycles per sample.
     pub offset: f32,
+    pub snap: Option<Snap<'a>>,
 }
 
 pub struct Singer {
@@ -34,6 +36,7 @@ pub struct Singer {
     part: Part,
     gains: [f32; 2],
     stagger_turns: f32,
+    pulls: Pulls,
     rotation: Rotation,
     formants: Formants,
     voice_approach: f32,
@@ -47,6 +50,7 @@ impl Singer {
             part: Part::default(),
             gains: [0.0; 2],
             stagger_turns: 0.0,
+            pulls: Pulls::default(),
             rotation: Rotation::new(plan, max_hills),
             formants: Formants::new(plan, max_hills),
             voice_approach: plan.approach_per_hop(VOICE_GLIDE_SECONDS),
@@ -57,6 +61,7 @@ impl Singer {
 
     pub fn reset(&mut self) {
         self.gains = [0.0; 2];
+        self.pulls = Pulls::default();
         self.rotation.reset();
         self.formants.reset();
     }
@@ -109,12 +114,8 @@ impl Singer {
     /// Adds its voice to the frame. `hill_gains` is scratch space.
     pub fn sing(&mut self, score: &Score, hill_gains: &mut Vec<f32>, frame: &mut Frame) {
         let hills = &score.partials.hills;
-        let semitones = playable(self.part.semitones + self.part.trim_semitones);
-        let stretch = stretch_of(semitones);
         let start = frame.hill_shift.len();
-        let shift =
-            |frequency: f32, stretch: f32| stretch * (frequency + score.offset) + score.offset;
-        (frame.hill_shift).extend(hills.iter().map(|hill| shift(hill.frequency, stretch)));
+        let (semitones, top_shift) = self.append_shifts(score, &mut frame.hill_shift);
 
         hill_gains.clear();
         hill_gains.extend_from_slice(score.gains);
@@ -132,8 +133,33 @@ impl Singer {
         }
         frame.voices.push(FrameVoice {
             channel_gains: self.gains,
-            nyquist_fade: nyquist_fade(shift(0.5, stretch)),
+            nyquist_fade: nyquist_fade(top_shift),
         });
+    }
+
+    /// Returns the leading note's interval, and the most that a partial at Nyquist may move.
+    fn append_shifts(&mut self, score: &Score, shifts: &mut Vec<f32>) -> (f32, f32) {
+        let shift =
+            |frequency: f32, stretch: f32| stretch * (frequency + score.offset) + score.offset;
+        let frequencies = score.partials.hills.iter().map(|hill| hill.frequency);
+        let semitones = playable(self.part.semitones + self.part.trim_semitones);
+        let Some(snap) = score.snap.as_ref().filter(|_| !self.part.is_absolute) else {
+            let stretch = stretch_of(semitones);
+            shifts.extend(frequencies.map(|frequency| shift(frequency, stretch)));
+            return (semitones, shift(0.5, stretch));
+        };
+
+        let intervals =
+            (self.pulls.advance(snap, self.part.semitones)).map(|pull| playable(semitones + pull));
+        let stretches = intervals.map(stretch_of);
+        let stretch = |owner: &u8| stretches[usize::from(*owner) % stretches.len()];
+        let owned = frequencies.zip(&snap.chord.owners);
+        shifts.extend(owned.map(|(frequency, owner)| shift(frequency, stretch(owner))));
+        let leader = snap.chord.loudest().map_or(NO_NOTE, |(slot, _)| slot);
+        (
+            intervals[leader],
+            shift(0.5, stretches.into_iter().fold(-1.0, f32::max)),
+        )
     }
 }
 
