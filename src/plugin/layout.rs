@@ -1,6 +1,7 @@
 //! How hosts arrange the parameters: groups, and pages for eight knobs.
 
-use super::parameter::{Parameter, Parameters};
+use super::parameter::Parameter;
+use super::parameters::Parameters;
 use crate::controls::{Control as C, Group, VOICE_COUNT, VoiceControl};
 use nice_plug::prelude::*;
 

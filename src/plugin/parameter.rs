@@ -1,11 +1,10 @@
 //! A host parameter for each control, made from its `Spec`.
 
 use super::containment::contained;
-use super::layout::group_path;
-use crate::controls::{Control, Controls, Kind, Spec, Taper};
+use super::unsent::Unsent;
+use crate::controls::{Control, Kind, Spec, Taper};
 use nice_plug::plugin::ParamValue;
 use nice_plug::prelude::*;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(super) enum Parameter {
@@ -26,7 +25,7 @@ macro_rules! with_param {
 }
 
 impl Parameter {
-    fn new(control: Control) -> Self {
+    pub fn new(control: Control, unsent: &Arc<Unsent>) -> Self {
         let spec = control.spec();
         let format = |value| contained(|| spec.format(value)).unwrap_or_default();
         let parse = |text: &str| contained(|| spec.parse(text).ok()).flatten();
@@ -60,7 +59,11 @@ impl Parameter {
         if !spec.automatable {
             parameter = match parameter {
                 Self::Number(param) => Self::Number(param.non_automatable()),
-                Self::Steps(param) => Self::Steps(param.non_automatable()),
+                Self::Steps(param) => {
+                    let unsent = unsent.clone();
+                    let on_change = Arc::new(move |_| unsent.forget(control));
+                    Self::Steps(param.non_automatable().with_callback(on_change))
+                }
                 Self::Switch(param) => Self::Switch(param.non_automatable()),
             };
         }
@@ -68,6 +71,10 @@ impl Parameter {
             Self::Switch(param) if control == Control::BYPASS => Self::Switch(param.make_bypass()),
             other => other,
         }
+    }
+
+    pub fn pointer(&self) -> ParamPtr {
+        with_param!(self, param => param.as_ptr())
     }
 
     /// The knob's position, 0 to 1, without the host's modulation.
@@ -142,77 +149,5 @@ pub(super) fn loadable_value(spec: &Spec, saved: Option<&ParamValue>) -> ParamVa
             ParamValue::F32(plain.clamp(to_plain(spec, min), to_plain(spec, max)))
         }
         (default, _) => default,
-    }
-}
-
-/// Every parameter, in the order of `Control::all`.
-pub(super) struct Parameters(Box<[Parameter]>);
-
-impl Default for Parameters {
-    fn default() -> Self {
-        Self(Control::all().map(Parameter::new).collect())
-    }
-}
-
-impl std::ops::Index<Control> for Parameters {
-    type Output = Parameter;
-
-    fn index(&self, control: Control) -> &Parameter {
-        &self.0[control.index()]
-    }
-}
-
-/// What `#[derive(Params)]` calls on a `#[nested]` field. The pointers stay valid because the
-/// slice is never changed.
-impl Parameters {
-    pub fn param_map(&self) -> Vec<(String, ParamPtr, String)> {
-        let row = |control: Control| {
-            let pointer = with_param!(&self[control], param => param.as_ptr());
-            (
-                control.id().into(),
-                pointer,
-                group_path(control.spec().group),
-            )
-        };
-        Control::all().map(row).collect()
-    }
-
-    pub fn serialize_fields(&self) -> BTreeMap<String, String> {
-        BTreeMap::new()
-    }
-
-    pub fn deserialize_fields(&self, _: &BTreeMap<String, String>) {}
-}
-
-/// The audio thread's copy of the controls. Automation can cut blocks down to one sample, so only
-/// the parameters that moved are converted.
-pub(super) struct ControlReader {
-    positions: [f32; Control::COUNT],
-    pub controls: Controls,
-}
-
-impl ControlReader {
-    pub fn new(parameters: &Parameters) -> Self {
-        let mut reader = Self {
-            positions: [f32::NAN; Control::COUNT],
-            controls: Controls::default(),
-        };
-        reader.refresh(parameters);
-        reader
-    }
-
-    /// Whether anything moved.
-    pub fn refresh(&mut self, parameters: &Parameters) -> bool {
-        let mut moved = false;
-        for (control, known) in Control::all().zip(&mut self.positions) {
-            let position = parameters[control].modulated_position();
-            if position != *known {
-                *known = position;
-                self.controls
-                    .set(control, value_at(control.spec(), position));
-                moved = true;
-            }
-        }
-        moved
     }
 }

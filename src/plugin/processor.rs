@@ -2,7 +2,7 @@
 
 use super::containment::drill_key;
 use super::notes::Notes;
-use super::parameter::ControlReader;
+use super::parameters::ControlReader;
 use super::shared::Shared;
 use crate::engine::{MAX_CHANNELS, NoteEvent, Pacing, SetupError, Shifter, StreamFormat};
 use nice_plug::midi::NoteEvent as HostEvent;

@@ -1,7 +1,8 @@
 //! What the host's threads, the audio thread and the editor all see of one instance.
 
 use super::containment::Health;
-use super::parameter::{Parameters, value_at};
+use super::parameter::value_at;
+use super::parameters::Parameters;
 use super::state::Extras;
 use crate::controls::{Control, Controls};
 use crate::editor::EditorState;
@@ -37,7 +38,7 @@ impl Shared {
     pub fn controls(&self) -> Controls {
         let mut controls = Controls::default();
         for control in Control::all() {
-            let position = self.parameters[control].position();
+            let position = self.parameters.position(control);
             controls.set(control, value_at(control.spec(), position));
         }
         controls
@@ -45,10 +46,7 @@ impl Shared {
 
     /// The value that is heard.
     pub fn modulated_value(&self, control: Control) -> f32 {
-        value_at(
-            control.spec(),
-            self.parameters[control].modulated_position(),
-        )
+        value_at(control.spec(), self.parameters.modulated_position(control))
     }
 
     pub fn begin_gesture(&self, setter: &ParamSetter, control: Control) {
@@ -57,7 +55,8 @@ impl Shared {
 
     /// Takes a value in the control's own unit, during a gesture.
     pub fn set(&self, setter: &ParamSetter, control: Control, value: f32) {
-        self.parameters[control].move_to(setter, control.spec().normalise(value));
+        self.parameters
+            .move_to(setter, control, control.spec().normalise(value));
     }
 
     pub fn end_gesture(&self, setter: &ParamSetter, control: Control) {

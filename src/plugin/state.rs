@@ -5,6 +5,7 @@
 
 use super::containment::contained;
 use super::parameter::loadable_value;
+use super::unsent::Unsent;
 use crate::controls::Control;
 use crate::editor::EditorState;
 use crate::engine::Links;
@@ -66,6 +67,7 @@ fn read<T: DeserializeOwned>(fields: &Fields, key: &str) -> Option<T> {
 /// Gives every parameter a legal value. The framework would load any number as it is, and leave
 /// a parameter that the state lacks wherever it last was.
 pub(super) fn repair(state: &mut PluginState) {
+    Unsent::settle(state);
     for control in Control::all() {
         let value = loadable_value(control.spec(), state.params.get(control.id()));
         state.params.insert(control.id().to_owned(), value);

@@ -1,0 +1,107 @@
+//! All the parameters together, and the audio thread's copy of them.
+
+use super::layout::group_path;
+use super::parameter::{Parameter, value_at};
+use super::unsent::Unsent;
+use crate::controls::{Control, Controls};
+use nice_plug::prelude::*;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub(super) struct Parameters {
+    /// In the order of `Control::all`.
+    all: Box<[Parameter]>,
+    unsent: Arc<Unsent>,
+}
+
+impl Default for Parameters {
+    fn default() -> Self {
+        let unsent = Arc::default();
+        let all = Control::all()
+            .map(|control| Parameter::new(control, &unsent))
+            .collect();
+        Self { all, unsent }
+    }
+}
+
+impl std::ops::Index<Control> for Parameters {
+    type Output = Parameter;
+
+    fn index(&self, control: Control) -> &Parameter {
+        &self.all[control.index()]
+    }
+}
+
+impl Parameters {
+    pub fn position(&self, control: Control) -> f32 {
+        self.unsent
+            .position(control)
+            .unwrap_or_else(|| self[control].position())
+    }
+
+    pub fn modulated_position(&self, control: Control) -> f32 {
+        self.unsent
+            .position(control)
+            .unwrap_or_else(|| self[control].modulated_position())
+    }
+
+    pub fn move_to(&self, setter: &ParamSetter, control: Control, position: f32) {
+        if !control.spec().automatable && matches!(self[control], Parameter::Steps(_)) {
+            self.unsent.keep(control, position);
+        }
+        self[control].move_to(setter, position);
+    }
+}
+
+/// What `#[derive(Params)]` calls on a `#[nested]` field. The pointers stay valid because the
+/// slice is never changed.
+impl Parameters {
+    pub fn param_map(&self) -> Vec<(String, ParamPtr, String)> {
+        let row = |control: Control| {
+            let group = group_path(control.spec().group);
+            (control.id().into(), self[control].pointer(), group)
+        };
+        Control::all().map(row).collect()
+    }
+
+    pub fn serialize_fields(&self) -> BTreeMap<String, String> {
+        self.unsent.save().into_iter().collect()
+    }
+
+    pub fn deserialize_fields(&self, _: &BTreeMap<String, String>) {
+        Control::all().for_each(|control| self.unsent.forget(control));
+    }
+}
+
+/// The audio thread's copy of the controls. Automation can cut blocks down to one sample, so only
+/// the parameters that moved are converted.
+pub(super) struct ControlReader {
+    positions: [f32; Control::COUNT],
+    pub controls: Controls,
+}
+
+impl ControlReader {
+    pub fn new(parameters: &Parameters) -> Self {
+        let mut reader = Self {
+            positions: [f32::NAN; Control::COUNT],
+            controls: Controls::default(),
+        };
+        reader.refresh(parameters);
+        reader
+    }
+
+    /// Whether anything moved.
+    pub fn refresh(&mut self, parameters: &Parameters) -> bool {
+        let mut moved = false;
+        for (control, known) in Control::all().zip(&mut self.positions) {
+            let position = parameters.modulated_position(control);
+            if position != *known {
+                *known = position;
+                self.controls
+                    .set(control, value_at(control.spec(), position));
+                moved = true;
+            }
+        }
+        moved
+    }
+}

@@ -1,0 +1,57 @@
+//! Edits that the host has not passed back yet.
+//!
+//! In VST3 the editor tells the host of an edit, and the host tells the plugin. Ardour drops edits
+//! to parameters that cannot be automated, so `mode` and `window` could never change there. Such
+//! an edit is therefore kept here, and counts in the parameter's place until the parameter moves.
+
+use crate::controls::Control;
+use nice_plug::plugin::ParamValue;
+use nice_plug::prelude::*;
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
+
+const FIELD: &str = "unsent";
+
+/// A knob's position for each control, or NaN.
+pub(super) struct Unsent([AtomicF32; Control::COUNT]);
+
+impl Default for Unsent {
+    fn default() -> Self {
+        Self(std::array::from_fn(|_| f32::NAN.into()))
+    }
+}
+
+impl Unsent {
+    pub fn position(&self, control: Control) -> Option<f32> {
+        Some(self.0[control.index()].load(Relaxed)).filter(|position| !position.is_nan())
+    }
+
+    pub fn keep(&self, control: Control, position: f32) {
+        self.0[control.index()].store(position, Relaxed);
+    }
+
+    pub fn forget(&self, control: Control) {
+        self.keep(control, f32::NAN);
+    }
+
+    /// The state's field, if there is anything to save.
+    pub fn save(&self) -> Option<(String, String)> {
+        let step = |control: Control| {
+            let value = control.spec().denormalise(self.position(control)?);
+            Some((control.id(), ParamValue::I32(value as i32)))
+        };
+        let steps: BTreeMap<_, _> = Control::all().filter_map(step).collect();
+        let json = serde_json::to_string(&steps)
+            .ok()
+            .filter(|_| !steps.is_empty())?;
+        Some((FIELD.to_owned(), json))
+    }
+
+    /// Moves saved edits to where they belong, among the parameters.
+    pub fn settle(state: &mut PluginState) {
+        let json = state.fields.remove(FIELD).unwrap_or_default();
+        state
+            .params
+            .append(&mut serde_json::from_str(&json).unwrap_or_default());
+    }
+}
