@@ -1,0 +1,121 @@
+"""A project in Ardour, headless: made, saved, reopened and exported.
+
+One track has the recording in its left channel, through Sinebank; the other has it dry, in its
+right. So the export holds both, as Ardour lined them up.
+"""
+
+import base64
+import json
+import os
+import shutil
+import subprocess
+import time
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import soundfile
+from measure import between, cents, error_db, frequency, lag
+
+RECORDING = "/usr/share/sonic-pi/samples/guit_em9.flac"
+LIBRARIES = "/usr/lib/ardour7"
+# Seconds and semitones
+CURVE = [(0, 0), (1.5, 0), (3.5, 7), (4.5, 7), (4.51, -5), (6, -5)]
+
+
+@pytest.fixture(scope="module")
+def ardour(bundle, tmp_path_factory):
+    """Runs one of Ardour's programs, in a home folder where Sinebank is installed."""
+    home = tmp_path_factory.mktemp("home")
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("XDG_")}
+    environment |= {"HOME": str(home), "LD_LIBRARY_PATH": LIBRARIES}
+    environment |= {"SINEBANK_LOG": str(home / "status")}
+
+    def run(*words):
+        done = subprocess.run(
+            list(map(str, words)), env=environment, capture_output=True, text=True, timeout=600
+        )
+        print(done.stdout, done.stderr)
+        assert done.returncode == 0
+
+    installed = shutil.copytree(bundle, home / ".vst3" / bundle.name)
+    # Ardour trusts a scan only if it is newer than the plugin, in whole seconds.
+    time.sleep(1.1)
+    run(f"{LIBRARIES}/ardour-vst3-scanner", "-f", installed)
+    run.home = home
+    return run
+
+
+def add_recording(project, recording, rate):
+    """Lua cannot import audio without the editor, so the regions go into the project's XML."""
+    tree = ElementTree.parse(project / "song.ardour")
+    session = tree.getroot()
+    ids = iter(range(100_000, 101_000))
+    for name, samples in [("sound", recording), ("silence", 0 * recording)]:
+        path = project / f"interchange/song/audiofiles/{name}.wav"
+        soundfile.write(path, samples, rate, "FLOAT")
+        source = {"name": path.name, "type": "audio", "flags": "", "channel": "0", "origin": ""}
+        ElementTree.SubElement(session.find("Sources"), "Source", source, id=str(next(ids)))
+    sound, silence = "100000", "100001"
+    for playlist in session.find("Playlists"):
+        left, right = (sound, silence) if "wet" in playlist.get("name") else (silence, sound)
+        region = {
+            "id": str(next(ids)),
+            "name": playlist.get("name"),
+            "type": "audio",
+            "channels": "2",
+            "position": "0",
+            "start": "0",
+            "length": str(len(recording)),
+            "source-0": left,
+            "source-1": right,
+            "master-source-0": left,
+            "master-source-1": right,
+        }
+        ElementTree.SubElement(playlist, "Region", region)
+    span = {"name": "session", "start": "0", "end": str(len(recording)), "flags": "IsSessionRange"}
+    span |= {"id": str(next(ids)), "locked": "0"}
+    ElementTree.SubElement(session.find("Locations"), "Location", span)
+    for curve in session.iter("AutomationList"):
+        if curve.find("events") is not None:
+            curve.set("state", "Play")
+    session.set("id-counter", str(next(ids)))
+    tree.write(project / "song.ardour")
+
+
+def choose_live_mode(project):
+    """Ardour offers `mode` only in the plugin's window, so it is changed in the saved state."""
+    tree = ElementTree.parse(project / "song.ardour")
+    chunk = tree.find(".//vst3/chunk")
+    state = base64.b64decode(chunk.text).replace(b'"mode":{"i32":0}', b'"mode":{"i32":1}')
+    chunk.text = base64.b64encode(state).decode()
+    tree.write(project / "song.ardour")
+
+
+@pytest.mark.parametrize("mode", ["studio", "live"])
+def test_the_export_lines_up_and_follows_the_curve(ardour, tmp_path, mode):
+    recording, rate = soundfile.read(RECORDING)
+    recording = between(recording[:, 0], 0, 6, rate) / 2
+    project, script = tmp_path / "song", Path(__file__).with_name("make_project.lua")
+    points = [number for time, pitch in CURVE for number in (round(time * rate), pitch)]
+    ardour("ardour7-lua", "--", script, project, rate, *points)
+    add_recording(project, recording, rate)
+    if mode == "live":
+        choose_live_mode(project)
+    ardour("ardour7-export", "-b", "float", "-o", tmp_path / "export.wav", project, "song")
+    latency = json.loads((ardour.home / "status").read_text().splitlines()[-1])["latency_samples"]
+    assert latency > 0 and (latency <= 0.012 * rate) == (mode == "live")
+
+    wet, dry = soundfile.read(tmp_path / "export.wav")[0].T
+
+    assert lag(dry[: len(recording)], recording) == 0
+    at_rest = [between(channel, 0.1, 1.3, rate) for channel in (wet, dry)]
+    assert lag(*at_rest) == 0
+    assert error_db(*at_rest) < -70
+    for moment in [2, 2.5, 3, 4, 4.35, 4.7, 5.5]:
+        parts = [between(channel, moment - 0.1, moment + 0.1, rate) for channel in (wet, dry)]
+        heard = cents(*(frequency(part, rate) for part in parts)) / 100
+        # Ardour reads a plugin's automation at the time of its output, not of its input.
+        drawn = np.interp(moment - latency / rate, *zip(*CURVE, strict=True))
+        assert heard == pytest.approx(drawn, abs=0.1), moment
