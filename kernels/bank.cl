@@ -73,6 +73,7 @@ void render_tiles(global const uint *restrict words, global const float *restric
         }
         float next_shift = floats[job.shifts_at + hill];
         float2 next_rotor = pairs[job.rotors_at / 2 + hill];
+#pragma unroll 2
         for (uint index = 0; index < job.voice_count; index++) {
             const float4 voice = voices[index];
             const float shifted = unshifted + next_shift;

@@ -31,7 +31,7 @@ fn check(layout: &FrameLayout, frames: &[Frame]) {
     let exact: Vec<_> = frames.iter().map(exact).collect();
     let judge = |engine: &str, errors: Vec<f64>| {
         assert_eq!(errors.len(), frames.len());
-        let worst = errors.iter().copied().fold(f64::MIN, f64::max);
+        let worst = errors.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let shape = (layout.channels, layout.span_samples, layout.max_bins);
         println!("{engine}, channels, span and bins {shape:?}: {worst:.1} dB");
         assert!(worst < -90.0, "{engine} at {shape:?}: {errors:.0?}");

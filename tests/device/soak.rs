@@ -112,6 +112,12 @@ fn soak_eight_instances_beside_another_process() {
         while is_playing() && bench.try_wait().unwrap().is_none() {
             std::thread::sleep(Duration::from_millis(50));
         }
+        assert!(
+            bench
+                .try_wait()
+                .unwrap()
+                .is_none_or(|status| status.success())
+        );
         bench.kill().unwrap();
         bench.wait().unwrap();
     }

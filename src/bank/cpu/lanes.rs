@@ -1,7 +1,9 @@
 //! Eight floats at once, in each instruction set.
 #![allow(unsafe_code)]
 
-use super::spread::{Part, Spreader};
+use super::block::Part;
+use super::spread::Spreader;
+use rustfft::num_complex::Complex32;
 use std::array::from_fn;
 
 /// An instruction set that this processor has.
@@ -39,12 +41,17 @@ impl InstructionSet {
         }
     }
 
-    pub(super) fn spread(self, spreader: &mut Spreader, part: &Part) -> bool {
+    pub(super) fn spread(
+        self,
+        spreader: &mut Spreader,
+        part: &Part,
+        spectrum: &mut [Complex32],
+    ) -> bool {
         match self.0 {
-            Kind::Baseline => spreader.spread::<[f32; 8]>(part),
+            Kind::Baseline => spreader.spread::<[f32; 8]>(part, spectrum),
             #[cfg(target_arch = "x86_64")]
             // SAFETY: `available` makes this kind only where both features were detected.
-            Kind::Avx2 => unsafe { avx2::spread(spreader, part) },
+            Kind::Avx2 => unsafe { avx2::spread(spreader, part, spectrum) },
         }
     }
 }
@@ -106,7 +113,7 @@ impl Lanes for [f32; 8] {
 
 #[cfg(target_arch = "x86_64")]
 mod avx2 {
-    use super::{Lanes, Part, Spreader};
+    use super::{Complex32, Lanes, Part, Spreader};
     use std::arch::x86_64::*;
 
     /// Private, so that it is used only below `spread`, where AVX2 and FMA are present.
@@ -114,8 +121,8 @@ mod avx2 {
     struct Avx2(__m256);
 
     #[target_feature(enable = "avx2,fma")]
-    pub fn spread(spreader: &mut Spreader, part: &Part) -> bool {
-        spreader.spread::<Avx2>(part)
+    pub fn spread(spreader: &mut Spreader, part: &Part, spectrum: &mut [Complex32]) -> bool {
+        spreader.spread::<Avx2>(part, spectrum)
     }
 
     impl Lanes for Avx2 {

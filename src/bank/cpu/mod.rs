@@ -5,6 +5,7 @@
 //! then become six taps on a grid (`taps`), and one FFT a layer turns the grid into two channels.
 //! So a voice costs three vector additions a bin, however long the span.
 
+mod block;
 mod lanes;
 mod spread;
 mod taps;
@@ -42,7 +43,7 @@ impl CpuEngine {
         let tapers: Vec<f64> = (0..layout.span_samples)
             .map(|sample| taps::taper((sample as f64 - half_span) / cells as f64))
             .collect();
-        // `Spreader::take_spectrum` adds each oscillator to its mirror image, which doubles it.
+        // The spreader adds each oscillator to its mirror image, which doubles it.
         let gain = |(&fade, taper): (&f32, &f64)| (0.5 * f64::from(fade) / taper) as f32;
         let fft = FftPlanner::new().plan_fft_inverse(cells);
         Self {
@@ -53,7 +54,7 @@ impl CpuEngine {
                 .map(|fade| fade.iter().zip(&tapers).map(gain).collect())
                 .collect(),
             spreader: Spreader::new(cells),
-            spectrum: vec![Complex32::ZERO; cells],
+            spectrum: vec![Complex32::ZERO; cells + 1],
             scratch: vec![Complex32::ZERO; fft.get_inplace_scratch_len()],
             fft,
         }
@@ -65,22 +66,24 @@ impl CpuEngine {
         let span = self.span_samples;
         for (pair, samples) in samples.chunks_mut(2 * span).enumerate() {
             for (bins, gains) in frame.layers().zip(&self.gains) {
-                let part = spread::Part {
+                let part = block::Part {
                     frame,
                     bins,
                     channels: self.channels,
                     first_channel: 2 * pair,
                 };
-                if !self.instructions.spread(&mut self.spreader, &part) {
+                if !self
+                    .instructions
+                    .spread(&mut self.spreader, &part, &mut self.spectrum)
+                {
                     continue;
                 }
-                self.spreader.take_spectrum(&mut self.spectrum);
-                self.fft
-                    .process_with_scratch(&mut self.spectrum, &mut self.scratch);
+                let wave = &mut self.spectrum[..self.fft.len()];
+                self.fft.process_with_scratch(wave, &mut self.scratch);
                 let (left, right) = samples.split_at_mut(span);
-                add_faded(left, &self.spectrum, gains, |both| both.re);
+                add_faded(left, wave, gains, |both| both.re);
                 if !right.is_empty() {
-                    add_faded(right, &self.spectrum, gains, |both| both.im);
+                    add_faded(right, wave, gains, |both| both.im);
                 }
             }
         }

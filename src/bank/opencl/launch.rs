@@ -10,7 +10,7 @@ use opencl3::event::{CL_COMPLETE, Event};
 use opencl3::kernel::Kernel;
 use std::time::{Duration, Instant};
 
-const FIRST_NAP: Duration = Duration::from_micros(50);
+const FIRST_NAP: Duration = Duration::from_micros(100);
 const LONGEST_NAP: Duration = Duration::from_millis(20);
 
 /// How to wait for a launch.
@@ -54,7 +54,7 @@ pub struct Launcher {
 }
 
 pub fn groups_per_job(program: &BankProgram, layout: &FrameLayout) -> usize {
-    layout.span_samples.div_ceil(program.tile_samples()) * layout.channels.div_ceil(program.width)
+    layout.span_samples.div_ceil(program.tile_samples) * layout.channels.div_ceil(program.width)
 }
 
 impl Launcher {

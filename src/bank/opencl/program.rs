@@ -22,6 +22,7 @@ pub struct BankProgram {
     /// Channels that one work-group renders.
     pub width: usize,
     pub group_items: usize,
+    pub tile_samples: usize,
     program: Held<Program>,
     pub context: Held<Context>,
     suspect: AtomicBool,
@@ -30,11 +31,21 @@ pub struct BankProgram {
 impl BankProgram {
     pub fn build(device: &DeviceInfo, width: usize) -> Result<Self, DeviceError> {
         let context = create_context(device)?;
-        let rows_fit = (device.local_memory_bytes as usize / (4 * TILE_SUMS)).saturating_sub(1);
-        let mut limit = LARGEST_GROUP.min(device.max_work_group_size).min(rows_fit);
+        // NVIDIA has the registers for twice the sums, which makes stereo a fifth faster.
+        let tile_samples = TILE_SUMS
+            / if device.vendor.contains("NVIDIA") {
+                1
+            } else {
+                width
+            };
+        let column_bytes = size_of::<f32>() * tile_samples * width;
+        let columns_fit = (device.local_memory_bytes as usize / column_bytes).saturating_sub(1);
+        let mut limit = LARGEST_GROUP
+            .min(device.max_work_group_size)
+            .min(columns_fit);
         loop {
             let group_items = 1 << limit.max(1).ilog2();
-            let reach = TILE_SUMS / (4 * width);
+            let reach = tile_samples / 4;
             let defines = format!("-D GROUP={group_items} -D WIDTH={width} -D REACH={reach}");
             let program = build(&context, SOURCE, &defines)?;
             // A kernel with many registers can have a lower limit than its device.
@@ -46,6 +57,7 @@ impl BankProgram {
                     device: device.clone(),
                     width,
                     group_items,
+                    tile_samples,
                     program,
                     context,
                     suspect: AtomicBool::new(false),
@@ -56,10 +68,6 @@ impl BankProgram {
 
     pub fn kernel(&self, name: &str) -> Result<Held<Kernel>, DeviceError> {
         kernel(&self.program, name)
-    }
-
-    pub fn tile_samples(&self) -> usize {
-        TILE_SUMS / self.width
     }
 
     /// After a fault the context may be lost, so the next session makes a new one.
