@@ -41,7 +41,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, area: Rect) {
     let [left, right] = group(ui, analysis, "Analysis");
     knob(ui, session, Control::BINS, "Bins", left);
     for (control, top) in [(Control::KEEP, 17.0), (Control::WINDOW, 66.0)] {
-        let rect = Rect::from_min_size(right.min + vec2(-2.0, top), vec2(76.0, 24.0));
+        let rect = Rect::from_min_size(right.min + vec2(0.0, top), vec2(76.0, 24.0));
         dropdown(ui, session, control, rect);
     }
 

@@ -90,13 +90,24 @@ fn resize_corner(ui: &Ui, area: Rect) {
         );
     }
     let size = ui.ctx().content_rect().size();
-    if response.drag_started() {
-        ui.data_mut(|data| data.insert_temp(response.id, size));
+    // egui looks for a drag where the pointer is at the next frame, which a flick has left.
+    let (origin, now, is_new) = ui.input(|input| {
+        (
+            input.pointer.press_origin(),
+            input.pointer.latest_pos(),
+            input.pointer.primary_pressed(),
+        )
+    });
+    if is_new || origin.is_none() {
+        let size_at_start = origin.filter(|&origin| rect.contains(origin)).map(|_| size);
+        ui.data_mut(|data| data.insert_temp(response.id, size_at_start));
     }
-    if let Some(delta) = response.total_drag_delta()
-        && let Some(size_at_start) = ui.data(|data| data.get_temp::<Vec2>(response.id))
+    if let (Some(origin), Some(now)) = (origin, now)
+        && let Some(size_at_start) = ui
+            .data(|data| data.get_temp::<Option<Vec2>>(response.id))
+            .flatten()
     {
-        let wanted = (size_at_start + delta)
+        let wanted = (size_at_start + (now - origin))
             .round()
             .clamp(SMALLEST_SIZE.into(), LARGEST_SIZE.into());
         if (wanted - size).length() >= 1.0 {

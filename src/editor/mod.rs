@@ -99,7 +99,9 @@ impl Editor {
     fn lay_out(&mut self, ui: &mut Ui, state: &mut EditorState) {
         let cut_from_bottom =
             |area: Rect, height: f32| area.split_top_bottom_at_y(area.bottom() - height);
+        // A host may force a smaller window, which then shows a part.
         let window = ui.ctx().content_rect();
+        let window = Rect::from_min_size(window.min, window.size().max(SMALLEST_SIZE.into()));
         let (header, rest) = window.split_top_bottom_at_y(window.top() + header::HEADER_HEIGHT);
         let (rest, footer) = cut_from_bottom(rest, footer::FOOTER_HEIGHT);
         let drawer = state.open_panel.filter(|&panel| panel != Panel::Device);

@@ -39,12 +39,6 @@ pub(super) fn create(shared: Arc<Shared>) -> Option<Window> {
     })
 }
 
-impl Window {
-    fn saved_size(&self) -> LogicalSize<f32> {
-        lock_state(self.shared.editor_state()).window_size().into()
-    }
-}
-
 impl Editor for Window {
     type Handle = EguiEditorHandle;
 
@@ -60,7 +54,9 @@ impl Editor for Window {
             .with_tile("Sinebank")
             .with_resize_hint(self.resize_hint())
             .with_repaint_poll_interval(Duration::from_secs(1) / 30);
-        let state = EguiEditorState::from_size(self.saved_size(), 1.0);
+        // It opens at the size that the host was told. If the scale turns out to be another, the
+        // app resizes it, which tells the host.
+        let state = EguiEditorState::from_size(self.size(), 1.0);
         let app = App::new(self.shared.clone(), context.clone(), self.scale.clone());
         create_egui_editor(state, RepaintNotifier::new(), settings, app)
             .ok_or("no editor was made")?
@@ -68,7 +64,8 @@ impl Editor for Window {
     }
 
     fn size(&self) -> NativeSize<u32> {
-        NativeSize::from_size(self.saved_size().into(), self.scale.load(Relaxed))
+        let size = LogicalSize::<f32>::from(lock_state(self.shared.editor_state()).window_size());
+        NativeSize::from_size(size.into(), self.scale.load(Relaxed))
     }
 
     fn resize_hint(&self) -> ResizeHint {

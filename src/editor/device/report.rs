@@ -1,6 +1,6 @@
 //! What is rendering, why, and how fast.
 
-use super::words::{self, microseconds};
+use super::words::{self, duration};
 use crate::editor::{theme, widgets::Row};
 use crate::engine::{DeviceStatus, SpeedReport, SpeedRow};
 use egui::{Align2, Grid, RichText, Role, Sense, Ui, WidgetInfo, vec2};
@@ -56,12 +56,12 @@ fn renderer(ui: &mut Ui, status: &DeviceStatus) {
         ),
         (
             "Device time",
-            microseconds(status.device_us),
+            duration(status.device_us),
             "The device's own work on one hop",
         ),
         (
             "Round trip",
-            microseconds(status.round_trip_us),
+            duration(status.round_trip_us),
             "One hop, from upload to download",
         ),
     ];
@@ -109,13 +109,13 @@ fn speed_table(ui: &mut Ui, speed: &SpeedReport) {
                 ui.end_row();
             };
             line("Voices", &|row| row.voices.to_string());
-            line("CPU", &|row| microseconds(Some(row.cpu_us)));
+            line("CPU", &|row| duration(Some(row.cpu_us)));
             if speed.device.is_some() {
-                line("Device", &|row| microseconds(row.device_us));
+                line("Device", &|row| duration(row.device_us));
             }
         });
     ui.colored_label(
         theme::FAINT,
-        format!("For one hop, which lasts {:.0} µs.", speed.hop_us),
+        format!("For one hop, which lasts {}.", duration(Some(speed.hop_us))),
     );
 }

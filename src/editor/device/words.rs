@@ -6,9 +6,14 @@ use crate::editor::theme;
 use crate::engine::{DeviceState, DeviceStatus};
 use egui::Color32;
 
+const WORRYING_LATE_SHARE: f64 = 0.1;
+/// In the status line, which has to fit the smallest window.
+const LONGEST_NAME: usize = 24;
+
 pub fn status_colour(status: &DeviceStatus) -> Color32 {
     match status.state {
         _ if status.state.is_fault() || status.shedding => theme::WARNING,
+        _ if status.frames.late_share() > WORRYING_LATE_SHARE => theme::WARNING,
         DeviceState::Idle | DeviceState::Starting => theme::FAINT,
         _ => theme::ACCENT,
     }
@@ -23,28 +28,32 @@ pub fn late_share(status: &DeviceStatus) -> String {
     format!("{:.1} %", 100.0 * status.frames.late_share())
 }
 
-/// The name comes last, since a long one is cut short.
 pub fn status_line(status: &DeviceStatus) -> String {
-    let aside = match status.state {
-        DeviceState::Idle => return "Not running".to_owned(),
-        _ if status.shedding => "Overloaded  ·  ",
-        DeviceState::Missing => "Device missing  ·  ",
-        DeviceState::Failed => "Device failed  ·  ",
-        DeviceState::Stalled => "Device stalled  ·  ",
-        _ => "",
+    let lead = match status.state {
+        DeviceState::Idle => return "Device: not running".to_owned(),
+        _ if status.shedding => "Overloaded:",
+        DeviceState::Missing => "Device missing, on",
+        DeviceState::Failed => "Device failed, on",
+        DeviceState::Stalled => "Device stalled, on",
+        _ => "Device:",
     };
+    let mut name: String = status.renderer.chars().take(LONGEST_NAME).collect();
+    if name != status.renderer {
+        name.push('…');
+    }
     format!(
-        "{aside}{} latency  ·  {} late  ·  {}",
+        "{lead} {name}  ·  {} latency  ·  {} late",
         latency(status),
-        late_share(status),
-        status.renderer
+        late_share(status)
     )
 }
 
-pub fn microseconds(time_us: Option<impl Into<f64>>) -> String {
-    time_us.map_or("–".to_owned(), |time_us| {
-        format!("{:.0} µs", time_us.into())
-    })
+pub fn duration(time_us: Option<impl Into<f64>>) -> String {
+    match time_us.map(Into::into) {
+        None => "–".to_owned(),
+        Some(time_us @ ..999.5) => format!("{time_us:.0} µs"),
+        Some(time_us) => format!("{:.1} ms", time_us / 1000.0),
+    }
 }
 
 fn bytes(count: u64) -> String {

@@ -3,7 +3,7 @@
 use super::axes::{Axes, RULER_HEIGHT, hz_text, note_text};
 use super::traces::{Trace, Traces, height};
 use crate::controls::{ALL_BINS, Control, Controls, Keep};
-use crate::editor::widgets::{drag_control, reading, step, wheel_notches};
+use crate::editor::widgets::{Icon, drag_control, reading, step, wheel_notches};
 use crate::editor::{session::Session, theme};
 use crate::engine::ENVELOPE_STEP;
 use egui::epaint::PathStroke;
@@ -186,13 +186,7 @@ fn cut(ui: &Ui, session: &mut Session, axes: Axes, painter: &Painter) {
     }
 
     let is_in_hand = response.hovered() || response.dragged();
-    let colour = if is_in_hand {
-        theme::TEXT
-    } else if is_cutting {
-        theme::DIM
-    } else {
-        theme::FAINT
-    };
+    let colour = if is_in_hand { theme::TEXT } else { theme::DIM };
     if is_cutting {
         painter.rect_filled(axes.0.with_min_x(x), 0.0, theme::TEXT.gamma_multiply(0.03));
     }
@@ -205,11 +199,9 @@ fn cut(ui: &Ui, session: &mut Session, axes: Axes, painter: &Painter) {
         };
         tag(painter, pos2(x, handle_y + 27.0), &text, theme::TEXT);
     }
-    painter.rect_filled(
-        Rect::from_center_size(pos2(x, handle_y), vec2(7.0, 24.0)),
-        3.5,
-        colour,
-    );
+    let handle = Rect::from_center_size(pos2(x, handle_y), vec2(14.0, 26.0));
+    painter.rect_filled(handle, 4.0, theme::HOVERED);
+    Icon::Left.paint(painter, handle.center(), colour);
     response.on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
 }
 

@@ -64,8 +64,8 @@ pub struct App {
     editor: Option<Editor>,
     keys: Keys,
     scale: Arc<AtomicF64>,
-    /// The saved size when it last agreed with the window.
-    size: [f32; 2],
+    /// The saved size when it last agreed with the window; `None` before the first frame.
+    size: Option<[f32; 2]>,
 }
 
 impl App {
@@ -75,7 +75,7 @@ impl App {
             context,
         });
         let state = shared.editor_state().clone();
-        let size = lock_state(&state).window_size();
+
         let editor = Some(Editor::new(
             host,
             shared.links(),
@@ -87,7 +87,7 @@ impl App {
             editor,
             keys: Keys::default(),
             scale,
-            size,
+            size: None,
         }
     }
 }
@@ -106,9 +106,9 @@ impl NiceEguiApp for App {
     }
 
     fn ui(&mut self, ui: &mut Ui, frame: &mut Frame) {
-        // The host has loaded a state with another size.
+        // The window is new, and only now knows its scale, or the host has loaded another state.
         let saved_size = lock_state(self.shared.editor_state()).window_size();
-        if std::mem::replace(&mut self.size, saved_size) != saved_size {
+        if self.size.replace(saved_size) != Some(saved_size) {
             ui.send_viewport_cmd(ViewportCommand::InnerSize(Vec2::from(saved_size)));
         }
         self.keys.pass_on_unused(ui, frame);
@@ -129,8 +129,10 @@ impl NiceEguiApp for App {
 
     fn resized(&mut self, size: WindowSize) {
         self.scale.store(size.scale_factor, Relaxed);
-        let mut state = lock_state(self.shared.editor_state());
-        state.size = [size.logical.width as f32, size.logical.height as f32];
-        self.size = state.window_size();
+        if let Some(agreed) = &mut self.size {
+            let mut state = lock_state(self.shared.editor_state());
+            state.size = [size.logical.width as f32, size.logical.height as f32];
+            *agreed = state.window_size();
+        }
     }
 }

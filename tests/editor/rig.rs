@@ -1,0 +1,242 @@
+//! An editor without a window, between a host that takes notes and a real shifter.
+
+use crate::source::{FRAMES_PER_SECOND, Source};
+use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, Shape, Vec2, vec2};
+use egui_kittest::kittest::{NodeT, Queryable};
+use egui_kittest::{Harness, Node};
+use sinebank::internal::editor::{Editor, EditorState, Host, install_theme};
+use sinebank::internal::presets::PresetLibrary;
+use sinebank::{Control, Controls, DeviceChoice};
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+#[derive(Default)]
+pub struct Record {
+    pub controls: Controls,
+    pub open_gestures: Vec<Control>,
+    /// Each is one undo step in a host.
+    pub gestures: Vec<Control>,
+    pub device_changes: usize,
+}
+
+struct RecordingHost(Arc<Mutex<Record>>);
+
+impl Host for RecordingHost {
+    fn controls(&self) -> Controls {
+        self.0.lock().unwrap().controls
+    }
+
+    fn modulated_value(&self, control: Control) -> f32 {
+        self.controls().get(control)
+    }
+
+    fn begin_gesture(&self, control: Control) {
+        let mut record = self.0.lock().unwrap();
+        assert!(!record.open_gestures.contains(&control));
+        record.open_gestures.push(control);
+    }
+
+    fn set(&self, control: Control, value: f32) {
+        let mut record = self.0.lock().unwrap();
+        assert!(record.open_gestures.contains(&control));
+        record.controls.set(control, value);
+    }
+
+    fn end_gesture(&self, control: Control) {
+        let mut record = self.0.lock().unwrap();
+        let place = record
+            .open_gestures
+            .iter()
+            .position(|&open| open == control);
+        record.open_gestures.remove(place.unwrap());
+        record.gestures.push(control);
+    }
+
+    fn device_changed(&self) {
+        self.0.lock().unwrap().device_changes += 1;
+    }
+
+    fn has_failed(&self) -> bool {
+        false
+    }
+}
+
+pub struct Rig {
+    pub harness: Harness<'static, Editor>,
+    pub record: Arc<Mutex<Record>>,
+    pub state: Arc<Mutex<EditorState>>,
+    pub source: Source,
+    pub library: PresetLibrary,
+    _folder: tempfile::TempDir,
+}
+
+impl Rig {
+    pub fn new() -> Self {
+        Self::with(EditorState::default(), DeviceChoice::Cpu)
+    }
+
+    pub fn with(state: EditorState, device: DeviceChoice) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let library = PresetLibrary::in_folder(folder.path());
+        let (size, state) = (state.window_size(), Arc::new(Mutex::new(state)));
+        let record = Arc::<Mutex<Record>>::default();
+        let source = Source::new(&Controls::default(), device);
+        let editor = Editor::new(
+            Box::new(RecordingHost(record.clone())),
+            &source.links,
+            state.clone(),
+            library.clone(),
+        );
+        let harness = Harness::builder()
+            .with_size(size)
+            .with_step_dt(1.0 / FRAMES_PER_SECOND as f32)
+            .with_context_setup(install_theme)
+            .build_ui_state(|ui, editor: &mut Editor| editor.show(ui), editor);
+        Self {
+            harness,
+            record,
+            state,
+            source,
+            library,
+            _folder: folder,
+        }
+    }
+
+    pub fn get(&self, control: Control) -> f32 {
+        self.record.lock().unwrap().controls.get(control)
+    }
+
+    /// As the host's automation does.
+    pub fn automate(&mut self, control: Control, value: f32) {
+        self.record.lock().unwrap().controls.set(control, value);
+        self.pause();
+    }
+
+    /// The gestures that have ended since the last call, once none is open.
+    pub fn take_gestures(&mut self) -> Vec<Control> {
+        self.pause();
+        let mut record = self.record.lock().unwrap();
+        assert_eq!(record.open_gestures, []);
+        std::mem::take(&mut record.gestures)
+    }
+
+    /// Long enough to end a gesture, and for two clicks not to be a double click.
+    pub fn pause(&mut self) {
+        self.harness.run_steps(20);
+    }
+
+    pub fn play(&mut self, hz: f32, amplitude: f32, frames: usize) {
+        for _ in 0..frames {
+            let controls = self.record.lock().unwrap().controls;
+            self.source.play_block(&controls, hz, amplitude);
+            self.harness.step();
+        }
+    }
+
+    /// For what other threads do. The limit is only there to end a test that has failed.
+    pub fn play_until(&mut self, what: &str, is_done: impl Fn(&Self) -> bool) {
+        let deadline = Instant::now() + Duration::from_secs(180);
+        while !is_done(self) {
+            assert!(
+                Instant::now() < deadline,
+                "no {what}: {:?}",
+                self.source.links.device.status()
+            );
+            self.play(440.0, 0.25, 1);
+            std::thread::sleep(Duration::from_millis(30));
+        }
+    }
+
+    pub fn node<'a>(&'a self, name: &'a str) -> Node<'a> {
+        self.harness
+            .get_by(move |node| node.label().is_some_and(|label| label == name))
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.harness.query_all_by_label(name).next().is_some()
+    }
+
+    pub fn says(&self, words: &str) -> bool {
+        self.harness
+            .query_all_by_label_contains(words)
+            .next()
+            .is_some()
+    }
+
+    pub fn text_of(&self, name: &str) -> String {
+        self.node(name).value().unwrap()
+    }
+
+    pub fn is_on(&self, name: &str) -> bool {
+        self.node(name).accesskit_node().toggled() == Some(egui::accesskit::Toggled::True)
+    }
+
+    pub fn click(&mut self, name: &str) {
+        self.node(name).click();
+        self.pause();
+    }
+
+    pub fn double_click(&mut self, name: &str) {
+        self.node(name).click();
+        self.click(name);
+    }
+
+    pub fn press(&mut self, key: Key) {
+        self.harness.key_press(key);
+        self.harness.run_steps(3);
+    }
+
+    /// Into the field that has the focus, followed by Enter.
+    pub fn enter(&mut self, text: &str) {
+        self.harness.event(Event::Text(text.to_owned()));
+        self.press(Key::Enter);
+    }
+
+    pub fn button(&mut self, pos: Pos2, pressed: bool, modifiers: Modifiers) {
+        self.harness.hover_at(pos);
+        self.harness.event(Event::PointerButton {
+            pos,
+            button: PointerButton::Primary,
+            pressed,
+            modifiers,
+        });
+        self.harness.step();
+    }
+
+    pub fn drag(&mut self, name: &str, by: Vec2, modifiers: Modifiers) {
+        let from = self.node(name).rect().center();
+        self.harness.event(Event::ModifiersChanged(modifiers));
+        self.button(from, true, modifiers);
+        for step in 1..=4 {
+            self.harness.hover_at(from + by * step as f32 / 4.0);
+            self.harness.run_steps(2);
+        }
+        self.button(from + by, false, modifiers);
+        self.harness.event(Event::ModifiersChanged(Modifiers::NONE));
+        self.pause();
+    }
+
+    pub fn turn_wheel(&mut self, name: &str, notches: i32) {
+        self.node(name).hover();
+        for _ in 0..notches.abs() {
+            self.harness.event(Event::MouseWheel {
+                unit: MouseWheelUnit::Line,
+                delta: vec2(0.0, notches.signum() as f32),
+                modifiers: Modifiers::NONE,
+                phase: egui::TouchPhase::Move,
+                source: egui::MouseWheelSource::Unknown,
+            });
+            self.harness.run_steps(2);
+        }
+    }
+
+    /// What the last frame painted.
+    pub fn shapes(&self) -> impl Iterator<Item = &Shape> {
+        self.harness
+            .output()
+            .shapes
+            .iter()
+            .map(|clipped| &clipped.shape)
+    }
+}

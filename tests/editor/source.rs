@@ -1,0 +1,61 @@
+//! Sound for the editor to show.
+
+use sinebank::internal::engine::{DeviceLink, Links, Pacing};
+use sinebank::{Controls, DeviceChoice, Shifter, StreamFormat};
+use std::f32::consts::TAU;
+
+const RATE_HZ: u32 = 48_000;
+pub const FRAMES_PER_SECOND: u32 = 30;
+pub const BLOCK_SAMPLES: usize = (RATE_HZ / FRAMES_PER_SECOND) as usize;
+
+/// A sine in the left channel, silence in the right, and the shifter that they go through.
+pub struct Source {
+    pub shifter: Shifter,
+    pub links: Links,
+    phase: f32,
+}
+
+impl Source {
+    pub fn new(controls: &Controls, device: DeviceChoice) -> Self {
+        let links = Links {
+            device: DeviceLink::new(device),
+            ..Links::default()
+        };
+        Self {
+            shifter: Self::shifter(controls, &links),
+            links,
+            phase: 0.0,
+        }
+    }
+
+    fn shifter(controls: &Controls, links: &Links) -> Shifter {
+        Shifter::linked(
+            StreamFormat::new(RATE_HZ, 2, BLOCK_SAMPLES),
+            controls,
+            Pacing::RealTime,
+            links,
+        )
+        .unwrap()
+    }
+
+    /// Restarts when the shifter asks, as a host does.
+    pub fn play_block(
+        &mut self,
+        controls: &Controls,
+        hz: f32,
+        amplitude: f32,
+    ) -> [[f32; BLOCK_SAMPLES]; 2] {
+        self.shifter.set_controls(controls);
+        if self.shifter.is_outdated() {
+            self.shifter = Self::shifter(controls, &self.links);
+        }
+        let mut block = [[0.0; BLOCK_SAMPLES]; 2];
+        for sample in &mut block[0] {
+            self.phase = (self.phase + hz / RATE_HZ as f32).fract();
+            *sample = amplitude * (TAU * self.phase).sin();
+        }
+        self.shifter
+            .process(&mut block.each_mut().map(|channel| &mut channel[..]));
+        block
+    }
+}

@@ -1,0 +1,166 @@
+//! The bundled plugin's real window in a CLAP host, with real clicks and keys, while it plays.
+
+use crate::devices::first_device;
+use crate::host::{Plugin, Setup};
+use crate::rig::Rig;
+use crate::screen::{Screen, on_private_screen};
+use clack_extensions::gui::{GuiSize, PluginGui};
+use sinebank::Control;
+use std::time::{Duration, Instant};
+
+/// Plays a tone until `is_done`. The limit is only there to end a test that has failed.
+#[track_caller]
+fn play_until(plugin: &mut Plugin, mut is_done: impl FnMut(&mut Plugin) -> bool) {
+    let tone: Vec<f32> = (0..1000)
+        .map(|n| 0.5 * (n as f32 * std::f32::consts::TAU / 50.0).sin())
+        .collect();
+    let deadline = Instant::now() + Duration::from_secs(90);
+    while !is_done(plugin) {
+        assert!(Instant::now() < deadline, "it never happened");
+        plugin.play(&[tone.clone(), tone.clone()], &[]);
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// egui drops a click that lasts over two slow frames, as it can on a loaded machine.
+#[track_caller]
+fn click_until(
+    screen: &Screen,
+    button: u8,
+    plugin: &mut Plugin,
+    mut is_done: impl FnMut(&mut Plugin) -> bool,
+) {
+    let mut next_click = Instant::now();
+    play_until(plugin, |plugin| {
+        let is_done = is_done(plugin);
+        if !is_done && Instant::now() >= next_click {
+            screen.xdotool(&format!("click {button}"));
+            next_click = Instant::now() + Duration::from_secs(20);
+        }
+        is_done
+    });
+}
+
+fn open(screen: &Screen, plugin: &mut Plugin) -> [u32; 2] {
+    let GuiSize { width, height } = plugin.open_editor(screen.parent);
+    // The logo.
+    play_until(plugin, |_| screen.accent_pixels([0, 0], [100, 90]) > 20);
+    [width, height]
+}
+
+/// Where the same editor, without a window, has a widget.
+fn point_at(screen: &Screen, rig: &Rig, name: &str) {
+    let centre = rig.node(name).rect().center().round();
+    screen.xdotool(&format!("mousemove {} {}", centre.x, centre.y));
+}
+
+#[test]
+fn the_window_draws_takes_clicks_and_leaves_the_host_its_keys() {
+    on_private_screen(|screen| {
+        let (mut plugin, mut rig) = (Plugin::load(), Rig::new());
+        plugin.activate(Setup::STEREO);
+        open(screen, &mut plugin);
+        // The tone is 960 Hz, a little right of the middle, and an octave is 93 pixels.
+        play_until(&mut plugin, |_| {
+            screen.accent_pixels([505, 100], [26, 200]) > 50
+        });
+        point_at(screen, &rig, "Octave up");
+        click_until(screen, 1, &mut plugin, |plugin| {
+            plugin.get(Control::PITCH) == 12.0
+        });
+        play_until(&mut plugin, |_| {
+            screen.accent_pixels([598, 100], [26, 200]) > 50
+        });
+
+        screen.xdotool("key space ctrl+z");
+        let mut keys = Vec::new();
+        play_until(&mut plugin, |_| {
+            keys.extend(screen.take_host_keys());
+            keys.len() >= 2
+        });
+        assert_eq!(keys, ["space", "ctrl+z"]);
+
+        // The selected text shows that the field is open.
+        point_at(screen, &rig, "Pitch");
+        let field = rig.node("Pitch").rect().center();
+        let field = |screen: &Screen| {
+            screen.accent_pixels([field.x as i16 - 20, field.y as i16 - 22], [40, 8])
+        };
+        click_until(screen, 3, &mut plugin, |_| field(screen) > 20);
+        screen.xdotool("key minus 5 space s t Return");
+        play_until(&mut plugin, |plugin| plugin.get(Control::PITCH) == -5.0);
+        assert_eq!(screen.take_host_keys(), [""; 0]);
+
+        let device = first_device();
+        screen.xdotool("mousemove 960 641");
+        click_until(screen, 1, &mut plugin, |plugin| {
+            plugin.saved_field("editor")["open_panel"] == "device"
+        });
+        rig.click("Device");
+        point_at(screen, &rig, &device);
+        click_until(screen, 1, &mut plugin, |plugin| {
+            plugin.saved_field("device").to_string().contains(&device)
+        });
+        plugin.close_editor();
+
+        let mut reloaded = Plugin::load();
+        assert!(reloaded.restore(&plugin.save()));
+        assert!(reloaded.saved_field("device").to_string().contains(&device));
+    });
+}
+
+#[test]
+fn the_window_resizes_and_reopens_at_its_saved_size() {
+    on_private_screen(|screen| {
+        let mut plugin = Plugin::load();
+        plugin.activate(Setup::STEREO);
+        assert_eq!(open(screen, &mut plugin), [1000, 660]);
+        let default_state = plugin.save();
+
+        screen.xdotool("mousemove 992 652 mousedown 1 mousemove 892 572");
+        play_until(&mut plugin, |_| screen.editor_size() == [900, 580]);
+        screen.xdotool("mouseup 1");
+        let has_size = |plugin: &mut Plugin, size: [u16; 2]| {
+            screen.editor_size() == size
+                && plugin.saved_field("editor")["size"] == serde_json::json!(size.map(f32::from))
+        };
+        play_until(&mut plugin, |plugin| has_size(plugin, [900, 580]));
+
+        let gui: PluginGui = plugin.extension();
+        let smallest = gui
+            .adjust_size(
+                &plugin.handle(),
+                GuiSize {
+                    width: 10,
+                    height: 10,
+                },
+            )
+            .unwrap();
+        gui.set_size(&plugin.handle(), smallest).unwrap();
+        play_until(&mut plugin, |plugin| has_size(plugin, [820, 540]));
+        plugin.close_editor();
+
+        let mut reloaded = Plugin::load();
+        assert!(reloaded.restore(&plugin.save()));
+        reloaded.activate(Setup::STEREO);
+        assert_eq!(open(screen, &mut reloaded), [820, 540]);
+        assert!(reloaded.restore(&default_state));
+        play_until(&mut reloaded, |plugin| has_size(plugin, [1000, 660]));
+
+        let gui: PluginGui = reloaded.extension();
+        gui.set_scale(&reloaded.handle(), 2.0).unwrap();
+        play_until(&mut reloaded, |_| screen.editor_size() == [2000, 1320]);
+        assert_eq!(
+            gui.get_size(&reloaded.handle()),
+            Some(GuiSize {
+                width: 2000,
+                height: 1320
+            })
+        );
+        assert_eq!(reloaded.saved_field("editor")["size"][0], 1000.0);
+        reloaded.close_editor();
+        assert_eq!(open(screen, &mut reloaded), [2000, 1320]);
+        play_until(&mut reloaded, |_| screen.editor_size() == [2000, 1320]);
+        reloaded.close_editor();
+    });
+}
