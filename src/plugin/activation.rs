@@ -60,7 +60,7 @@ impl Activation {
             Some(None) => ProcessStatus::KeepAlive,
             None => {
                 channels.iter_mut().for_each(|samples| samples.fill(0.0));
-                ProcessStatus::KeepAlive
+                ProcessStatus::Tail(0)
             }
         }
     }

@@ -6,11 +6,15 @@ use crate::own_process::with_status_log;
 use crate::signals::*;
 use std::time::Duration;
 
+#[cfg(target_os = "linux")]
 #[test]
 fn playback_needs_no_opencl_library() {
-    // The file exists, so the loader takes it and looks no further, but it is no library.
-    let not_a_library = concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml");
-    with_status_log(&[("OPENCL_DYLIB_PATH", not_a_library.as_ref())], || {
+    // The loader stops at the first file of that name, and this one is empty.
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["libOpenCL.so", "libOpenCL.so.1"] {
+        std::fs::write(folder.path().join(name), "").unwrap();
+    }
+    with_status_log(&[("LD_LIBRARY_PATH", folder.path().as_os_str())], || {
         for (device, state) in [("auto", "cpu"), ("opencl", "missing")] {
             let mut plugin = active(Setup::MONO, &format!("pitch=12 device={device}"));
             assert_eq!(status_log::when_started(1)[0]["state"], state);

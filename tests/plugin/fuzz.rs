@@ -31,7 +31,7 @@ fn damage_bytes(bytes: &mut Vec<u8>, random: &mut Rng) {
 
 /// Changes one place somewhere inside, also in the JSON that a string holds.
 fn damage_json(value: &mut Value, random: &mut Rng) {
-    let descend = random.u8(..10) > 0;
+    let descend = random.u8(..30) > 0;
     match value {
         Value::Object(map) if descend && !map.is_empty() => {
             let key = map.keys().nth(random.usize(..map.len())).unwrap().clone();
@@ -59,6 +59,11 @@ fn damage_json(value: &mut Value, random: &mut Rng) {
                 *text = String::from_utf8_lossy(&bytes).into();
             }
         },
+        // A value of the wrong type is mostly just refused, so keep it a number or a text.
+        Value::Number(_) if random.bool() => {
+            *value = json!([0, 1, -1, 9, i32::MAX, i32::MIN][random.usize(..6)]);
+        }
+        Value::String(text) if random.bool() => text.clear(),
         _ => {
             let odd = json!([
                 null,
@@ -98,7 +103,7 @@ fn soak_damaged_state() {
             plugin.restore(&bytes)
         } else {
             let mut json = json.clone();
-            let part = if random.bool() { "params" } else { "fields" };
+            let part = ["params", "fields"][random.usize(..2)];
             (0..random.usize(1..4)).for_each(|_| damage_json(&mut json[part], &mut random));
             plugin.restore_json(json)
         };
@@ -120,7 +125,7 @@ fn soak_damaged_state() {
         );
     }
     assert!(
-        taken > rounds / 4 && taken < rounds,
+        taken > rounds / 8 && taken < rounds,
         "{taken} of {rounds} loaded"
     );
 

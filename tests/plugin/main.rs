@@ -20,6 +20,7 @@ mod signals;
 mod sound;
 mod state;
 mod transport;
+mod unsent_edits;
 
 use host::{Plugin, Setup};
 use sinebank::Control;

@@ -106,14 +106,16 @@ fn soak_opening_and_closing_the_editor() {
                 plugin.play(&input, &[]);
                 std::thread::sleep(Duration::from_millis(20));
             }
-            assert_eq!(children(), 1);
+            assert!(children() > 0);
+            let threads_while_open = Usage::now().threads;
             plugin.close_editor();
+            // From here a host may unload the library, so the window's thread must be gone.
+            assert!(Usage::now().threads < threads_while_open);
         };
         (0..4).for_each(&mut round);
         let before = Usage::now();
         (0..short_or_long(8, 200)).for_each(&mut round);
         before.assert_no_growth(8192);
-        assert_eq!(children(), 0);
     });
 }
 

@@ -128,3 +128,32 @@ fn a_frozen_sound_is_still_there_when_the_project_is_reopened() {
         assert_tone(&output[0][samples(0.5)..], 440.0);
     }
 }
+
+/// Saved by release 0.1 through VST3, with a tone of 440 Hz frozen. Never make it again.
+#[test]
+fn state_of_format_1_opens_whole() {
+    let path = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/plugin/state-format-1.json"
+    );
+    let text = std::fs::read_to_string(path).unwrap();
+    let mut plugin = Plugin::load();
+    assert!(plugin.restore_json(&text));
+    let mut expected =
+        configured("pitch=7 mode=live bins=1000 release=250 key=D voice2-pan=-40 freeze=on");
+    for control in Control::all() {
+        assert!(
+            (plugin.get(control) - expected.get(control)).abs() < 0.01,
+            "{}",
+            control.id()
+        );
+    }
+    let (old, new): (serde_json::Value, _) = (text.parse().unwrap(), plugin.save_json());
+    for id in old["params"].as_object().unwrap().keys() {
+        assert!(new["params"].get(id).is_some(), "{id} is gone");
+    }
+    assert_eq!(plugin.saved_field("device"), "NVIDIA H100");
+    plugin.activate(Setup::MONO);
+    let output = plugin.play(&[vec![0.0; samples(1.0)]], &[]);
+    assert_tone(&output[0][samples(0.5)..], transposed(440.0, 7.0));
+}

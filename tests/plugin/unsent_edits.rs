@@ -1,0 +1,62 @@
+//! `mode` and `window` can be edited in a host that, like Ardour, never passes such edits back.
+
+#![allow(unsafe_code)]
+
+use crate::host::Plugin;
+use nice_plug::prelude::*;
+use serde_json::json;
+use sinebank::Control;
+use sinebank::internal::plugin::Shared;
+
+struct DeafHost;
+
+impl GuiContextInner for DeafHost {
+    fn plugin_api(&self) -> PluginApi {
+        PluginApi::Vst3
+    }
+
+    unsafe fn raw_begin_set_parameter(&self, _: ParamPtr) {}
+
+    unsafe fn raw_set_parameter_normalized(&self, _: ParamPtr, _: f32) {}
+
+    unsafe fn raw_end_set_parameter(&self, _: ParamPtr) {}
+
+    fn get_state(&self) -> PluginState {
+        unreachable!()
+    }
+
+    fn set_state(&self, _: PluginState) {}
+
+    fn request_restart(&self) {}
+}
+
+#[test]
+fn the_edit_counts_and_is_saved_until_other_state_is_loaded() {
+    let shared = Shared::default();
+    let untouched = shared.serialize_fields();
+    shared.set(&ParamSetter::new(&DeafHost), Control::MODE, 1.0);
+    assert_eq!(shared.controls().get(Control::MODE), 1.0);
+    assert_eq!(shared.modulated_value(Control::MODE), 1.0);
+
+    let mut reopened = Plugin::load();
+    let mut state = reopened.save_json();
+    state["fields"] = json!(shared.serialize_fields());
+    assert!(reopened.restore_json(state));
+    assert_eq!(reopened.get(Control::MODE), 1.0);
+
+    shared.deserialize_fields(&untouched);
+    assert_eq!(shared.controls().get(Control::MODE), 0.0);
+}
+
+#[test]
+fn a_later_change_from_the_host_wins() {
+    let shared = Shared::default();
+    shared.set(&ParamSetter::new(&DeafHost), Control::MODE, 1.0);
+    // SAFETY: `shared` is alive, and no other thread has it.
+    unsafe {
+        shared.param_map()[Control::MODE.index()]
+            .1
+            ._internal_set_normalized_value(1.0)
+    };
+    assert_eq!(shared.controls().get(Control::MODE), 2.0);
+}
