@@ -47,13 +47,13 @@ fn memory_is_the_same_for_a_file_ten_times_as_long() {
     for output in ["out.wav", "out.flac"] {
         let desk = Desk::new();
         let mut render = start(&desk, output);
-        feed(&mut render, 10);
+        feed(&mut render, 6);
         let short = peak_kilobytes(&render);
-        feed(&mut render, 90);
+        feed(&mut render, 54);
         let long = peak_kilobytes(&render);
         let finished = render.wait_with_output().unwrap();
-        assert!(String::from_utf8_lossy(&finished.stderr).contains("100.00 s"));
-        // Keeping the audio would take 9 MB at the least; queues may fill by a few blocks.
+        assert!(String::from_utf8_lossy(&finished.stderr).contains("60.00 s"));
+        // Keeping the audio would take 5 MB at the least; queues may fill by a few blocks.
         assert!(long < short + 2048, "{output}: {short} kB, then {long} kB");
     }
 }

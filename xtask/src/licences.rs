@@ -25,7 +25,8 @@ pub fn collect(shell: &Shell, metadata: &Metadata) -> Result<String> {
                 .any(|line| line.split(' ').take(2).eq(&words))
     };
     let mut notice = String::from(
-        "Sinebank contains these crates, unmodified. The source of each is on crates.io.\n\n",
+        "Sinebank contains these crates, unmodified. The source of each is on crates.io.\n\
+        One that ships no licence file is under the standard text of the licence named here.\n\n",
     );
     let mut texts = BTreeMap::<String, Vec<&str>>::new();
     for package in metadata.packages.iter().filter(is_linked) {

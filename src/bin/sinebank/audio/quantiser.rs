@@ -11,6 +11,17 @@ pub struct Clipping {
     pub peak: f32,
 }
 
+impl Clipping {
+    fn count(&mut self, samples: &[f32]) {
+        let levels = samples.iter().map(|sample| sample.abs());
+        let clipped = levels.clone().filter(|&level| level > 1.0).count();
+        if clipped > 0 {
+            self.samples += clipped as u64;
+            self.peak = levels.fold(self.peak, f32::max);
+        }
+    }
+}
+
 pub(super) struct Quantiser {
     bits: u16,
     /// Seeded, so that the same command writes the same file.
@@ -31,37 +42,33 @@ impl Quantiser {
 
     pub fn interleave(&mut self, block: &Block) -> &[i32] {
         let full_scale = f64::from(1u32 << (self.bits - 1));
+        let to_steps = |sample: f32| f64::from(sample) * full_scale;
+        let round = |steps: f64| nearest_integer(steps.clamp(-full_scale, full_scale - 1.0));
         self.interleaved.resize(block.len() * block[0].len(), 0);
         for (channel, samples) in block.iter().enumerate() {
+            self.clipping.count(samples);
             // Silence and bypassed audio need no rounding, so they get no noise.
-            let is_exact = |sample: &f32| {
-                let steps = f64::from(*sample) * full_scale;
-                steps == f64::from(steps as i32)
-            };
-            let dithered = self.bits <= MAX_DITHERED_BITS && !samples.iter().all(is_exact);
-            let slots = self
-                .interleaved
-                .iter_mut()
-                .skip(channel)
-                .step_by(block.len());
-            for (slot, &sample) in slots.zip(samples) {
-                if sample.abs() > 1.0 {
-                    self.clipping.samples += 1;
-                    self.clipping.peak = self.clipping.peak.max(sample.abs());
+            let is_exact = |&sample: &f32| to_steps(sample) == f64::from(round(to_steps(sample)));
+            let frames = self.interleaved.chunks_exact_mut(block.len()).zip(samples);
+            if self.bits <= MAX_DITHERED_BITS && !samples.iter().all(is_exact) {
+                for (frame, &sample) in frames {
+                    frame[channel] = round(to_steps(sample) + triangular(&mut self.noise));
                 }
-                let dither = if dithered {
-                    triangular(&mut self.noise)
-                } else {
-                    0.0
-                };
-                let steps =
-                    (f64::from(sample) * full_scale + dither).clamp(-full_scale, full_scale - 1.0);
-                // Baseline x86-64 has no instruction for `round`.
-                *slot = (steps + 0.5f64.copysign(steps)) as i32;
+            } else {
+                for (frame, &sample) in frames {
+                    frame[channel] = round(to_steps(sample));
+                }
             }
         }
         &self.interleaved
     }
+}
+
+/// Baseline x86-64 has no instruction for `round`. In a sum this large a step is 1, so the
+/// addition rounds, and the integer is left in the low bits.
+fn nearest_integer(value: f64) -> i32 {
+    const NO_FRACTION: f64 = (3u64 << 51) as f64;
+    (value + NO_FRACTION).to_bits() as i32
 }
 
 /// Between −1 and 1, which makes the rounding error's level independent of the signal.
