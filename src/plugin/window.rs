@@ -58,6 +58,7 @@ impl Editor for Window {
         // app resizes it, which tells the host.
         let state = EguiEditorState::from_size(self.size(), 1.0);
         let app = App::new(self.shared.clone(), context.clone(), self.scale.clone());
+        let host = host.map(super::awaited_on_close);
         create_egui_editor(state, RepaintNotifier::new(), settings, app)
             .ok_or("no editor was made")?
             .spawn(parent, wait_for_parent, fallback_scale, context, host)
