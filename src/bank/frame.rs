@@ -54,7 +54,7 @@ pub struct FrameVoice {
 /// The vectors are made at full capacity, so that filling a frame never allocates.
 #[derive(Debug)]
 pub struct Frame {
-    /// For each layer, one past its last bin. Within a layer, frequencies ascend.
+    /// For each layer, one past its last bin. The engines are fastest when frequencies ascend.
     pub layer_ends: Vec<u32>,
     /// Cycles per sample, 0 to 0.5, before any shift.
     pub bin_frequency: Vec<f32>,

@@ -105,6 +105,8 @@ fn frequencies_below_zero_and_past_nyquist() {
         frame
             .hill_shift
             .fill_with(|| reach * (2.0 * random.f32() - 1.0));
+        // Nothing may rely on their order.
+        random.shuffle(&mut frame.bin_frequency);
         frame.voices[1].nyquist_fade = NyquistFade {
             silent_from: 0.49,
             inverse_width: 9.0,

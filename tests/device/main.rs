@@ -3,6 +3,8 @@
 //! The OpenCL tests use the best device there is, and fail if there is none.
 
 mod accuracy;
+#[cfg(all(target_os = "linux", feature = "plugin"))]
+mod bundle;
 mod choice;
 mod command;
 #[cfg(target_os = "linux")]
@@ -11,6 +13,10 @@ mod double;
 mod faults;
 #[cfg(target_os = "linux")]
 mod faults_at_start;
+#[cfg(all(target_os = "linux", feature = "plugin"))]
+#[path = "../plugin/host/mod.rs"]
+#[allow(unused_imports)]
+mod host;
 mod overload;
 mod player;
 mod soak;

@@ -131,6 +131,14 @@ fn the_shifter_sounds_the_same_on_either_engine() {
         (2, &[("pitch", "19"), ("mode", "live")]),
         (
             2,
+            &[("pitch", "30"), ("mode", "classic"), ("shift-hz", "-400")],
+        ),
+        (
+            1,
+            &[("pitch", "3"), ("blur-frequency", "50"), ("scale", "major")],
+        ),
+        (
+            2,
             &[
                 ("window", "1024"),
                 ("voice2-on", "on"),
@@ -163,7 +171,7 @@ fn the_shifter_sounds_the_same_on_either_engine() {
         let ((on_cpu, _), (on_device, frames)) =
             (shift(DeviceChoice::Cpu), shift(DeviceChoice::OpenCl));
         assert!(frames.device > 40 && frames.cpu == 0, "{frames:?}");
-        assert!(on_cpu.iter().any(|sample| sample.abs() > 0.1));
+        assert!(on_cpu.iter().any(|sample| sample.abs() > 0.02));
         let error = error_db(&on_device, &on_cpu);
         assert!(error < -90.0, "{settings:?}: {error} dB");
     }

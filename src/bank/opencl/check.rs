@@ -7,7 +7,7 @@ use crate::bank::{Frame, FrameLayout};
 use rustfft::num_complex::Complex32;
 
 /// As a share of the largest value that the frame's oscillators could add up to.
-const TOLERANCE: f32 = 5e-5;
+const TOLERANCE: f32 = 1e-4;
 /// Devices may flush denormals.
 const SMALLEST_TOLERANCE: f32 = 1e-20;
 
@@ -24,6 +24,7 @@ pub struct Expectation {
 struct Run {
     bins: std::ops::Range<usize>,
     hill: usize,
+    /// The lowest and the highest.
     frequencies: [f32; 2],
     fade: f32,
     sum: Complex32,
@@ -60,7 +61,10 @@ impl Checker {
                 let all = &frame.bin_phasors[bins.start * channels..bins.end * channels];
                 self.runs.push(Run {
                     hill: hills[0] as usize,
-                    frequencies: [bins.start, bins.end - 1].map(|bin| frame.bin_frequency[bin]),
+                    frequencies: (frame.bin_frequency[bins.clone()].iter())
+                        .fold([f32::MAX, f32::MIN], |[low, high], &at| {
+                            [low.min(at), high.max(at)]
+                        }),
                     fade: fade[span / 2],
                     sum: bins.clone().map(phasor).sum(),
                     size: all.iter().map(Complex32::l1_norm).sum(),

@@ -7,6 +7,8 @@ use sinebank::internal::engine::{
     AUTO_GPU_FROM_OSCILLATORS, BENCH_HOP, DeviceError, DeviceInfo, SpeedRow, median_us, race,
     time_cpu,
 };
+use sinebank::internal::engine::{DeviceLink, Links, Pacing};
+use sinebank::{Controls, DeviceChoice, Shifter, StreamFormat};
 use std::time::{Duration, Instant};
 
 const HOP_SAMPLES: usize = 256;
@@ -23,12 +25,20 @@ const NVIDIA_LANES_PER_UNIT: f64 = 128.0;
 pub struct Report {
     pub cpu: &'static str,
     pub device: Option<DeviceInfo>,
+    pub start_up: StartUp,
     pub hop: Vec<Hop>,
     pub batched: Vec<Batched>,
     pub growth: Vec<Growth>,
     /// The lightest load from which the device took less of the processor's time in every row.
     pub device_wins_from_oscillators: Option<usize>,
     pub auto_gpu_from_oscillators: usize,
+}
+
+/// From asking for a stereo shifter, in ms.
+#[derive(Serialize)]
+pub struct StartUp {
+    pub ready_to_play_ms: f64,
+    pub device_ready_ms: Option<f64>,
 }
 
 /// One mono hop, from upload to download.
@@ -63,7 +73,8 @@ pub struct Growth {
     pub row: SpeedRow,
 }
 
-pub fn all(device: Option<&DeviceInfo>, budget: Duration) -> Result<Report, DeviceError> {
+pub fn all(device: Option<&DeviceInfo>, budget: Duration) -> anyhow::Result<Report> {
+    let start_up = start_up(device)?;
     let steps = 2 * OSCILLATORS.len() + WINDOWS.len() * VOICES.len();
     let progress = ProgressBar::new(steps as u64).with_finish(ProgressFinish::AndClear);
     let (mut hops, mut batches, mut growth) = (Vec::new(), Vec::new(), Vec::new());
@@ -90,11 +101,31 @@ pub fn all(device: Option<&DeviceInfo>, budget: Duration) -> Result<Report, Devi
     Ok(Report {
         cpu: InstructionSet::best().name(),
         device: device.cloned(),
+        start_up,
         hop: hops,
         batched: batches,
         device_wins_from_oscillators: wins.min(),
         auto_gpu_from_oscillators: AUTO_GPU_FROM_OSCILLATORS,
         growth,
+    })
+}
+
+fn start_up(device: Option<&DeviceInfo>) -> anyhow::Result<StartUp> {
+    let choice = device.map_or(DeviceChoice::Cpu, |device| {
+        DeviceChoice::Index(device.index)
+    });
+    let links = Links {
+        device: DeviceLink::new(choice),
+        ..Links::default()
+    };
+    let (format, start) = (StreamFormat::new(48_000, 2, 512), Instant::now());
+    let elapsed_ms = || start.elapsed().as_secs_f64() * 1e3;
+    let _shifter = Shifter::linked(format, &Controls::default(), Pacing::RealTime, &links)?;
+    let ready_to_play_ms = elapsed_ms();
+    links.device.wait_until_ready()?;
+    Ok(StartUp {
+        ready_to_play_ms,
+        device_ready_ms: device.map(|_| elapsed_ms()),
     })
 }
 

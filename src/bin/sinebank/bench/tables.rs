@@ -34,6 +34,18 @@ pub fn print(out: &mut impl Write, report: &Report) -> Result<()> {
         out,
         "Times are medians in µs. A hop is 256 samples, which last 5,333 µs at 48 kHz."
     )?;
+    let (playing, on_device) = (
+        report.start_up.ready_to_play_ms,
+        report.start_up.device_ready_ms,
+    );
+    write!(
+        out,
+        "\nA new shifter is ready to play after {playing:.1} ms"
+    )?;
+    match on_device {
+        Some(ms) => writeln!(out, ", and its device after {ms:.0} ms.")?,
+        None => writeln!(out, ".")?,
+    }
     for (paced, manner) in [(false, "back to back"), (true, "paced as in playback")] {
         let title = format!("One mono hop, upload to download, {manner}");
         let headings = [

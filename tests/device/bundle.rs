@@ -1,0 +1,90 @@
+//! The faults that are harder for a plugin than for a program, on the bundled `.clap`.
+#![allow(unsafe_code)]
+
+use crate::double::{self, arm, fired, for_each_case, heal, isolated, times_fired};
+use crate::host::{self, Plugin, Setup, status_log};
+use crate::player::PATIENCE;
+use crate::streaming::music;
+use clack_host::prelude::PluginEntry;
+use sinebank::internal::bank::error_db;
+use std::time::{Duration, Instant};
+
+/// The one file alone, in a folder with a name such as users have.
+fn install() -> PluginEntry {
+    let folder = double::file("My Plugins: CLAP");
+    std::fs::create_dir(&folder).unwrap();
+    std::fs::copy(host::bundle_path(), folder.join("Sinebank.clap")).unwrap();
+    // SAFETY: an isolated test has no other thread yet, and the file is this project's plugin.
+    unsafe {
+        std::env::set_var("SINEBANK_LOG", double::file("status"));
+        PluginEntry::load(folder.join("Sinebank.clap")).unwrap()
+    }
+}
+
+fn start(entry: &PluginEntry, device: &str) -> Plugin {
+    let mut plugin = Plugin::from_entry(entry);
+    plugin.choose_device(device);
+    plugin.apply("pitch=7").unwrap();
+    plugin.activate(Setup::MONO);
+    plugin
+}
+
+fn assert_sounds_as_on_the_cpu(entry: &PluginEntry, plugin: &mut Plugin) {
+    let input = [music(0, 12_000)];
+    let expected = start(entry, "cpu").bounce(&input, &[]).remove(0);
+    assert!(expected.iter().any(|sample| sample.abs() > 0.1));
+    assert!(error_db(&plugin.bounce(&input, &[])[0], &expected) < -90.0);
+}
+
+fn wait_until(done: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !done() {
+        assert!(start.elapsed() < PATIENCE);
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[test]
+fn the_host_survives_a_driver_that_aborts() {
+    for_each_case(
+        &["clGetPlatformIDs abort", "clBuildProgram abort"],
+        |fault| {
+            arm(fault);
+            let entry = install();
+            let mut plugin = start(&entry, "opencl");
+            let status = status_log::when_started(1).remove(0);
+            assert!(
+                status["reason"]
+                    .as_str()
+                    .unwrap()
+                    .contains("the driver crashed"),
+                "{status}"
+            );
+            assert_eq!(times_fired(fault), 1);
+            assert_sounds_as_on_the_cpu(&entry, &mut plugin);
+        },
+    );
+}
+
+#[test]
+fn the_plugin_can_be_unloaded_while_its_worker_is_stuck() {
+    isolated(|| {
+        let entry = install();
+        let mut plugin = start(&entry, "opencl");
+        assert_eq!(status_log::when_started(1)[0]["state"], "device");
+        arm("clFlush hang");
+        assert_sounds_as_on_the_cpu(&entry, &mut plugin);
+        plugin.play_in_blocks(&[music(0, 12_000)], &[], || {
+            std::thread::sleep(Duration::from_millis(10));
+            512
+        });
+        wait_until(|| fired("clFlush hang"));
+        drop((plugin, entry));
+        let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+        assert!(maps.contains("Sinebank.clap"));
+
+        // The worker returns into the plugin's code, and releases all but context and program.
+        heal();
+        wait_until(|| double::live_objects() == 2);
+    });
+}
