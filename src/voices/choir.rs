@@ -1,6 +1,7 @@
 //! Plays one frame's partials in every voice.
 
 use super::frozen::FrozenLink;
+use super::harmonics::Harmonics;
 use super::keyboard::{Keyboard, MAX_NOTES};
 use super::listener::Listener;
 use super::note_event::NoteEvent;
@@ -13,7 +14,7 @@ use super::snap::Snap;
 use super::spectral::{Haze, Separation, fade_at_zero_hz};
 use crate::analysis::{Analyser, Envelope, Partials, Plan};
 use crate::bank::Frame;
-use crate::controls::{Control, Controls, MidiMode};
+use crate::controls::{Control, Controls, MidiMode, Mode};
 
 pub const MAX_VOICES: usize = MAX_NOTES;
 
@@ -25,6 +26,8 @@ pub struct Choir {
     sounding: Vec<usize>,
     keyboard: Keyboard,
     separation: Separation,
+    harmonics: Harmonics,
+    k: [f32; 2],
     peaks: Peaks,
     haze: Haze,
     listener: Listener,
@@ -57,6 +60,8 @@ impl Choir {
             sounding: Vec::with_capacity(MAX_VOICES),
             keyboard: Keyboard::new(plan),
             separation: Separation::new(plan),
+            harmonics: Harmonics::new(max_hills),
+            k: [super::knob("h_on", 1.0), super::knob("h_rest", 0.0)],
             peaks: Peaks::new(plan),
             haze: Haze::new(plan, input_channels, max_hills, frozen),
             listener: Listener::new(plan, input_channels, max_hills),
@@ -74,6 +79,7 @@ impl Choir {
         self.sounding.clear();
         self.keyboard.reset();
         self.separation.reset();
+        self.harmonics.reset();
         self.haze.reset();
         self.listener.reset();
         self.selection.reset();
@@ -87,6 +93,9 @@ impl Choir {
 
     /// Whether the next frame will shift nothing, so that the analysis can be exact.
     pub fn is_resting(&self, controls: &Controls) -> bool {
+        if self.k[1] > 0.0 {
+            return true;
+        }
         let is_unshifted = |part: Part| playable(part.semitones + part.trim_semitones) == 0.0;
         controls.get(Control::SHIFT_HZ) == 0.0
             && controls.midi_mode() != MidiMode::Absolute
@@ -183,7 +192,15 @@ impl Choir {
         let snaps = !is_absolute && Scale::of(controls).is_some();
         let (main_power, jumps) = (analyser.main_power(), !self.has_started);
         self.separation.apply(partials, main_power, controls, jumps);
-        if snaps || self.haze.is_wanted(controls) {
+        let is_hazy = self.haze.is_wanted(controls);
+        if (snaps || is_absolute) && self.haze.lingering_lines(controls).is_none() {
+            self.listener.track(analyser);
+        }
+        // Classic keeps its free-running bins, which are its sound.
+        let regroups =
+            is_absolute && !is_hazy && self.plan.mode != Mode::Classic && self.k[0] > 0.0;
+        (self.harmonics).regroup(partials, self.listener.fundamental.filter(|_| regroups));
+        if snaps || is_hazy {
             self.peaks.update(partials, main_power);
         }
         self.haze.apply(partials, &self.peaks.list, controls, jumps);
@@ -192,9 +209,10 @@ impl Choir {
             self.listener.reset();
         } else if let Some(lines) = self.haze.lingering_lines(controls) {
             self.listener.hear_lines(lines, &partials.hills);
+        } else if snaps {
+            self.listener.hear_peaks(&self.peaks.list, &partials.hills);
         } else {
-            let peaks = snaps.then_some(&self.peaks.list[..]);
-            self.listener.hear_input(analyser, peaks, &partials.hills);
+            self.listener.chord.reset();
         }
     }
 

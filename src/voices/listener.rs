@@ -31,13 +31,13 @@ impl Listener {
         self.fundamental = None;
     }
 
-    /// `peaks` are given when the whole chord is wanted.
-    pub fn hear_input(&mut self, analyser: &Analyser, peaks: Option<&[Peak]>, hills: &[Hill]) {
+    pub fn track(&mut self, analyser: &Analyser) {
         self.tracker.update(analyser);
         self.fundamental = self.tracker.pitch().map(|pitch| pitch.frequency);
-        let Some(peaks) = peaks else {
-            return self.chord.reset();
-        };
+    }
+
+    /// After `track`.
+    pub fn hear_peaks(&mut self, peaks: &[Peak], hills: &[Hill]) {
         let partials = peaks.iter().filter(|peak| peak.tonality >= LEAST_TONALITY);
         self.chord.update(
             partials.map(|peak| (peak.frequency, peak.power)),

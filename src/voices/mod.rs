@@ -3,6 +3,7 @@
 mod choir;
 mod formants;
 mod frozen;
+mod harmonics;
 mod keyboard;
 mod listener;
 mod note_event;

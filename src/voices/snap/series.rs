@@ -136,7 +136,9 @@ impl SeriesFinder {
             fit.add(harmonic as f32, partial.frequency, partial.power);
             // Only part of the way, since the partial may be mixed with another note's.
             spacing += 0.5 * (partial.frequency / harmonic as f32 - spacing);
-            recent_powers = [recent_powers[1], partial.power];
+            // An octave played above the note must not make the harmonics after it look weak.
+            let most_power = 4.0 * recent_powers[0].max(recent_powers[1]);
+            recent_powers = [recent_powers[1], partial.power.min(most_power)];
             patience = (patience + 1).min(4);
         }
         fit.series(power)

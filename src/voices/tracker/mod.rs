@@ -5,18 +5,19 @@
 
 mod likeness;
 mod lows;
+mod periods;
 
 use crate::analysis::{Analyser, Plan};
 use crate::voices::knob; // LAB
-use likeness::{correlation, stretches, summit, tapered_correlation, whole_lanes};
+use likeness::{stretches, summit, tapered_correlation, whole_lanes};
 use lows::Lows;
+use periods::{PITCHES_HZ, Period, Periods};
 
-const LOWEST_HZ: f32 = 38.0;
-const HIGHEST_HZ: f32 = 1600.0;
 const WORKING_RATE_HZ: f32 = 12_000.0;
+/// Where there is look-ahead, the path is followed this far past the centre.
+const FORESIGHT_SECONDS: f32 = 0.03;
 /// Room for the windows of the lowest note, even with no look-ahead.
-const PAST_SECONDS: f32 = 3.6 / LOWEST_HZ;
-const MAX_CANDIDATES: usize = 8;
+const PAST_SECONDS: f32 = 3.6 / PITCHES_HZ.start;
 /// −80 dBFS.
 const QUIETEST_POWER: f32 = 1e-8;
 /// Short periods are measured over several, to at least this lag.
@@ -30,26 +31,17 @@ pub struct Pitch {
     pub clarity: f32,
 }
 
-#[derive(Clone, Copy)]
-struct Candidate {
-    lag: f32,
-    clarity: f32,
-    cost: f32,
-}
-
 pub struct Tracker {
     plan: Plan,
     channels: Vec<Lows>,
     step_samples: usize,
     rate_hz: f32,
-    /// For each lag.
-    likeness: Vec<f32>,
-    candidates: Vec<Candidate>,
-    past_candidates: Vec<Candidate>,
+    periods: Periods,
+    foresight_samples: usize,
     pitch: Option<Pitch>,
     doubt_seconds: f32,
     is_running: bool,
-    k: [f32; 10],
+    k: [f32; 7],
 }
 
 impl Tracker {
@@ -57,36 +49,35 @@ impl Tracker {
         let step_samples = plan.samples(1.0 / WORKING_RATE_HZ);
         let rate_hz = plan.sample_rate_hz / step_samples as f32;
         let length = (plan.look_ahead_samples + plan.samples(PAST_SECONDS)) / step_samples + 32;
-        let lags = (rate_hz / LOWEST_HZ) as usize + 2;
+        let spare_samples = plan
+            .look_ahead_samples
+            .saturating_sub(plan.samples(knob("t_spare", 0.012)));
+        let foresight_hops = spare_samples.min(plan.samples(FORESIGHT_SECONDS)) / plan.hop_samples;
         Self {
             plan: plan.clone(),
             channels: vec![Lows::new(plan.sample_rate_hz, step_samples, length); channels],
             step_samples,
             rate_hz,
-            likeness: vec![0.0; lags],
-            candidates: Vec::with_capacity(lags),
-            past_candidates: Vec::with_capacity(lags),
+            periods: Periods::new(rate_hz, plan.hop_seconds(), foresight_hops + 1),
+            foresight_samples: foresight_hops * plan.hop_samples,
             pitch: None,
             doubt_seconds: 0.0,
             is_running: false,
             k: [
                 knob("t_win", 0.02),
-                knob("t_oct", 0.45),
-                knob("t_jump", 1.2),
-                knob("t_on", 0.72),
-                knob("t_off", 0.5),
+                knob("t_on", 0.7),
+                knob("t_off", 0.4),
                 knob("t_hold", 0.015),
                 knob("t_per", 2.0),
                 knob("t_min", 0.01),
-                knob("t_floor", 0.02),
-                knob("t_ahead", 0.0),
+                knob("t_bias", 0.0),
             ],
         }
     }
 
     pub fn stop(&mut self) {
         (self.is_running, self.pitch) = (false, None);
-        self.candidates.clear();
+        self.periods.reset();
     }
 
     /// `None` for unpitched sound.
@@ -101,34 +92,36 @@ impl Tracker {
             (self.plan.look_ahead_samples - 1 - first.age_samples) as f32 - first.delay_samples;
         let centre = (first.samples.len() - 1) as f32 - newest_samples / self.step_samples as f32;
 
-        // One channel, since a sum of channels can cancel.
         let window = whole_lanes((self.k[0] * self.rate_hz) as usize);
-        let power = |lows: &Lows| {
-            let [near, _] = stretches(&lows.samples, centre, 0, window);
-            near.iter().map(|sample| sample * sample).sum::<f32>() / window as f32
-        };
-        let powers = self.channels.iter().map(power).enumerate();
-        let loudest = powers.max_by(|a, b| a.1.total_cmp(&b.1));
-        let Some((channel, _)) = loudest.filter(|&(_, power)| power > QUIETEST_POWER) else {
-            self.candidates.clear();
-            self.pitch = None;
-            return;
-        };
+        let ahead = centre + (self.foresight_samples / self.step_samples) as f32;
+        self.periods
+            .extend(loudest(&self.channels, ahead, window), ahead, window);
 
-        self.list_candidates(channel, centre + self.k[9] * self.rate_hz, window);
-        let least_clarity = self.k[if self.pitch.is_some() { 4 } else { 3 }];
-        match self.choose().filter(|best| best.clarity > least_clarity) {
-            Some(best) => {
-                let period = self.measure(&self.channels[channel].samples, centre, best.lag);
+        // A pitch that is sure to come is trusted from where its path begins.
+        let mut chosen: Option<Period> = None;
+        let mut is_sure = false;
+        for period in self.periods.path() {
+            let clarity = period.map_or(0.0, |period| period.clarity);
+            is_sure = clarity > self.k[1] || (is_sure && period.is_some());
+            chosen = period;
+        }
+        let is_trusted =
+            |period: &Period| is_sure || (self.pitch.is_some() && period.clarity > self.k[2]);
+        match chosen
+            .filter(is_trusted)
+            .zip(loudest(&self.channels, centre, window))
+        {
+            Some((period, signal)) => {
+                let lag = self.measure(signal, centre + self.k[6] * self.rate_hz, period.lag);
                 self.pitch = Some(Pitch {
-                    frequency: 1.0 / (period * self.step_samples as f32),
-                    clarity: best.clarity,
+                    frequency: 1.0 / (lag * self.step_samples as f32),
+                    clarity: period.clarity,
                 });
                 self.doubt_seconds = 0.0;
             }
             None => {
                 self.doubt_seconds += self.plan.hop_seconds();
-                self.pitch.take_if(|_| self.doubt_seconds > self.k[5]);
+                self.pitch.take_if(|_| self.doubt_seconds > self.k[3]);
             }
         }
     }
@@ -149,49 +142,10 @@ impl Tracker {
         self.is_running = true;
     }
 
-    fn list_candidates(&mut self, channel: usize, centre: f32, window: usize) {
-        let signal = &self.channels[channel].samples;
-        for (lag, likeness) in self.likeness.iter_mut().enumerate() {
-            let [earlier, later] = stretches(signal, centre, lag, window.max(whole_lanes(lag)));
-            *likeness = correlation(earlier, later);
-        }
-        // Any dull sound is like itself a moment later. A period comes after it has been unlike.
-        let unlike = self.likeness.iter().position(|&likeness| likeness < 0.0);
-        let shortest = (self.rate_hz / HIGHEST_HZ) as usize;
-
-        std::mem::swap(&mut self.candidates, &mut self.past_candidates);
-        self.candidates.clear();
-        let neighbourhoods = self.likeness.array_windows().zip(1..);
-        for (&[before, here, after], lag) in neighbourhoods.skip(unlike.unwrap_or(usize::MAX)) {
-            if lag >= shortest && here > before.max(0.2) && here >= after {
-                let (offset, clarity) = summit([before, here, after]);
-                let lag = lag as f32 + offset;
-                // What repeats in one period also repeats in two, so length has a price.
-                let cost = ((1.0 - clarity).max(0.0) + self.k[8]).ln() + self.k[1] * lag.log2();
-                self.candidates.push(Candidate { lag, clarity, cost });
-            }
-        }
-        (self.candidates).sort_unstable_by(|a, b| a.cost.total_cmp(&b.cost));
-        self.candidates.truncate(MAX_CANDIDATES);
-    }
-
-    /// Extends the cheapest path to each candidate, and returns the end of the best.
-    fn choose(&mut self) -> Option<Candidate> {
-        let weight = self.plan.hop_seconds() / 0.01;
-        for candidate in &mut self.candidates {
-            let ways = (self.past_candidates.iter())
-                .map(|past| past.cost + self.k[2] * (candidate.lag / past.lag).log2().abs());
-            candidate.cost = weight * candidate.cost + ways.reduce(f32::min).unwrap_or(0.0);
-        }
-        let best = *(self.candidates.iter()).min_by(|a, b| a.cost.total_cmp(&b.cost))?;
-        (self.candidates.iter_mut()).for_each(|candidate| candidate.cost -= best.cost);
-        Some(best)
-    }
-
     /// The period at `centre`, near a rough one.
     fn measure(&self, signal: &[f32], centre: f32, period: f32) -> f32 {
         let periods = (MEASURED_LAG_SECONDS * self.rate_hz / period).ceil();
-        let window = (self.k[6] * period).max(self.k[7] * self.rate_hz) as usize;
+        let window = (self.k[4] * period).max(self.k[5] * self.rate_hz) as usize;
         let likeness = |lag: usize| {
             // An odd lag takes an odd window, so that every lag is centred on the same sample.
             let [earlier, later] = stretches(signal, centre, lag, window / 2 * 2 + lag % 2);
@@ -213,4 +167,17 @@ impl Tracker {
         }
         period
     }
+}
+
+/// One channel, since a sum of channels can cancel; `None` if all are silent about `centre`.
+fn loudest(channels: &[Lows], centre: f32, window: usize) -> Option<&[f32]> {
+    let powers = channels.iter().map(|lows| {
+        let [near, _] = stretches(&lows.samples, centre, 0, window);
+        (
+            &lows.samples[..],
+            near.iter().map(|sample| sample * sample).sum::<f32>() / window as f32,
+        )
+    });
+    let (samples, power) = powers.max_by(|a, b| a.1.total_cmp(&b.1))?;
+    (power > QUIETEST_POWER).then_some(samples)
 }

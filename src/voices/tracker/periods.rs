@@ -1,0 +1,156 @@
+//! Lists the likely periods of each frame, and finds the cheapest path through the lists.
+
+use super::likeness::{correlation, stretches, summit, whole_lanes};
+use crate::voices::knob; // LAB
+use std::collections::VecDeque;
+use std::ops::Range;
+
+pub const PITCHES_HZ: Range<f32> = 38.0..1600.0;
+const MAX_CANDIDATES: usize = 8;
+const LEAST_CLARITY: f32 = 0.2;
+/// Costs are for this much time.
+const COST_SECONDS: f32 = 0.01;
+
+#[derive(Clone, Copy, Default)]
+pub struct Period {
+    pub lag: f32,
+    /// How exactly the sound repeats, up to 1.
+    pub clarity: f32,
+    cost: f32,
+    /// Where the cheapest path to it comes from, in the list before.
+    past: Option<usize>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct List {
+    periods: [Period; MAX_CANDIDATES],
+    count: usize,
+}
+
+impl List {
+    fn periods(&self) -> &[Period] {
+        &self.periods[..self.count]
+    }
+
+    fn cheapest(&self) -> Option<Period> {
+        (self.periods().iter().copied()).min_by(|a, b| a.cost.total_cmp(&b.cost))
+    }
+}
+
+pub struct Periods {
+    /// The newest first.
+    lists: VecDeque<List>,
+    depth: usize,
+    /// For each lag.
+    likeness: Vec<f32>,
+    summits: Vec<Period>,
+    rate_hz: f32,
+    hop_weight: f32,
+    k: [f32; 5],
+}
+
+impl Periods {
+    /// It keeps `depth` lists.
+    pub fn new(rate_hz: f32, hop_seconds: f32, depth: usize) -> Self {
+        let lags = (rate_hz / PITCHES_HZ.start) as usize + 2;
+        Self {
+            lists: VecDeque::with_capacity(depth),
+            depth,
+            likeness: vec![0.0; lags],
+            summits: Vec::with_capacity(lags),
+            rate_hz,
+            hop_weight: hop_seconds / COST_SECONDS,
+            k: [
+                knob("t_oct", 0.3),
+                knob("t_jump", 1.5),
+                knob("t_floor", 0.02),
+                knob("t_ring", 0.008),
+                knob("t_wl", 1.0),
+            ],
+        }
+    }
+
+    pub fn reset(&mut self) {
+        self.lists.clear();
+    }
+
+    /// Adds the list for one more frame; an empty one without a signal.
+    pub fn extend(&mut self, signal: Option<&[f32]>, centre: f32, window: usize) {
+        self.summits.clear();
+        if let Some(signal) = signal {
+            self.find_summits(signal, centre, window);
+        }
+        let mut list = List::default();
+        let before = self.lists.front().copied().unwrap_or_default();
+        let least_cost = before.cheapest().map_or(0.0, |period| period.cost);
+        for (period, summit) in list.periods.iter_mut().zip(&self.summits) {
+            let leap = |past: &Period| self.k[1] * (summit.lag / past.lag).log2().abs();
+            let ways = (before.periods().iter()).map(|past| past.cost - least_cost + leap(past));
+            let way = ways.enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
+            *period = Period {
+                cost: self.hop_weight * summit.cost + way.map_or(0.0, |way| way.1),
+                past: way.map(|way| way.0),
+                ..*summit
+            };
+            list.count += 1;
+        }
+        self.lists.truncate(self.depth - 1);
+        self.lists.push_front(list);
+    }
+
+    /// From the newest list to the oldest.
+    pub fn path(&self) -> impl Iterator<Item = Option<Period>> {
+        self.lists
+            .iter()
+            .scan(None, |past: &mut Option<usize>, list| {
+                let period = past.map(|index| list.periods[index]).or(list.cheapest());
+                *past = period.and_then(|period| period.past);
+                Some(period)
+            })
+    }
+
+    fn find_summits(&mut self, signal: &[f32], centre: f32, window: usize) {
+        for (lag, likeness) in self.likeness.iter_mut().enumerate() {
+            let [earlier, later] = stretches(
+                signal,
+                centre,
+                lag,
+                window.max(whole_lanes((self.k[4] * lag as f32) as usize)),
+            );
+            *likeness = correlation(earlier, later);
+        }
+        // Any dull sound is like itself a moment later. A period comes after it has been unlike.
+        let Some(unlike) = self.likeness.iter().position(|&likeness| likeness < 0.0) else {
+            return;
+        };
+        let shortest = unlike.max((self.rate_hz / PITCHES_HZ.end) as usize);
+        for (&[before, here, after], lag) in self.likeness.array_windows().zip(1..) {
+            if lag >= shortest && here > before.max(LEAST_CLARITY) && here >= after {
+                let (offset, height) = summit([before, here, after]);
+                let lag = lag as f32 + offset;
+                let clarity = self.lasting_clarity(lag, height);
+                // What repeats in one period also repeats in two, so length has a price.
+                let cost = ((1.0 - clarity).max(0.0) + self.k[2]).ln() + self.k[0] * lag.log2();
+                self.summits.push(Period {
+                    lag,
+                    clarity,
+                    cost,
+                    past: None,
+                });
+            }
+        }
+        (self.summits).sort_unstable_by(|a, b| a.cost.total_cmp(&b.cost));
+    }
+
+    /// The ringing of a formant repeats too, but dies away within a few of its cycles.
+    fn lasting_clarity(&self, lag: f32, height: f32) -> f32 {
+        let multiples = (self.k[3] * self.rate_hz / lag).ceil();
+        let (mut sum, mut at) = (height, lag);
+        for _ in 1..multiples as usize {
+            let near = ((at + lag + 0.5) as usize).clamp(1, self.likeness.len() - 2);
+            let (offset, height) = summit([near - 1, near, near + 1].map(|lag| self.likeness[lag]));
+            (sum, at) = (sum + height, near as f32 + offset);
+        }
+        (sum / multiples).min(height)
+    }
+}
