@@ -9,6 +9,7 @@ use egui::{Align2, Rect, Stroke, Ui, pos2, vec2};
 pub const DECK_HEIGHT: f32 = 156.0;
 const PITCH_WIDTH: f32 = 200.0;
 
+const NARROWEST_DIVIDED_GROUP: f32 = 172.0;
 const WIDEST_GROUP: f32 = 230.0;
 
 pub fn show(ui: &mut Ui, session: &mut Session, area: Rect) {
@@ -26,7 +27,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, area: Rect) {
     ];
     let [analysis, formants, pitch, tuning, output] =
         widths.map(|width| row.take(width, area.height()));
-    for x in [analysis.right(), tuning.right()] {
+    let dividers = [analysis.right(), tuning.right()];
+    for x in dividers
+        .into_iter()
+        .filter(|_| group_width >= NARROWEST_DIVIDED_GROUP)
+    {
         let x = ui.painter().round_to_pixel_center(x);
         ui.painter().vline(
             x,

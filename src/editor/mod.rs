@@ -72,8 +72,8 @@ impl Editor {
 
         let now_seconds = ui.input(|input| input.time);
         let seconds = now_seconds - std::mem::replace(&mut self.last_frame_seconds, now_seconds);
-        self.session.begin_frame(now_seconds);
-        self.picture.advance(seconds as f32);
+        let is_playing = self.picture.advance(seconds as f32);
+        self.session.begin_frame(now_seconds, is_playing);
 
         // A host may save the state from inside a gesture's call, so the lock is not held there.
         let before = lock_state(&self.state).clone();

@@ -32,6 +32,8 @@ struct Gesture {
 pub struct Session {
     pub host: Box<dyn Host>,
     controls: Controls,
+    /// The values last taken over from the host.
+    echoed: Controls,
     gestures: Vec<Gesture>,
     sent_at_seconds: [f64; Control::COUNT],
     now_seconds: f64,
@@ -41,6 +43,7 @@ impl Session {
     pub fn new(host: Box<dyn Host>) -> Self {
         Self {
             controls: host.controls(),
+            echoed: host.controls(),
             host,
             gestures: Vec::new(),
             sent_at_seconds: [f64::NEG_INFINITY; _],
@@ -48,12 +51,16 @@ impl Session {
         }
     }
 
-    pub fn begin_frame(&mut self, now_seconds: f64) {
+    /// Some VST3 hosts echo nothing while they send no audio, so then only a change counts.
+    pub fn begin_frame(&mut self, now_seconds: f64, is_playing: bool) {
         self.now_seconds = now_seconds;
         let controls = self.host.controls();
         for control in Control::all() {
-            if now_seconds - self.sent_at_seconds[control.index()] > ECHO_SECONDS {
-                self.controls.set(control, controls.get(control));
+            let value = controls.get(control);
+            let is_settled = now_seconds - self.sent_at_seconds[control.index()] > ECHO_SECONDS;
+            if is_settled && (is_playing || value != self.echoed.get(control)) {
+                self.controls.set(control, value);
+                self.echoed.set(control, value);
             }
         }
     }
@@ -78,7 +85,7 @@ impl Session {
     pub fn modulation(&self, control: Control) -> Option<f32> {
         let heard = self.host.modulated_value(control);
         let is_settled = self.now_seconds - self.sent_at_seconds[control.index()] > ECHO_SECONDS;
-        (is_settled && !is_alike(control, heard, self.get(control)))
+        (is_settled && !is_alike(control, heard, self.echoed.get(control)))
             .then(|| control.spec().normalise(heard))
     }
 

@@ -9,7 +9,7 @@ pub use picture::{ENVELOPE_STEP, PICTURE_COLUMNS, Picture, VOICE_SLOTS, column_h
 
 use crate::bank::{Frame, FrameLayout};
 use picture::Hills;
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// The largest magnitudes since they were last taken, for the even and the odd channels.
@@ -17,6 +17,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub struct Peaks {
     pub input: [f32; 2],
     pub output: [f32; 2],
+    /// Whether any samples went through, silent or not.
+    pub has_played: bool,
 }
 
 #[derive(Default)]
@@ -27,6 +29,7 @@ struct Shared {
     /// The bits of floats that are not negative, which order as the floats do.
     input_peaks: [AtomicU32; 2],
     output_peaks: [AtomicU32; 2],
+    has_played: AtomicBool,
 }
 
 impl Shared {
@@ -71,6 +74,7 @@ impl DisplayWatch {
         Peaks {
             input: self.0.input_peaks.each_ref().map(take),
             output: self.0.output_peaks.each_ref().map(take),
+            has_played: self.0.has_played.swap(false, Relaxed),
         }
     }
 }
@@ -133,6 +137,7 @@ impl DisplayTap {
     /// The largest magnitudes in a run of one channel's samples.
     pub fn show_peaks(&mut self, channel: usize, input: f32, output: f32) {
         let shared = &self.link.0;
+        shared.has_played.store(true, Relaxed);
         let sides = if self.hills.is_mono() {
             0..2
         } else {

@@ -68,7 +68,7 @@ fn bins_that_are_cut_show_in_the_input_only() {
 }
 
 #[test]
-fn nothing_is_reported_while_no_editor_is_open() {
+fn closing_the_editor_stops_the_reports_and_leaves_none_behind() {
     let mut rig = crate::rig::Rig::new();
     let link = rig.source.links.display.clone();
     assert!(link.is_watched());

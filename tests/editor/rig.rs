@@ -18,6 +18,8 @@ pub struct Record {
     /// Each is one undo step in a host.
     pub gestures: Vec<Control>,
     pub device_changes: usize,
+    /// As a host that echoes no edit.
+    pub is_deaf: bool,
 }
 
 struct RecordingHost(Arc<Mutex<Record>>);
@@ -40,7 +42,9 @@ impl Host for RecordingHost {
     fn set(&self, control: Control, value: f32) {
         let mut record = self.0.lock().unwrap();
         assert!(record.open_gestures.contains(&control));
-        record.controls.set(control, value);
+        if !record.is_deaf {
+            record.controls.set(control, value);
+        }
     }
 
     fn end_gesture(&self, control: Control) {

@@ -40,8 +40,8 @@ impl LivePicture {
         }
     }
 
-    /// Takes in what the audio thread has reported in the last `seconds`.
-    pub fn advance(&mut self, seconds: f32) {
+    /// Takes in what the audio thread has reported in the last `seconds`, and says if it ran.
+    pub fn advance(&mut self, seconds: f32) -> bool {
         self.seconds_since_picture += seconds;
         self.traces.fall(seconds);
         self.watch.take_picture(|picture| {
@@ -49,7 +49,9 @@ impl LivePicture {
                 .raise_to(picture, std::mem::take(&mut self.seconds_since_picture));
         });
         self.history.advance(&self.traces, seconds);
-        self.meters.advance(self.watch.take_peaks(), seconds);
+        let peaks = self.watch.take_peaks();
+        self.meters.advance(peaks, seconds);
+        peaks.has_played
     }
 
     pub fn is_moving(&self) -> bool {
