@@ -56,7 +56,7 @@ impl Analyser {
             onsets: OnsetFinder::new(plan),
             forecast: Forecast::new(&mut planner, plan, channel_count),
             band_choice: BandChoice::new(plan, &spectra),
-            lineage: Lineage::new(&spectra, plan.max_bins()),
+            lineage: Lineage::new(&spectra, channel_count, plan.max_bins()),
             spectra,
             classic: (plan.mode == Mode::Classic).then(|| ClassicBins::new(plan, channel_count)),
             centre: 0,

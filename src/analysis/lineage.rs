@@ -3,6 +3,7 @@
 
 use super::band_choice::Band;
 use super::partials::{Hill, Join, Partials};
+use super::seams::Seams;
 use super::spectrum::{MAX_OFFSET_BINS, Spectrum, TINY_POWER};
 use multiversion::multiversion;
 use std::array::from_fn;
@@ -45,10 +46,12 @@ pub struct Lineage {
     bin_hills: Vec<Vec<u32>>,
     slopes: Vec<f32>,
     sums: Vec<Sums>,
+    seams: Seams,
+    k: [f32; 2],
 }
 
 impl Lineage {
-    pub fn new(spectra: &[Spectrum], max_hills: usize) -> Self {
+    pub fn new(spectra: &[Spectrum], channels: usize, max_hills: usize) -> Self {
         Self {
             sites: Vec::with_capacity(max_hills),
             past_edges: Vec::with_capacity(max_hills),
@@ -60,6 +63,11 @@ impl Lineage {
                 .iter()
                 .map(|spectrum| vec![0; spectrum.power.len()])
                 .collect(),
+            k: [
+                crate::lab::knob("pass", 0.25),
+                crate::lab::knob("jump", 4.0),
+            ],
+            seams: Seams::new(spectra, channels),
             slopes: vec![0.0; max_hills],
             sums: vec![Sums::default(); max_hills],
         }
@@ -99,7 +107,7 @@ impl Lineage {
                 let frequency = position.max(0.0) * width;
                 past = hill_at(&self.past_edges, frequency, past);
                 let restarts = partials.onset_age_samples.is_some()
-                    && sums.power > RESTART_POWER_RISE * sums.past_power;
+                    && sums.power > self.k[1] * sums.past_power;
                 if restarts {
                     partials.restarts.push(partials.hills.len() as u32);
                 }
@@ -117,7 +125,7 @@ impl Lineage {
                     } else {
                         sums.power.min(sums.past_power)
                     } / sums.bins,
-                    pass: PASS_WEIGHT * power[first_bin].min(power[first_bin.saturating_sub(1)]),
+                    pass: self.k[0] * power[first_bin].min(power[first_bin.saturating_sub(1)]),
                 });
                 first_bin += sums.bins as usize;
             }
@@ -184,9 +192,13 @@ impl Lineage {
         }
     }
 
-    fn gather_bins(&self, spectra: &[Spectrum], bands: &[Band], partials: &mut Partials) {
+    fn gather_bins(&mut self, spectra: &[Spectrum], bands: &[Band], partials: &mut Partials) {
         for (window, spectrum) in spectra.iter().enumerate() {
-            for band in bands.iter().filter(|band| band.window == window) {
+            for (index, band) in bands
+                .iter()
+                .enumerate()
+                .filter(|(_, band)| band.window == window)
+            {
                 let width = spectrum.bin_width();
                 partials.bin_frequency.extend(
                     (band.bins.start as i32..band.bins.end as i32).map(|bin| bin as f32 * width),
@@ -195,6 +207,17 @@ impl Lineage {
                 partials
                     .bin_hill
                     .extend_from_slice(&self.bin_hills[window][band.bins.clone()]);
+                let sides = [
+                    (index.wrapping_sub(1), band.bins.start),
+                    (index + 1, band.bins.end - 1),
+                ];
+                for (side, edge_bin) in sides {
+                    if let Some(other) = bands.get(side).filter(|other| other.window < window) {
+                        let hill = self.bin_hills[window][edge_bin];
+                        self.seams
+                            .mend(spectra, band, other, side > index, hill, partials);
+                    }
+                }
             }
             partials.end_layer();
         }

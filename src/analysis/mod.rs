@@ -10,6 +10,8 @@ mod lineage;
 mod onsets;
 mod partials;
 mod plan;
+mod seams;
+mod sinusoids;
 mod spectrum;
 
 pub use analyser::Analyser;

@@ -1,5 +1,6 @@
 //! The lengths that a mode, a window and a sample rate come to.
 
+use super::seams::MOST_BINS_PER_SEAM;
 use crate::controls::Mode;
 
 /// Lengths are chosen at this rate and scaled to the stream's.
@@ -130,8 +131,7 @@ impl Plan {
 
     /// The most bins, and so the most hills, that a frame can have.
     pub fn max_bins(&self) -> usize {
-        // Each seam can add one.
-        self.longest_window_samples() / 2 + 1 + self.cell_count
+        self.longest_window_samples() / 2 + 1 + self.cell_count * MOST_BINS_PER_SEAM
     }
 
     /// A layer for each window, which undoes it, then a flat one for plain sinusoids.

@@ -3,6 +3,7 @@
 //! The FFT is of the bare samples. The window and its derivative are each three taps across
 //! bins, so one transform gives both the spectrum and each bin's true frequency.
 
+use super::history::History;
 use crate::trigonometry::turns_of;
 use multiversion::multiversion;
 use realfft::{RealFftPlanner, RealToComplex};
@@ -83,6 +84,16 @@ impl Spectrum {
             bare[bins + 1] = bare[bins - 1].conj();
             add_windowed_power(&mut self.power, bare, self.tap_gain);
         }
+    }
+
+    /// Of the input as it is, from `start` on.
+    pub fn transform_stretch(&mut self, channels: &[History], start: i64) {
+        self.transform(|channel, earlier, later| {
+            let half = earlier.len();
+            let (first, second) = channels[channel].stretch(start, 2 * half).split_at(half);
+            earlier.copy_from_slice(first);
+            later.copy_from_slice(second);
+        });
     }
 
     #[inline]
