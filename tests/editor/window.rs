@@ -98,7 +98,9 @@ fn the_window_draws_takes_clicks_and_leaves_the_host_its_keys() {
         });
         rig.click("Device");
         point_at(screen, &rig, &device);
-        click_until(screen, 1, &mut plugin, |plugin| {
+        // The list takes a moment to appear, and a second click does no harm.
+        play_until(&mut plugin, |plugin| {
+            screen.xdotool("click 1 sleep 0.3");
             plugin.saved_field("device").to_string().contains(&device)
         });
         plugin.close_editor();
