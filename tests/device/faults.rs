@@ -4,7 +4,7 @@ use crate::command::sinebank;
 use crate::double::{self, arm, fired, for_each_case, heal, isolated, times_fired};
 use crate::player::{LIGHT, PATIENCE, Player};
 use crate::streaming::music;
-use sinebank::internal::bank::error_db;
+use sinebank::internal::bank::{Load, error_db};
 use sinebank::internal::engine::{DeviceChoice, DeviceState, Pacing};
 use std::time::{Duration, Instant};
 
@@ -122,6 +122,27 @@ fn a_stall_for_ever_holds_up_neither_removal_nor_exit() {
             }
         },
     );
+}
+
+#[test]
+fn launches_of_growing_size_can_come_from_many_threads_at_once() {
+    isolated(|| {
+        std::thread::scope(|scope| {
+            for thread in 0..4 {
+                scope.spawn(move || {
+                    for step in 1..=6 {
+                        let load = Load {
+                            span_samples: 64 * (4 * step + thread),
+                            ..LIGHT
+                        };
+                        let status =
+                            Player::with(DeviceChoice::OpenCl, load, Pacing::Offline).play(60);
+                        assert_eq!(status.frames.cpu, 0, "{status:?}");
+                    }
+                });
+            }
+        });
+    });
 }
 
 #[test]

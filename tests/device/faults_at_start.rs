@@ -157,11 +157,30 @@ fn small_limits_are_kept_to() {
 }
 
 #[test]
+fn auto_has_a_gpu_ready_before_a_long_window_needs_it() {
+    isolated(|| {
+        arm("clGetDeviceInfo gpu");
+        let long = Load {
+            bins: AUTO_GPU_FROM_OSCILLATORS,
+            ..LIGHT
+        };
+        let mut player = Player::with(DeviceChoice::Auto, long, Pacing::RealTime);
+        player.set_load(LIGHT);
+        assert_eq!(
+            player.play_until_state(DeviceState::Standby).frames.device,
+            0
+        );
+        assert!(double::calls().contains("clEnqueueNDRangeKernel"));
+    });
+}
+
+#[test]
 fn auto_uses_a_gpu_only_under_a_heavy_load() {
     isolated(|| {
         arm("clGetDeviceInfo gpu");
         let heavy = Load {
-            bins: AUTO_GPU_FROM_OSCILLATORS * 3 / 4,
+            bins: AUTO_GPU_FROM_OSCILLATORS / 8,
+            voices: 12,
             ..LIGHT
         };
         let mut player = Player::with(DeviceChoice::Auto, heavy, Pacing::RealTime);

@@ -44,9 +44,13 @@ fn overload(pacing: Pacing, may_shed: bool) -> (f64, DeviceStatus) {
     };
     (0..40).for_each(|_| _ = play());
     let allocations = violation_count();
-    let error = assert_no_alloc(play).unwrap();
-    assert!(pacing == Pacing::Offline || violation_count() == allocations);
-    (error, link.status())
+    let error = if pacing == Pacing::RealTime {
+        assert_no_alloc(play)
+    } else {
+        play()
+    };
+    assert_eq!(violation_count(), allocations);
+    (error.unwrap(), link.status())
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod plain;
 mod program;
 mod session;
 mod trial;
+mod turn;
 
 pub use catalogue::{device_list, device_list_if_ready, refresh_device_list};
 pub use error::DeviceError;

@@ -6,6 +6,7 @@ use super::error::DeviceError;
 use super::launch::{LaunchTimes, Launcher, Sizes, Wait, groups_per_job};
 use super::list::{DeviceInfo, DeviceKind};
 use super::program::BankProgram;
+use super::turn::Turn;
 use super::{StillWanted, catalogue};
 use crate::bank::{CpuEngine, Frame, FrameLayout, Load, error_db};
 use opencl3::error_codes::CL_INVALID_BUFFER_SIZE;
@@ -172,7 +173,9 @@ impl Session {
             jobs,
             ..sizes(self.cutting, self.samples.len(), (upload, frames))
         };
+        let turn = (self.program.device.kind == DeviceKind::Cpu).then(Turn::take);
         let times = self.launcher.launch(sizes, wait)?;
+        drop(turn);
         let results = self.launcher.results().chunks(sizes.results / frames);
         for (index, (expectation, result)) in self.expectations.drain(..).zip(results).enumerate() {
             for (sample, &bits) in self.samples.iter_mut().zip(result) {

@@ -12,12 +12,14 @@ use super::program::BankProgram;
 use super::{Session, StillWanted};
 use crate::bank::Load;
 use serde::{Deserialize, Serialize};
+use std::ffi::OsString;
 use std::io::{Read, Seek, Write};
 use std::process::{Command, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 const TASK_VARIABLE: &str = "SINEBANK_TRIAL";
+const DRIVERS_VARIABLE: &str = "OCL_ICD_FILENAMES";
 /// Marks the helper's lines, since drivers print too.
 const STARTED: &str = "\nsinebank-trial started\n";
 const ANSWER: &str = "\nsinebank-trial answer ";
@@ -64,10 +66,14 @@ pub fn run(task: &Task, wanted: StillWanted) -> Result<Option<DeviceList>, Devic
 }
 
 fn start(task: &Task) -> std::io::Result<(std::process::Child, std::fs::File)> {
+    // Khronos's loader cuts this list short in place, so it is read before that is ever loaded.
+    static DRIVERS: LazyLock<Option<OsString>> =
+        LazyLock::new(|| std::env::var_os(DRIVERS_VARIABLE));
     // A file never fills up, as a pipe would.
     let output = tempfile::tempfile()?;
     let child = helper_command()?
         .env(TASK_VARIABLE, serde_json::to_string(task)?)
+        .envs(DRIVERS.iter().map(|list| (DRIVERS_VARIABLE, list)))
         .stdout(output.try_clone()?)
         .stderr(Stdio::null())
         .spawn()?;

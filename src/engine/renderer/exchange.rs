@@ -3,6 +3,7 @@
 //! Frames are numbered from 1. Both sides only ever *try* a slot's locks, so nobody sleeps on one
 //! and releasing it never calls the system. Whoever finds a slot busy does without it.
 
+use super::demand::Demand;
 use super::status::FrameCounts;
 use crate::bank::{Frame, FrameLayout};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -54,7 +55,8 @@ pub struct Exchange {
     newest: AtomicU64,
     /// Frames up to this one are no longer wanted.
     passed: AtomicU64,
-    /// Whether the load is one that `auto` gives to a GPU.
+    /// The two parts of the `Demand`.
+    pub likely: AtomicBool,
     pub heavy: AtomicBool,
     /// Whether the choice of device now calls for another delay.
     pub outdated: AtomicBool,
@@ -78,10 +80,16 @@ impl Exchange {
             layout,
             newest: AtomicU64::new(0),
             passed: AtomicU64::new(0),
+            likely: AtomicBool::new(false),
             heavy: AtomicBool::new(false),
             outdated: AtomicBool::new(false),
             tally: Tally::default(),
         }
+    }
+
+    pub fn publish(&self, demand: Demand) {
+        self.likely.store(demand.likely, Relaxed);
+        self.heavy.store(demand.heavy, Relaxed);
     }
 
     fn slot(&self, number: u64) -> &Slot {

@@ -1,10 +1,11 @@
 //! The audio thread's side: each frame goes in, and its samples come out a fixed delay later.
 
+use super::demand::LoadMeter;
 use super::exchange::Exchange;
 use super::fallback::Fallback;
 use super::link::{DeviceLink, Doorbell};
 use super::log::StatusLog;
-use super::timing::{AUTO_GPU_FROM_OSCILLATORS, Pacing, RenderTiming};
+use super::timing::{Pacing, RenderTiming};
 use super::worker::LAUNCH_PATIENCE;
 use super::{DeviceChoice, DeviceError};
 use crate::bank::{Frame, FrameLayout};
@@ -12,10 +13,6 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::sync::{Arc, PoisonError};
 use std::time::Instant;
 
-/// The load is a running mean over about this many frames.
-const LOAD_FRAMES: f32 = 32.0;
-/// `auto` goes back to the CPU below this share of the load at which it left.
-const LOAD_HYSTERESIS: f32 = 0.75;
 /// Offline, the worker is woken this many times in each delay, so that it has frames to batch.
 const OFFLINE_BATCHES: usize = 4;
 
@@ -44,7 +41,7 @@ pub struct Renderer {
     /// One for each frame under way, by its number.
     tickets: Vec<Ticket>,
     pacing: Pacing,
-    load: f32,
+    meter: LoadMeter,
     fallback: Fallback,
     exchange: Arc<Exchange>,
     doorbell: triple_buffer::Output<Doorbell>,
@@ -65,12 +62,14 @@ impl Renderer {
             delay_frames + 1
         };
         let exchange = Arc::new(Exchange::new(layout.clone(), slots));
+        let meter = LoadMeter::new(&layout, timing.pacing);
+        exchange.publish(meter.demand);
         Self {
             frame: Frame::new(&layout),
             number: 0,
             tickets: (0..=delay_frames).map(ticket).collect(),
             pacing: timing.pacing,
-            load: 0.0,
+            meter,
             fallback: Fallback::new(&layout, timing),
             doorbell: link.attach(&exchange, timing, delay_frames),
             exchange,
@@ -154,15 +153,10 @@ impl Renderer {
     }
 
     fn post(&mut self) -> Route {
-        let (offline, was_heavy) = (
-            self.pacing == Pacing::Offline,
-            self.exchange.heavy.load(Relaxed),
-        );
-        let oscillators = self.frame.oscillator_count() * self.exchange.layout.channels.div_ceil(2);
-        self.load += (oscillators as f32 - self.load) / LOAD_FRAMES;
-        let share = if was_heavy { LOAD_HYSTERESIS } else { 1.0 };
-        let heavy = self.load >= share * AUTO_GPU_FROM_OSCILLATORS as f32;
-        self.exchange.heavy.store(heavy, Relaxed);
+        let offline = self.pacing == Pacing::Offline;
+        let demand_changed = self.meter.measure(&self.frame);
+        self.exchange.publish(self.meter.demand);
+        let heavy = self.meter.demand.heavy;
 
         let batch_frames = if offline {
             self.delay_frames() / OFFLINE_BATCHES
@@ -182,7 +176,7 @@ impl Renderer {
             return Route::Rendered;
         }
         let has_batch = offer && self.number.is_multiple_of(batch_frames as u64);
-        if let Some((_, thread)) = doorbell.filter(|_| has_batch || heavy != was_heavy) {
+        if let Some((_, thread)) = doorbell.filter(|_| has_batch || demand_changed) {
             // An atomic swap, and a futex or semaphore if the worker sleeps: no lock.
             thread.unpark();
         }

@@ -1,4 +1,4 @@
-//! How long a device is given to answer, and from what load it is worth asking.
+//! How long a device is given to answer.
 
 use super::DeviceChoice;
 
@@ -7,10 +7,6 @@ const LONGEST_ALLOWANCE_SAMPLES: usize = 1024;
 /// Offline, this much sound is under way at once, within `OFFLINE_FRAMES`.
 const OFFLINE_SECONDS: f32 = 0.17;
 const OFFLINE_FRAMES: std::ops::RangeInclusive<usize> = 8..=32;
-
-/// Oscillators in a frame, counting each pair of channels, from which `auto` uses a GPU.
-/// `docs/measurements/gpu.md` has the measurements behind it.
-pub const AUTO_GPU_FROM_OSCILLATORS: usize = 12_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pacing {

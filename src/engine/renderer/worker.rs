@@ -112,7 +112,7 @@ impl Worker {
 
     fn find_and_serve(&self, exchange: &Exchange, pacing: Pacing) -> Result<(), DeviceError> {
         // `auto` leaves the driver out of the process until there is work for it.
-        let is_needed = || self.choice != DeviceChoice::Auto || exchange.heavy.load(Relaxed);
+        let is_needed = || self.choice != DeviceChoice::Auto || exchange.likely.load(Relaxed);
         if pacing == Pacing::Offline && !is_needed() {
             self.tell(Report::stand_by);
             if !self.park_until(LONGEST_PARK, is_needed) {
