@@ -191,8 +191,8 @@ fn auto_uses_a_gpu_only_under_a_heavy_load() {
 
         player.set_load(heavy);
         player.play_until(|status| {
-            // PoCL is a slow GPU.
-            std::thread::sleep(std::time::Duration::from_millis(10));
+            // PoCL is a slow GPU, so the music slows down until it keeps up.
+            std::thread::sleep(std::time::Duration::from_millis(5 * status.frames.late));
             status.frames.device > 5
         });
         player.set_load(LIGHT);
