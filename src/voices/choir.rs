@@ -27,7 +27,6 @@ pub struct Choir {
     keyboard: Keyboard,
     separation: Separation,
     harmonics: Harmonics,
-    k: [f32; 2],
     peaks: Peaks,
     haze: Haze,
     listener: Listener,
@@ -61,7 +60,6 @@ impl Choir {
             keyboard: Keyboard::new(plan),
             separation: Separation::new(plan),
             harmonics: Harmonics::new(max_hills),
-            k: [super::knob("h_on", 1.0), super::knob("h_rest", 0.0)],
             peaks: Peaks::new(plan),
             haze: Haze::new(plan, input_channels, max_hills, frozen),
             listener: Listener::new(plan, input_channels, max_hills),
@@ -93,9 +91,6 @@ impl Choir {
 
     /// Whether the next frame will shift nothing, so that the analysis can be exact.
     pub fn is_resting(&self, controls: &Controls) -> bool {
-        if self.k[1] > 0.0 {
-            return true;
-        }
         let is_unshifted = |part: Part| playable(part.semitones + part.trim_semitones) == 0.0;
         controls.get(Control::SHIFT_HZ) == 0.0
             && controls.midi_mode() != MidiMode::Absolute
@@ -197,8 +192,7 @@ impl Choir {
             self.listener.track(analyser);
         }
         // Classic keeps its free-running bins, which are its sound.
-        let regroups =
-            is_absolute && !is_hazy && self.plan.mode != Mode::Classic && self.k[0] > 0.0;
+        let regroups = is_absolute && !is_hazy && self.plan.mode != Mode::Classic;
         (self.harmonics).regroup(partials, self.listener.fundamental.filter(|_| regroups));
         if snaps || is_hazy {
             self.peaks.update(partials, main_power);

@@ -21,8 +21,3 @@ pub use choir::{Choir, MAX_VOICES};
 pub use frozen::{FrozenLink, FrozenSpectrum};
 pub use note_event::NoteEvent;
 pub use scale::scale_notes;
-
-// LAB
-fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}

@@ -7,9 +7,12 @@ use crate::voices::tracker::Pitch;
 pub const MAX_CHORD_NOTES: usize = 15;
 /// The owner of a hill that belongs to no note.
 pub const NO_NOTE: usize = MAX_CHORD_NOTES;
-/// A note must last this long before it takes hills from others, and may go missing for as long.
+/// A note must last this long before it takes hills from others.
 const PROOF_SECONDS: f32 = 0.02;
-const GRACE_SECONDS: f32 = 0.04;
+/// By then the window has filled with it, and its pitch can be relied on.
+const SETTLING_SECONDS: f32 = 0.08;
+/// It may go missing for as long as it has lasted, up to this, unless one voice is all there is.
+const GRACE_SECONDS: f32 = 0.25;
 /// The tracker measures a note that has this share of the power.
 const SOLO_SHARE: f32 = 0.85;
 /// A note that moves further in one frame, 70 cents, is a new one.
@@ -22,7 +25,7 @@ const SCATTER: f32 = 0.006;
 /// How far a partial's skirts reach, in bins of the main window.
 const SKIRT_BINS: f32 = 4.0;
 /// What a rival must be cheaper by to take a hill from the note that had it.
-const LOYALTY: f32 = 1.0;
+const LOYALTY: f32 = 2.5;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ChordNote {
@@ -31,6 +34,12 @@ pub struct ChordNote {
     pub serial: u32,
     heard_seconds: f32,
     missed_seconds: f32,
+}
+
+impl ChordNote {
+    pub fn is_settled(&self) -> bool {
+        self.heard_seconds >= SETTLING_SECONDS
+    }
 }
 
 pub struct Chord {
@@ -77,7 +86,11 @@ impl Chord {
         loudest_power: f32,
         tracked: Option<Pitch>,
     ) {
-        self.finder.find(partials, loudest_power, tracked);
+        let is_known = |frequency: f32| {
+            let mut settled = self.notes.iter().flatten().filter(|note| note.is_settled());
+            settled.any(|note| (frequency / note.series.frequency - 1.0).abs() < STEP_LIMIT / 2.0)
+        };
+        self.finder.find(partials, loudest_power, tracked, is_known);
         let solo = tracked.and_then(|pitch| self.measure_soloist(pitch, loudest_power));
 
         let hop_seconds = self.plan.hop_seconds();
@@ -85,7 +98,11 @@ impl Chord {
         for index in 0..self.finder.found.len() {
             self.hear(self.finder.found[index], solo == Some(index));
         }
-        let grace_seconds = if solo.is_some() { 0.0 } else { GRACE_SECONDS };
+        let grace_seconds = if solo.is_some() && self.finder.found.len() == 1 {
+            0.0
+        } else {
+            GRACE_SECONDS
+        };
         for slot in &mut self.notes {
             slot.take_if(|note| note.missed_seconds > grace_seconds.min(note.heard_seconds));
         }

@@ -11,8 +11,11 @@ use std::ops::Range;
 pub const MAX_SERIES: usize = 10;
 pub const MAX_HARMONIC: usize = 32;
 const FUNDAMENTALS_HZ: Range<f32> = 27.0..4300.0;
-/// Against the strongest partial: −25 dB for a fundamental, −60 dB for a harmonic.
+/// Against the strongest partial, −25 dB.
 const FUNDAMENTAL_POWER: f32 = 3e-3;
+/// A note that is already known may fade to −50 dB.
+const FADED_POWER: f32 = 1e-5;
+/// −60 dB.
 const HARMONIC_POWER: f32 = 1e-6;
 /// How far a harmonic may lie from where the last one points: 24 cents, and for a soloist, whose
 /// pitch moves within the window, 60.
@@ -62,6 +65,7 @@ impl SeriesFinder {
         partials: impl Iterator<Item = (f32, f32)>,
         loudest_power: f32,
         tracked: Option<Pitch>,
+        is_known: impl Fn(f32) -> bool,
     ) {
         self.partials.clear();
         let audible = partials.filter(|&(_, power)| power > HARMONIC_POWER * loudest_power);
@@ -77,8 +81,13 @@ impl SeriesFinder {
         let solo = tracked.filter(|pitch| pitch.clarity > SOLO_CLARITY);
         for index in 0..self.partials.len() {
             let partial = self.partials[index];
+            let least_power = if is_known(partial.frequency) {
+                FADED_POWER
+            } else {
+                FUNDAMENTAL_POWER
+            };
             if !partial.is_explained
-                && partial.power > FUNDAMENTAL_POWER * loudest_power
+                && partial.power > least_power * loudest_power
                 && FUNDAMENTALS_HZ.contains(&(partial.frequency / self.cycles_per_hz))
                 && self.found.len() < MAX_SERIES
             {

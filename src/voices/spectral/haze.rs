@@ -227,9 +227,9 @@ impl Haze {
         self.grip = Grip::Waiting {
             most_power: most_power.max(power),
         };
-        if self.heard_samples
-            > self.plan.look_ahead_samples + self.plan.longest_window_samples() / 2
-        {
+        // With little look-ahead, half of each window is forecast, which takes as much past again.
+        let longest = self.plan.longest_window_samples();
+        if self.heard_samples > longest.max(longest / 2 + self.plan.look_ahead_samples) {
             self.hold();
         }
     }

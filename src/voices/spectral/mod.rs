@@ -3,6 +3,7 @@
 mod gaussian;
 mod haze;
 mod lines;
+mod medians;
 mod noise;
 mod separation;
 mod weave;

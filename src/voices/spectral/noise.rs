@@ -14,7 +14,8 @@ use rustfft::num_complex::Complex32;
 pub const CELL_HZ: f32 = 16.0;
 /// Up to 24 kHz.
 pub const MAX_CELLS: usize = 1500;
-const WANDER_SECONDS: f32 = 0.04;
+/// Any slower, and the cells' even spacing shows as an echo after 1 / `CELL_HZ`.
+const WANDER_SECONDS: f32 = 0.011;
 const SEED: u64 = 1;
 
 pub const fn values_per_cell(channels: usize) -> usize {

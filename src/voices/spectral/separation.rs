@@ -1,63 +1,58 @@
 //! `tone` and `percussion`: a median over past frames finds what is held, and a median across
 //! frequency finds what is broad. Every hill is shared between the two, so they add up to it.
 
+use super::medians::{LANES, Rows, select_in_columns};
 use crate::analysis::{Partials, Plan};
 use crate::controls::{Control, Controls};
-use crate::voices::knob; // LAB
-use multiversion::multiversion;
 
-/// The present frame and those kept from before.
-const TIME_ROWS: usize = 11;
-const ROW_SECONDS: f32 = 0.032;
+/// Between the frames that are kept.
+const ROW_SECONDS: f32 = 0.043;
 const FREQUENCY_BINS: usize = 17;
+/// A partial is tone once it has lasted and stands this many times above the usual change round it,
+const LASTING_MARGIN: f32 = 5.0;
+/// and then up to this many times its held level.
+const HELD_HEADROOM: f32 = 1.15;
+/// A new or wavering one is tone at once if it stands out this far, and lies above the drums' own
+/// pitches.
+const NARROW_MARGIN: f32 = 16.0;
+const ABOVE_DRUMS_HZ: f32 = 260.0;
 const LEVEL_GLIDE_SECONDS: f32 = 0.008;
-const LANES: usize = 8;
 const TINY: f32 = 1e-30;
 
 pub struct Separation {
-    /// Magnitudes of the main window, padded to whole lanes. The first is the present frame.
-    rows: [Vec<f32>; TIME_ROWS],
+    /// Of the main window.
+    magnitudes: Rows,
+    /// The median of `change` across frequency.
+    broad: Rows,
     hops_per_row: usize,
     hops_to_next_row: usize,
-    held: Vec<f32>,
     /// How far each bin is from what is held, mirrored past both ends.
     change: Vec<f32>,
-    broad: Vec<f32>,
+    above_drums_bins: f32,
     hill_gains: Vec<f32>,
     /// Of tone and percussion.
     levels: [f32; 2],
     level_approach: f32,
     is_running: bool,
-    k: [f32; 6],
 }
 
 impl Separation {
     pub fn new(plan: &Plan) -> Self {
         let window_samples = plan.window_samples[plan.main_window];
-        let row = vec![0.0; (window_samples / 2 + 1).next_multiple_of(LANES)];
+        let bins = (window_samples / 2 + 1).next_multiple_of(LANES);
         // The median must span well over twice the time that a hit stays in the window.
-        let row_samples = plan
-            .samples(knob("s_row", ROW_SECONDS))
-            .max(window_samples * 3 / 8);
+        let row_samples = plan.samples(ROW_SECONDS).max(window_samples * 3 / 8);
         Self {
-            rows: std::array::from_fn(|_| row.clone()),
+            magnitudes: Rows::new(bins),
+            broad: Rows::new(bins),
             hops_per_row: row_samples.div_ceil(plan.hop_samples),
             hops_to_next_row: 0,
-            held: row.clone(),
-            change: vec![0.0; row.len() + FREQUENCY_BINS],
-            broad: row,
+            change: vec![0.0; bins + FREQUENCY_BINS],
+            above_drums_bins: plan.cycles_per_sample(ABOVE_DRUMS_HZ) * window_samples as f32,
             hill_gains: Vec::with_capacity(plan.max_bins()),
             levels: [1.0; 2],
             level_approach: plan.approach_per_hop(LEVEL_GLIDE_SECONDS),
             is_running: false,
-            k: [
-                knob("s_margin", 4.0),
-                knob("s_cap", 1.3),
-                knob("s_prom", 30.0),
-                knob("s_lowhz", 250.0) / plan.sample_rate_hz * window_samples as f32,
-                0.0,
-                0.0,
-            ],
         }
     }
 
@@ -87,39 +82,31 @@ impl Separation {
                 *level = goal;
             }
         }
-        if self.levels == [1.0; 2] {
+        if self.levels == [1.0; 2] || partials.hills.is_empty() {
             self.is_running = false;
             return;
         }
-        self.remember(main_power);
-        if !partials.hills.is_empty() {
-            self.take_medians(main_power.len());
-            self.weigh_hills(partials, main_power);
-        }
-    }
-
-    fn remember(&mut self, main_power: &[f32]) {
-        let [present, past @ ..] = &mut self.rows;
-        for (magnitude, power) in present.iter_mut().zip(main_power) {
-            *magnitude = power.sqrt();
-        }
-        if !std::mem::replace(&mut self.is_running, true) {
-            past.iter_mut().for_each(|row| row.copy_from_slice(present));
-            self.hops_to_next_row = 0;
-        }
-        if self.hops_to_next_row == 0 {
-            past.rotate_right(1);
-            past[0].copy_from_slice(present);
-            self.hops_to_next_row = self.hops_per_row;
-        }
-        self.hops_to_next_row -= 1;
+        self.take_medians(main_power);
+        self.weigh_hills(partials, main_power);
     }
 
     /// The median across frequency is of the change, where a dense held chord leaves no mark.
-    fn take_medians(&mut self, bins: usize) {
-        median_of_rows(self.rows.each_ref().map(Vec::as_slice), &mut self.held);
-        let reach = FREQUENCY_BINS / 2;
-        let pairs = self.rows[0].iter().zip(&self.held);
+    fn take_medians(&mut self, main_power: &[f32]) {
+        let begins = !std::mem::replace(&mut self.is_running, true);
+        let keeps = begins || self.hops_to_next_row == 1;
+        self.hops_to_next_row = if keeps {
+            self.hops_per_row
+        } else {
+            self.hops_to_next_row - 1
+        };
+
+        for (magnitude, power) in self.magnitudes.present.iter_mut().zip(main_power) {
+            *magnitude = power.sqrt();
+        }
+        self.magnitudes.update(begins, keeps);
+
+        let (reach, bins) = (FREQUENCY_BINS / 2, main_power.len());
+        let pairs = self.magnitudes.present.iter().zip(&self.magnitudes.usual);
         for (change, (present, held)) in self.change[reach..].iter_mut().zip(pairs) {
             *change = (present - held).abs();
         }
@@ -128,20 +115,22 @@ impl Separation {
             self.change[reach + bins - 1 + step] = self.change[reach + bins - 1 - step];
         }
         let neighbours: [_; FREQUENCY_BINS] = std::array::from_fn(|step| &self.change[step..]);
-        median_of_rows(neighbours, &mut self.broad);
+        select_in_columns(neighbours, reach, &mut self.broad.present);
+        self.broad.update(begins, keeps);
     }
 
     fn tone_share(&self, bin: usize) -> f32 {
-        let (present, held, broad) = (self.rows[0][bin], self.held[bin], self.broad[bin]);
-        let ahead_of = |rival: f32, margin: f32| {
-            let lead = (rival / (margin * broad + TINY)).min(1e3).powi(4);
+        let (present, held) = (self.magnitudes.present[bin], self.magnitudes.usual[bin]);
+        let outweighs = |value: f32, rival: f32| {
+            let lead = (value / (rival + TINY)).min(1e3).powi(4);
             lead / (1.0 + lead)
         };
-        let lasting = ahead_of(held, self.k[0]) * (self.k[1] * held / (present + TINY)).min(1.0);
-        // A note that has only just begun, or that wavers, is not yet held, but it is narrow.
-        // So are a kick and a tom, which lie lower.
-        let is_high = (bin as f32 / self.k[3] * 2.0 - 1.0).clamp(0.0, 1.0);
-        lasting.max(is_high * ahead_of(present, self.k[2]))
+        // Against the usual change, so that a chord does not duck under each hit.
+        let broad = self.broad.present[bin];
+        let lasting = outweighs(held, LASTING_MARGIN * broad.min(self.broad.usual[bin]))
+            * (HELD_HEADROOM * held / (present + TINY)).min(1.0);
+        let is_high = (bin as f32 / self.above_drums_bins * 2.0 - 1.0).clamp(0.0, 1.0);
+        lasting.max(is_high * outweighs(present, NARROW_MARGIN * broad))
     }
 
     fn weigh_hills(&mut self, partials: &mut Partials, main_power: &[f32]) {
@@ -165,26 +154,6 @@ impl Separation {
         for (phasors, &hill) in bins.zip(&partials.bin_hill) {
             let gain = self.hill_gains[hill as usize];
             phasors.iter_mut().for_each(|phasor| *phasor *= gain);
-        }
-    }
-}
-
-/// Each column's median, by swaps that carry the larger half to the end.
-#[multiversion(targets("x86_64+avx2+fma"))]
-fn median_of_rows<const ROWS: usize>(rows: [&[f32]; ROWS], medians: &mut [f32]) {
-    let rows = rows.map(|row| row.as_chunks::<LANES>().0);
-    for (column, medians) in medians.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-        let mut values = rows.map(|row| row[column]);
-        for end in (ROWS / 2..ROWS).rev() {
-            *medians = values[0];
-            for row in 0..end {
-                let next = values[row + 1];
-                for lane in 0..LANES {
-                    let (a, b) = (medians[lane], next[lane]);
-                    values[row][lane] = if a < b { a } else { b };
-                    medians[lane] = if a > b { a } else { b };
-                }
-            }
         }
     }
 }

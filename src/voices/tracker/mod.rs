@@ -8,7 +8,6 @@ mod lows;
 mod periods;
 
 use crate::analysis::{Analyser, Plan};
-use crate::voices::knob; // LAB
 use likeness::{stretches, summit, tapered_correlation, whole_lanes};
 use lows::Lows;
 use periods::{PITCHES_HZ, Period, Periods};
@@ -17,11 +16,19 @@ const WORKING_RATE_HZ: f32 = 12_000.0;
 /// Where there is look-ahead, the path is followed this far past the centre.
 const FORESIGHT_SECONDS: f32 = 0.03;
 /// Room for the windows of the lowest note, even with no look-ahead.
-const PAST_SECONDS: f32 = 3.6 / PITCHES_HZ.start;
+const PAST_SECONDS: f32 = 4.5 / PITCHES_HZ.start;
 /// −80 dBFS.
 const QUIETEST_POWER: f32 = 1e-8;
 /// Short periods are measured over several, to at least this lag.
 const MEASURED_LAG_SECONDS: f32 = 0.003;
+const MEASURED_WINDOW_PERIODS: f32 = 1.8;
+const MOST_TREND: f32 = 0.02;
+/// For listing periods.
+const WINDOW_SECONDS: f32 = 0.02;
+/// A sound becomes pitched above the first, and stays so above the second or through a short doubt.
+const SURE_CLARITY: f32 = 0.68;
+const HOLDING_CLARITY: f32 = 0.38;
+const DOUBT_SECONDS: f32 = 0.018;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Pitch {
@@ -41,7 +48,6 @@ pub struct Tracker {
     pitch: Option<Pitch>,
     doubt_seconds: f32,
     is_running: bool,
-    k: [f32; 7],
 }
 
 impl Tracker {
@@ -51,7 +57,7 @@ impl Tracker {
         let length = (plan.look_ahead_samples + plan.samples(PAST_SECONDS)) / step_samples + 32;
         let spare_samples = plan
             .look_ahead_samples
-            .saturating_sub(plan.samples(knob("t_spare", 0.012)));
+            .saturating_sub(plan.samples(0.6 * WINDOW_SECONDS));
         let foresight_hops = spare_samples.min(plan.samples(FORESIGHT_SECONDS)) / plan.hop_samples;
         Self {
             plan: plan.clone(),
@@ -63,15 +69,6 @@ impl Tracker {
             pitch: None,
             doubt_seconds: 0.0,
             is_running: false,
-            k: [
-                knob("t_win", 0.02),
-                knob("t_on", 0.7),
-                knob("t_off", 0.4),
-                knob("t_hold", 0.015),
-                knob("t_per", 2.0),
-                knob("t_min", 0.01),
-                knob("t_bias", 0.0),
-            ],
         }
     }
 
@@ -92,7 +89,7 @@ impl Tracker {
             (self.plan.look_ahead_samples - 1 - first.age_samples) as f32 - first.delay_samples;
         let centre = (first.samples.len() - 1) as f32 - newest_samples / self.step_samples as f32;
 
-        let window = whole_lanes((self.k[0] * self.rate_hz) as usize);
+        let window = whole_lanes((WINDOW_SECONDS * self.rate_hz) as usize);
         let ahead = centre + (self.foresight_samples / self.step_samples) as f32;
         self.periods
             .extend(loudest(&self.channels, ahead, window), ahead, window);
@@ -102,17 +99,17 @@ impl Tracker {
         let mut is_sure = false;
         for period in self.periods.path() {
             let clarity = period.map_or(0.0, |period| period.clarity);
-            is_sure = clarity > self.k[1] || (is_sure && period.is_some());
+            is_sure = clarity > SURE_CLARITY || (is_sure && period.is_some());
             chosen = period;
         }
         let is_trusted =
-            |period: &Period| is_sure || (self.pitch.is_some() && period.clarity > self.k[2]);
+            |period: &Period| is_sure || (self.pitch.is_some() && period.clarity > HOLDING_CLARITY);
         match chosen
             .filter(is_trusted)
             .zip(loudest(&self.channels, centre, window))
         {
             Some((period, signal)) => {
-                let lag = self.measure(signal, centre + self.k[6] * self.rate_hz, period.lag);
+                let lag = self.period_at(signal, centre, period.lag);
                 self.pitch = Some(Pitch {
                     frequency: 1.0 / (lag * self.step_samples as f32),
                     clarity: period.clarity,
@@ -121,7 +118,7 @@ impl Tracker {
             }
             None => {
                 self.doubt_seconds += self.plan.hop_seconds();
-                self.pitch.take_if(|_| self.doubt_seconds > self.k[3]);
+                self.pitch.take_if(|_| self.doubt_seconds > DOUBT_SECONDS);
             }
         }
     }
@@ -142,10 +139,31 @@ impl Tracker {
         self.is_running = true;
     }
 
-    /// The period at `centre`, near a rough one.
+    /// The period at `centre`, near a rough one. Where the input ends too soon to measure it there,
+    /// its trend is carried on.
+    fn period_at(&self, signal: &[f32], centre: f32, rough: f32) -> f32 {
+        let reach = (self.measured_periods(rough) * rough + self.measured_window(rough)) / 2.0;
+        let lateness = centre + reach - signal.len() as f32;
+        let latest = self.measure(signal, centre, rough);
+        if lateness <= 0.0 {
+            return latest;
+        }
+        let earlier = self.measure(signal, centre - lateness - reach / 2.0, latest);
+        let trend = (latest - earlier) / (reach / 2.0) * lateness;
+        latest + trend.clamp(-MOST_TREND * latest, MOST_TREND * latest)
+    }
+
+    fn measured_periods(&self, period: f32) -> f32 {
+        (MEASURED_LAG_SECONDS * self.rate_hz / period).ceil()
+    }
+
+    fn measured_window(&self, period: f32) -> f32 {
+        (MEASURED_WINDOW_PERIODS * period).max(WINDOW_SECONDS / 2.0 * self.rate_hz)
+    }
+
     fn measure(&self, signal: &[f32], centre: f32, period: f32) -> f32 {
-        let periods = (MEASURED_LAG_SECONDS * self.rate_hz / period).ceil();
-        let window = (self.k[4] * period).max(self.k[5] * self.rate_hz) as usize;
+        let periods = self.measured_periods(period);
+        let window = self.measured_window(period) as usize;
         let likeness = |lag: usize| {
             // An odd lag takes an odd window, so that every lag is centred on the same sample.
             let [earlier, later] = stretches(signal, centre, lag, window / 2 * 2 + lag % 2);

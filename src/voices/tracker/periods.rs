@@ -1,7 +1,6 @@
 //! Lists the likely periods of each frame, and finds the cheapest path through the lists.
 
 use super::likeness::{correlation, stretches, summit, whole_lanes};
-use crate::voices::knob; // LAB
 use std::collections::VecDeque;
 use std::ops::Range;
 
@@ -10,6 +9,11 @@ const MAX_CANDIDATES: usize = 8;
 const LEAST_CLARITY: f32 = 0.2;
 /// Costs are for this much time.
 const COST_SECONDS: f32 = 0.01;
+/// For each octave of a period's length, and of a leap between two frames.
+const OCTAVE_COST: f32 = 0.2;
+const LEAP_COST: f32 = 1.5;
+const NEGLIGIBLE_MISMATCH: f32 = 0.03;
+const RINGING_SECONDS: f32 = 0.008;
 
 #[derive(Clone, Copy, Default)]
 pub struct Period {
@@ -46,7 +50,6 @@ pub struct Periods {
     summits: Vec<Period>,
     rate_hz: f32,
     hop_weight: f32,
-    k: [f32; 5],
 }
 
 impl Periods {
@@ -60,13 +63,6 @@ impl Periods {
             summits: Vec::with_capacity(lags),
             rate_hz,
             hop_weight: hop_seconds / COST_SECONDS,
-            k: [
-                knob("t_oct", 0.3),
-                knob("t_jump", 1.5),
-                knob("t_floor", 0.02),
-                knob("t_ring", 0.008),
-                knob("t_wl", 1.0),
-            ],
         }
     }
 
@@ -84,7 +80,7 @@ impl Periods {
         let before = self.lists.front().copied().unwrap_or_default();
         let least_cost = before.cheapest().map_or(0.0, |period| period.cost);
         for (period, summit) in list.periods.iter_mut().zip(&self.summits) {
-            let leap = |past: &Period| self.k[1] * (summit.lag / past.lag).log2().abs();
+            let leap = |past: &Period| LEAP_COST * (summit.lag / past.lag).log2().abs();
             let ways = (before.periods().iter()).map(|past| past.cost - least_cost + leap(past));
             let way = ways.enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
             *period = Period {
@@ -111,12 +107,7 @@ impl Periods {
 
     fn find_summits(&mut self, signal: &[f32], centre: f32, window: usize) {
         for (lag, likeness) in self.likeness.iter_mut().enumerate() {
-            let [earlier, later] = stretches(
-                signal,
-                centre,
-                lag,
-                window.max(whole_lanes((self.k[4] * lag as f32) as usize)),
-            );
+            let [earlier, later] = stretches(signal, centre, lag, window.max(whole_lanes(lag)));
             *likeness = correlation(earlier, later);
         }
         // Any dull sound is like itself a moment later. A period comes after it has been unlike.
@@ -130,7 +121,8 @@ impl Periods {
                 let lag = lag as f32 + offset;
                 let clarity = self.lasting_clarity(lag, height);
                 // What repeats in one period also repeats in two, so length has a price.
-                let cost = ((1.0 - clarity).max(0.0) + self.k[2]).ln() + self.k[0] * lag.log2();
+                let cost = ((1.0 - clarity).max(0.0) + NEGLIGIBLE_MISMATCH).ln()
+                    + OCTAVE_COST * lag.log2();
                 self.summits.push(Period {
                     lag,
                     clarity,
@@ -144,7 +136,7 @@ impl Periods {
 
     /// The ringing of a formant repeats too, but dies away within a few of its cycles.
     fn lasting_clarity(&self, lag: f32, height: f32) -> f32 {
-        let multiples = (self.k[3] * self.rate_hz / lag).ceil();
+        let multiples = (RINGING_SECONDS * self.rate_hz / lag).ceil();
         let (mut sum, mut at) = (height, lag);
         for _ in 1..multiples as usize {
             let near = ((at + lag + 0.5) as usize).clamp(1, self.likeness.len() - 2);

@@ -1,0 +1,165 @@
+use crate::measure::*;
+use crate::rig::*;
+use crate::signals::*;
+use sinebank::internal::engine::NoteEvent;
+
+/// On a sine at the root, so that each note sounds at its own pitch.
+fn play(settings: &str, cues: &[(f32, Cue)]) -> Vec<f32> {
+    Rig::mono(&format!("midi-mode=relative {settings}")).play(&sine(note_hz(60.0), 2.0), cues)
+}
+
+#[track_caller]
+fn assert_notes(output: &[f32], notes: &[f32]) {
+    for &note in notes {
+        assert_partial(output, note_hz(note), 0.25, (1.0, 0.5), "note");
+    }
+    let expected_db = 10.0 * (notes.len() as f32 * 0.25 * 0.25 / 2.0).log10();
+    assert!(
+        (level_db(output) - expected_db).abs() < 0.2,
+        "another note sounds"
+    );
+}
+
+#[test]
+fn a_note_sounds_within_one_hop_and_nothing_without_one() {
+    for mode in MODES {
+        let hop = Rig::mono(mode).shifter.hop_samples() as f32 / RATE as f32;
+        for start in [0.5, 0.5013, 0.5031, 0.5044] {
+            let output = play(mode, &[(start, on(0, 96)), (1.0, off(0, 96))]);
+            assert!(is_silent(span(&output, 0.0, start - hop)), "{mode}");
+            assert!(
+                level_db(span(&output, start + hop - 0.001, start + hop)) > -25.0,
+                "{mode}"
+            );
+            assert!(is_silent(span(&output, 1.12, 2.0)), "{mode}");
+        }
+    }
+}
+
+#[test]
+fn notes_transpose_from_the_root_in_place_of_the_voices() {
+    let output = play(
+        "root=57 pitch=1 voice2-on=on",
+        &[(0.0, on(0, 57)), (0.0, on(3, 64))],
+    );
+    assert_notes(span(&output, 0.5, 1.5), &[61.0, 68.0]);
+}
+
+#[test]
+fn velocity_sets_the_level() {
+    let soft = Cue::Note(NoteEvent::On {
+        channel: 0,
+        key: 67,
+        velocity: 0.2,
+    });
+    for (settings, amplitude) in [("", 0.05), ("velocity=50", 0.15), ("velocity=0", 0.25)] {
+        let output = play(settings, &[(0.0, soft.clone())]);
+        assert_partial(
+            span(&output, 0.5, 1.0),
+            note_hz(67.0),
+            amplitude,
+            (1.0, 0.2),
+            settings,
+        );
+    }
+}
+
+#[test]
+fn attack_and_release_take_their_time() {
+    let output = play(
+        "attack=400 release=600",
+        &[(0.2, on(0, 72)), (1.0, off(0, 72))],
+    );
+    for (time, db) in [(0.4, -21.0), (0.7, -15.0), (1.3, -27.0)] {
+        assert!(
+            (level_db(span(&output, time - 0.01, time + 0.01)) - db).abs() < 0.7,
+            "{time}"
+        );
+    }
+    assert!(is_silent(span(&output, 1.63, 2.0)));
+}
+
+#[test]
+fn the_pedal_holds_notes_on_its_channel() {
+    let cues = [
+        (0.0, on(0, 64)),
+        (0.0, on(1, 67)),
+        (0.0, on(0, 72)),
+        (0.1, off(0, 72)),
+        (0.1, controller(0, 64, 127)),
+        (0.2, off(0, 64)),
+        (0.2, off(1, 67)),
+        (1.0, controller(0, 64, 0)),
+    ];
+    let output = play("", &cues);
+    assert_notes(span(&output, 0.4, 0.9), &[64.0]);
+    assert!(is_silent(span(&output, 1.12, 2.0)));
+}
+
+#[test]
+fn panic_messages_end_notes_even_under_the_pedal() {
+    let choke = Cue::Note(NoteEvent::Choke {
+        channel: 0,
+        key: 64,
+    });
+    for (end, silent_from) in [
+        (controller(0, 123, 0), 1.35),
+        (controller(0, 120, 0), 1.05),
+        (choke, 1.05),
+    ] {
+        let output = play(
+            "release=300",
+            &[(0.0, controller(0, 64, 127)), (0.0, on(0, 64)), (1.0, end)],
+        );
+        assert_notes(span(&output, 0.4, 0.9), &[64.0]);
+        assert!(is_silent(span(&output, silent_from, 2.0)));
+    }
+}
+
+#[test]
+fn bend_and_tuning_reach_their_own_notes_past_the_scale() {
+    let tuning = Cue::Note(NoteEvent::Tuning {
+        channel: 1,
+        key: 72,
+        semitones: 0.3,
+    });
+    let cues = [
+        (0.0, on(0, 64)),
+        (0.0, on(1, 72)),
+        (0.0, on(1, 79)),
+        (0.1, bend(0, -0.5)),
+        (0.1, tuning),
+    ];
+    for settings in ["bend-range=7", "bend-range=7 scale=major"] {
+        assert_notes(span(&play(settings, &cues), 0.5, 1.5), &[60.5, 72.3, 79.0]);
+    }
+}
+
+#[test]
+fn mpe_bends_each_note_and_the_master_bends_all() {
+    let range =
+        [(101, 0), (100, 0), (6, 24)].map(|(number, value)| (1.0, controller(1, number, value)));
+    let notes = [
+        (0.0, on(1, 60)),
+        (0.0, on(2, 79)),
+        (0.1, bend(1, 0.125)),
+        (0.1, bend(0, 0.5)),
+    ];
+    let output = play("mpe=on", &[&notes[..], &range].concat());
+    assert_notes(span(&output, 0.4, 0.9), &[67.0, 80.0]);
+    assert_notes(span(&output, 1.2, 1.8), &[64.0, 80.0]);
+}
+
+#[test]
+fn a_seventeenth_note_takes_the_oldest_without_a_click() {
+    let keys: Vec<u8> = (0..17).map(|n| 46 + 2 * n).collect();
+    let cues: Vec<_> = (keys
+        .iter()
+        .map(|&key| (if key == 78 { 0.8 } else { 0.0 }, on(0, key))))
+    .collect();
+    let output = play("", &cues);
+    let notes: Vec<f32> = keys.iter().map(|&key| key.into()).collect();
+    assert_notes(span(&output, 0.3, 0.75), &notes[..16]);
+    assert_notes(span(&output, 1.0, 1.8), &notes[1..]);
+    assert!(sharpest_edge(span(&output, 0.5, 1.5)) < 1e-3);
+}

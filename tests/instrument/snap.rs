@@ -1,0 +1,121 @@
+use crate::measure::*;
+use crate::rig::*;
+use crate::signals::*;
+
+/// Judges those of the first eight harmonics that lie over 50 Hz from any other.
+fn assert_chord_moves(settings: &str, from: &[f32], to: &[f32]) {
+    let output = Rig::mono(settings).play(&chord(from, 1.6), &[]);
+    let all = || {
+        from.iter()
+            .flat_map(|&note| (1..=10).map(move |n| n as f32 * note_hz(note)))
+    };
+    let mut judged = 0;
+    for (&from, &to) in from.iter().zip(to) {
+        for number in (1..=8).map(|number| number as f32) {
+            if all()
+                .filter(|hz| (hz - number * note_hz(from)).abs() <= 50.0)
+                .count()
+                == 1
+            {
+                let case = format!("{settings}, harmonic {number} of {from}");
+                assert_partial(
+                    span(&output, 0.6, 1.5),
+                    number * note_hz(to),
+                    0.1 / number,
+                    (3.0, 3.0),
+                    &case,
+                );
+                judged += 1;
+            }
+        }
+    }
+    assert!(judged >= 5);
+}
+
+#[test]
+fn c_major_becomes_c_minor() {
+    for mode in MODES {
+        for c in [48.0, 60.0, 72.0] {
+            assert_chord_moves(
+                &format!("{mode} scale=minor"),
+                &[c, c + 4.0, c + 7.0],
+                &[c, c + 3.0, c + 7.0],
+            );
+        }
+    }
+}
+
+#[test]
+fn each_note_of_a_mistuned_chord_moves_on_its_own() {
+    assert_chord_moves(
+        "key=D scale=major",
+        &[57.3, 61.7, 66.4],
+        &[57.0, 62.0, 66.0],
+    );
+    assert_chord_moves("scale=minor", &[52.0, 55.0, 60.0], &[51.0, 55.0, 60.0]);
+}
+
+#[test]
+fn controls_set_where_a_note_goes() {
+    let only_f = "scale=custom key=G scale-d=off scale-d-sharp=off scale-e=off scale-c-sharp=off";
+    for (settings, from, to) in [
+        ("scale=major", 61.0, 60.0),
+        ("scale=major", 61.3, 62.0),
+        ("scale=chromatic", 60.5, 60.0),
+        ("scale=chromatic", 60.6, 61.0),
+        ("scale=major snap=25", 60.8, 60.6),
+        ("scale=major snap=0", 60.8, 60.8),
+        ("scale=chromatic tuning=432", 69.0, 68.682),
+        ("scale=minor-pentatonic key=A", 65.0, 64.0),
+        ("scale=major voice1-pitch=4", 62.0, 65.0),
+        ("scale=major voice1-pitch=4", 60.0, 64.0),
+        (only_f, 63.0, 65.0),
+    ] {
+        let output = Rig::mono(settings).play(&chord(&[from], 0.8), &[]);
+        assert_partial(
+            span(&output, 0.3, 0.7),
+            3.0 * note_hz(to),
+            0.1 / 3.0,
+            (1.0, 0.5),
+            settings,
+        );
+    }
+}
+
+#[test]
+fn a_note_that_wavers_round_the_middle_stays_down() {
+    let output = Rig::mono("scale=major snap-speed=0").play(&vowel(61.0, 0.25, 1.5), &[]);
+    assert_eq!(
+        share_in_tune(span(&output, 0.3, 1.4), note_hz(60.0), 10.0),
+        1.0
+    );
+}
+
+#[test]
+fn a_slow_snap_glides() {
+    let output = Rig::mono("scale=major snap-speed=1500").play(&sine(note_hz(85.0), 3.0), &[]);
+    for (time, note) in [(0.5, 84.37), (2.8, 84.0)] {
+        assert_partial(
+            span(&output, time - 0.02, time + 0.02),
+            note_hz(note),
+            0.25,
+            (5.0, 0.5),
+            "glide",
+        );
+    }
+}
+
+#[test]
+fn a_note_without_its_fundamental_is_still_one_note() {
+    let partials: Vec<_> = (3..=10).map(|number| (number, 0.05)).collect();
+    let output = Rig::mono("scale=major").play(&harmonics(1.0, &partials, |_| note_hz(48.7)), &[]);
+    for (number, amplitude) in partials {
+        assert_partial(
+            span(&output, 0.4, 0.9),
+            number as f32 * note_hz(48.0),
+            amplitude,
+            (2.0, 0.5),
+            "harmonic",
+        );
+    }
+}
