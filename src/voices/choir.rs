@@ -14,7 +14,7 @@ use super::snap::Snap;
 use super::spectral::{Haze, Separation, fade_at_zero_hz};
 use crate::analysis::{Analyser, Envelope, Partials, Plan};
 use crate::bank::Frame;
-use crate::controls::{Control, Controls, MidiMode, Mode};
+use crate::controls::{Control, Controls, MidiMode};
 
 pub const MAX_VOICES: usize = MAX_NOTES;
 
@@ -95,7 +95,8 @@ impl Choir {
         controls.get(Control::SHIFT_HZ) == 0.0
             && controls.midi_mode() != MidiMode::Absolute
             && Scale::of(controls).is_none()
-            && !self.haze.is_wanted(controls)
+            // The exact analysis would let a hit that is still to come into a freeze.
+            && !controls.is_on(Control::FREEZE)
             && self.parts(controls).into_iter().flatten().all(is_unshifted)
             && self.singers.iter().all(Singer::is_at_rest)
     }
@@ -191,8 +192,7 @@ impl Choir {
         if (snaps || is_absolute) && self.haze.lingering_lines(controls).is_none() {
             self.listener.track(analyser);
         }
-        // Classic keeps its free-running bins, which are its sound.
-        let regroups = is_absolute && !is_hazy && self.plan.mode != Mode::Classic;
+        let regroups = is_absolute && !is_hazy;
         (self.harmonics).regroup(partials, self.listener.fundamental.filter(|_| regroups));
         if snaps || is_hazy {
             self.peaks.update(partials, main_power);

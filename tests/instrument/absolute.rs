@@ -5,7 +5,7 @@ use sinebank::StreamFormat;
 
 #[test]
 fn a_vowel_with_vibrato_lands_on_the_note() {
-    for (mode, cents) in MODES.into_iter().zip([3.0, 10.0, 30.0]) {
+    for (mode, cents) in MODES.into_iter().zip([3.0, 10.0, 10.0]) {
         for (sung, key) in [
             (40.0, 48),
             (47.3, 43),

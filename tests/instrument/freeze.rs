@@ -48,7 +48,8 @@ fn noise_holds_its_level_and_image_and_does_not_repeat() {
             let (left, right) = (span(&sides[0], 1.0, 3.0), span(&sides[1], 1.0, 3.0));
             let change_db = level_db(left) - level_db(&noise(1, 1.0));
             assert!(change_db.abs() < 1.0, "{mode}: {change_db}");
-            assert!((correlation(left, right) - likeness).abs() < 0.15, "{mode}");
+            let found = correlation(left, right);
+            assert!((found - likeness).abs() < 0.15, "{mode}: {found}");
             for lag in [rig.shifter.hop_samples(), 3000, 4096, 6000] {
                 assert!(
                     correlation(left, &left[lag..]).abs() < 0.15,
@@ -81,9 +82,13 @@ fn pitch_notes_and_scale_play_the_frozen_sound() {
 }
 
 #[test]
-fn a_freeze_over_silence_catches_the_first_sound_and_lets_go() {
-    let input = [silence(0.3), sine(440.0, 0.5), sine(700.0, 1.2)].concat();
-    for mode in MODES {
+fn a_freeze_over_silence_or_room_noise_catches_the_first_sound_and_lets_go() {
+    for (mode, room_gain) in MODES
+        .into_iter()
+        .flat_map(|mode| [(mode, 0.0), (mode, 0.02)])
+    {
+        let room = mix(&silence(0.3), &noise(1, 0.3), room_gain);
+        let input = [room, sine(440.0, 0.5), sine(700.0, 1.2)].concat();
         let output =
             Rig::mono(&format!("{mode} freeze=on")).play(&input, &[(1.4, set("freeze=off"))]);
         assert_partial(span(&output, 0.9, 1.3), 440.0, 0.25, (1.0, 0.5), mode);

@@ -41,7 +41,9 @@ pub fn assert_partial(
     case: &str,
 ) {
     const LAG: usize = 64;
-    let mut found_hz = hz;
+    let guesses = (-2..=2).map(|step| hz * (step as f32 * cents / 4800.0).exp2());
+    let guesses = guesses.map(|hz| (hz, phasor(samples, hz).norm()));
+    let mut found_hz = guesses.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap().0;
     for _ in 0..2 {
         let advance =
             phasor(&samples[LAG..], found_hz) / phasor(&samples[..samples.len() - LAG], found_hz);

@@ -59,7 +59,8 @@ pub fn vowel(note: f32, depth: f32, seconds: f32) -> Vec<f32> {
 }
 
 pub fn noise(seed: u64, seconds: f32) -> Vec<f32> {
-    let mut random = fastrand::Rng::with_seed(seed);
+    // Neighbouring seeds would give streams that are alike.
+    let mut random = fastrand::Rng::with_seed(seed).fork();
     silence(seconds)
         .iter()
         .map(|_| 0.4 * (random.f32() - 0.5))

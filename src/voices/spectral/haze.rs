@@ -22,6 +22,9 @@ const FULL_BLUR_HZ: f32 = 8.0;
 const TAIL_TIME_CONSTANTS: f32 = 27.7;
 /// −70 dBFS. A freeze waits for something louder.
 const SILENT_POWER: f32 = 1e-7;
+/// What it then hears below −40 dBFS may be only the room, and gives way to a sound 20 dB louder.
+const ROOM_POWER: f32 = 1e-4;
+const ABOVE_ROOM: f32 = 100.0;
 /// A loaded `freeze` switch reaches the frames later than its spectrum, by the look-ahead and
 /// whatever the host adds.
 const RESTORE_GRACE_SECONDS: f32 = 0.1;
@@ -43,6 +46,8 @@ pub struct Haze {
     weave: Weave,
     port: FrozenPort,
     grip: Grip,
+    /// The input power at which what is held gives way.
+    yields_to_power: f32,
     /// The haze's share of the output, 0 to 1.
     mix: f32,
     is_empty: bool,
@@ -65,6 +70,7 @@ impl Haze {
             weave: Weave::new(plan, max_hills),
             port: link.connect(plan, channels),
             grip: Grip::Loose,
+            yields_to_power: f32::INFINITY,
             mix: 0.0,
             is_empty: true,
             heard_samples: 0,
@@ -131,6 +137,9 @@ impl Haze {
         match self.grip {
             Grip::Loose => self.follow(partials, peaks, controls),
             Grip::Waiting { most_power } => self.catch(partials, peaks, most_power),
+            Grip::Held if total_power(peaks) > self.yields_to_power => {
+                (self.grip, self.heard_samples) = (Grip::Waiting { most_power: 0.0 }, 0);
+            }
             Grip::Held => {}
         }
 
@@ -162,7 +171,7 @@ impl Haze {
         };
         if controls.is_on(Control::FREEZE) {
             self.port.load(&mut self.lines.list, &mut self.noise.cells);
-            (self.grip, self.is_empty) = (Grip::Held, false);
+            (self.grip, self.is_empty, self.yields_to_power) = (Grip::Held, false, f32::INFINITY);
             self.rewind();
         } else if grace > self.plan.hop_samples {
             self.grace_samples = Some(grace - self.plan.hop_samples);
@@ -188,7 +197,7 @@ impl Haze {
                 && self.lingering_lines(controls).is_some()
                 && power.sum::<f32>() > SILENT_POWER
             {
-                self.hold();
+                self.hold(0.0);
             }
         }
     }
@@ -215,9 +224,9 @@ impl Haze {
 
     /// Holds the first frame whose windows are full, or the loudest of a sound too short for that.
     fn catch(&mut self, partials: &Partials, peaks: &[Peak], most_power: f32) {
-        let power: f32 = peaks.iter().map(|peak| peak.power).sum();
+        let power = total_power(peaks);
         if power < most_power / 2.0 {
-            return self.hold();
+            return self.hold(most_power);
         }
         self.feed(partials, peaks, 1.0);
         if power < SILENT_POWER && most_power == 0.0 {
@@ -230,7 +239,7 @@ impl Haze {
         // With little look-ahead, half of each window is forecast, which takes as much past again.
         let longest = self.plan.longest_window_samples();
         if self.heard_samples > longest.max(longest / 2 + self.plan.look_ahead_samples) {
-            self.hold();
+            self.hold(most_power);
         }
     }
 
@@ -246,7 +255,14 @@ impl Haze {
         self.noise.feed(partials, &self.lines.leftovers, approach);
     }
 
-    fn hold(&mut self) {
+    /// `awaited_power` is the most that it heard while it waited; 0 if it did not.
+    fn hold(&mut self, awaited_power: f32) {
+        let is_room = awaited_power > 0.0 && awaited_power < ROOM_POWER;
+        self.yields_to_power = if is_room {
+            ABOVE_ROOM * awaited_power
+        } else {
+            f32::INFINITY
+        };
         (self.grip, self.silent_time_constants) = (Grip::Held, 0.0);
         self.port.publish(&self.lines.list, &self.noise.cells);
     }
@@ -278,6 +294,10 @@ impl Haze {
             self.noise.cells.fill(0.0);
         }
     }
+}
+
+fn total_power(peaks: &[Peak]) -> f32 {
+    peaks.iter().map(|peak| peak.power).sum()
 }
 
 fn blur_mix(controls: &Controls) -> f32 {
