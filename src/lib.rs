@@ -19,7 +19,6 @@ mod controls;
 #[cfg(feature = "plugin")]
 mod editor;
 mod engine;
-mod lab; // LAB
 #[cfg(feature = "plugin")]
 mod plugin;
 mod presets;

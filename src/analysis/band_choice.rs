@@ -39,8 +39,8 @@ pub struct BandChoice {
     chosen: Vec<usize>,
     /// Which cells the last onset took over. Elsewhere a held sound keeps its long window.
     has_new_sound: Vec<bool>,
-    /// How much longer the longest window reaches back past that onset by far, and so mixes
-    /// what came before it into the attack.
+    /// How much longer the longest window is kept out of them, since it would mix what came
+    /// before into the attack.
     attack_samples: usize,
     scratch: Vec<[f32; 2]>,
     plan: Plan,
@@ -55,18 +55,8 @@ impl BandChoice {
         let cell_count = plan.cell_count;
         // The more of a window is forecast, the sparser it looks, and the clearer it must win.
         let margins: [f32; MAX_WINDOWS] = match plan.mode {
-            Mode::Live => [
-                crate::lab::knob("m0", 1.12),
-                crate::lab::knob("m1", 1.07),
-                1.0,
-                crate::lab::knob("m3", 1.02),
-            ],
-            Mode::Studio | Mode::Classic => [
-                crate::lab::knob("m0", 1.1),
-                1.0,
-                crate::lab::knob("m2", 1.0),
-                crate::lab::knob("m3", 1.02),
-            ],
+            Mode::Live => [1.12, 1.07, 1.0, 1.02],
+            Mode::Studio | Mode::Classic => [1.1, 1.0, 1.0, 1.02],
         };
         let handicap = |cell: usize, window: usize| {
             let Some(spectrum) = spectra.get(window) else {

@@ -83,7 +83,18 @@ impl ClassicBins {
         partials.join_strength = self.pull;
         spectrum.find_peaks(&mut self.peaks);
         for &peak in &self.peaks {
-            let followers = [peak - 1, peak + 1];
+            let power = |bin: u32| {
+                spectrum
+                    .power
+                    .get(bin as usize)
+                    .copied()
+                    .unwrap_or(f32::MAX)
+            };
+            let beyond = [(peak - 1, peak.wrapping_sub(2)), (peak + 1, peak + 2)].into_iter();
+            let still_falling = beyond
+                .filter(|&(near, far)| power(far) < power(near))
+                .map(|(_, far)| far);
+            let followers = [peak - 1, peak + 1].into_iter().chain(still_falling);
             partials.joins.extend(followers.map(|hill| Join {
                 hill,
                 leader: peak,

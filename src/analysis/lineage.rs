@@ -12,8 +12,9 @@ use std::array::from_fn;
 pub const HILL_POWER_SHARE: f32 = 0.375;
 /// At an onset, a hill that gains 6 dB belongs to the new sound.
 const RESTART_POWER_RISE: f32 = 4.0;
-/// A hill leaves its own past only for a path 6 dB louder; sooner, crossing partials drag each other.
-const PASS_WEIGHT: f32 = 0.25;
+/// A hill leaves its own past only for a path 13 dB louder. Any sooner, and partials that cross
+/// drag each other along.
+const PASS_WEIGHT: f32 = 0.05;
 
 /// Where a hill came from in the spectra.
 struct Site {
@@ -47,7 +48,6 @@ pub struct Lineage {
     slopes: Vec<f32>,
     sums: Vec<Sums>,
     seams: Seams,
-    k: [f32; 2],
 }
 
 impl Lineage {
@@ -63,10 +63,6 @@ impl Lineage {
                 .iter()
                 .map(|spectrum| vec![0; spectrum.power.len()])
                 .collect(),
-            k: [
-                crate::lab::knob("pass", 0.25),
-                crate::lab::knob("jump", 4.0),
-            ],
             seams: Seams::new(spectra, channels),
             slopes: vec![0.0; max_hills],
             sums: vec![Sums::default(); max_hills],
@@ -107,7 +103,7 @@ impl Lineage {
                 let frequency = position.max(0.0) * width;
                 past = hill_at(&self.past_edges, frequency, past);
                 let restarts = partials.onset_age_samples.is_some()
-                    && sums.power > self.k[1] * sums.past_power;
+                    && sums.power > RESTART_POWER_RISE * sums.past_power;
                 if restarts {
                     partials.restarts.push(partials.hills.len() as u32);
                 }
@@ -125,7 +121,7 @@ impl Lineage {
                     } else {
                         sums.power.min(sums.past_power)
                     } / sums.bins,
-                    pass: self.k[0] * power[first_bin].min(power[first_bin.saturating_sub(1)]),
+                    pass: PASS_WEIGHT * power[first_bin].min(power[first_bin.saturating_sub(1)]),
                 });
                 first_bin += sums.bins as usize;
             }

@@ -20,7 +20,7 @@ const FIRST_TICK_OVER_BACKGROUND: f64 = 4.0;
 const LEAST_BACKGROUND: f64 = 1e-11;
 
 pub struct OnsetFinder {
-    tick_samples: usize, k: [f64;2],
+    tick_samples: usize,
     /// The energy of each recent tick, oldest first.
     energies: VecDeque<f64>,
     /// The energy of the `RISE_TICKS` that end at each of them.
@@ -36,7 +36,7 @@ impl OnsetFinder {
     pub fn new(plan: &Plan) -> Self {
         let tick_samples = plan.samples(TICK_SECONDS);
         Self {
-            tick_samples, k: [crate::lab::knob("othr", 8.) as f64, crate::lab::knob("opeak", 2.) as f64],
+            tick_samples,
             energies: vec![0.0; BACKGROUND_TICKS + RISE_TICKS].into(),
             rises: vec![0.0; MEMORY_TICKS].into(),
             background: 0.0,
@@ -97,9 +97,9 @@ impl OnsetFinder {
         let usual = self.background / BACKGROUND_TICKS as f64 + LEAST_BACKGROUND;
         let stands_out = || {
             let mut earlier = self.rises.range(..MEMORY_TICKS - RISE_TICKS);
-            earlier.all(|&earlier| rise > self.k[1] * earlier)
+            earlier.all(|&earlier| rise > RISE_OVER_MEMORY * earlier)
         };
-        if rise > self.k[0] * usual * RISE_TICKS as f64
+        if rise > RISE_OVER_BACKGROUND * usual * RISE_TICKS as f64
             && self.scanned_to >= self.quiet_until
             && stands_out()
         {

@@ -6,7 +6,7 @@ use crate::controls::Mode;
 use std::collections::VecDeque;
 use std::f32::consts::FRAC_PI_2;
 
-const CUT_SECONDS: f32 = 0.0004;
+const CUT_SECONDS: f32 = 0.001;
 
 pub(super) struct Overlap {
     /// For each channel in turn, the finished hop and then the last frame's later half.
@@ -36,7 +36,7 @@ impl Overlap {
                 })
                 .collect(),
             onset_fade: vec![0.0; plan.hop_samples],
-            cut_samples: plan.samples(crate::lab::knob("cut", CUT_SECONDS)),
+            cut_samples: plan.samples(CUT_SECONDS),
             onsets: VecDeque::with_capacity(delay_frames + 1),
             delay_frames,
             read_samples: 0,

@@ -62,7 +62,9 @@ impl Drop for HostSide {
         let began = Instant::now();
         let window_thread = self.1.recv_timeout(TIMEOUT).ok().flatten();
         // It is this thread if no window was made.
-        if let Some(folder) = window_thread.filter(|folder| Some(folder) != thread_folder().as_ref()) {
+        if let Some(folder) =
+            window_thread.filter(|folder| Some(folder) != thread_folder().as_ref())
+        {
             while folder.exists() && began.elapsed() < TIMEOUT {
                 std::thread::sleep(Duration::from_millis(1));
             }

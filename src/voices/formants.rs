@@ -8,8 +8,8 @@ const MOST_BOOST: f32 = 5.0;
 /// stands above this earns it one step of boost.
 const HISS_DEPTH: f32 = 11.0;
 /// One frame's loudness may stray this far from the input's, as a factor of amplitude.
-const MOST_STRAY: f32 = 1.4;
-const LOUDNESS_SECONDS: f32 = 0.1;
+const MOST_STRAY: f32 = 1.25;
+const LOUDNESS_SECONDS: f32 = 0.05;
 
 /// Where one voice's resonances should lie.
 #[derive(Clone, Copy, Debug, PartialEq)]
