@@ -75,6 +75,18 @@ def test_the_pedal_and_the_wheel_reach_the_notes(bundle, tmp_path):
     assert np.abs(between(output, 2.1, 2.5)).max() < 1e-4
 
 
+def test_a_panic_mutes_the_instance_and_it_comes_back(bundle, monkeypatch):
+    monkeypatch.setenv("SINEBANK_PANIC_ON_KEY", "13")
+    track = Track(bundle, sine(440, 1))
+    track.plugin.set_parameter(track.index("Pitch"), (12 + 48) / 96)
+    track.plugin.add_midi_note(13, 127, 0.5, 0.1)
+    output = track.render()
+    assert_tone(between(output, 0.1, 0.4), 880)
+    assert np.abs(between(output, 0.46, 0.48)).max() < 0.02
+    track.plugin.clear_midi()
+    assert_tone(between(track.render(), 0.3, 0.8), 880)
+
+
 def test_removing_instances_straight_after_automation_does_not_abort_the_host(bundle):
     subprocess.run([sys.executable, __file__, bundle], check=True, timeout=600)
 

@@ -1,6 +1,10 @@
 """The bundled VST3 in pedalboard, a JUCE host that compensates latency."""
 
+import ctypes
 import re
+import subprocess
+import sys
+import threading
 import time
 
 import numpy as np
@@ -131,3 +135,19 @@ def test_typed_text(plugin):
     pitch = plugin._get_parameter("Pitch")
     for text, semitones in [("+7", 7), ("-12 st", -12), ("1.5x", 7.0196), ("3,5", 3.5)]:
         assert 96 * pitch.get_raw_value_for_text(text) - 48 == pytest.approx(semitones, abs=1e-3)
+
+
+def test_the_editor_opens_and_closes_and_the_host_then_quits_cleanly(bundle):
+    subprocess.run([sys.executable, __file__, bundle], check=True, timeout=300)
+
+
+if __name__ == "__main__":
+    # pedalboard sets no handler for X errors, and Xlib's own would end the process.
+    ignore = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)(lambda *_: 0)
+    ctypes.CDLL("libX11.so.6").XSetErrorHandler(ignore)
+    sinebank = pedalboard.load_plugin(sys.argv[1])
+    for _ in range(2):
+        close = threading.Event()
+        threading.Timer(1.5, close.set).start()
+        sinebank.show_editor(close)
+        assert_tone(steady(sinebank, sine(440, 1)), 440)
