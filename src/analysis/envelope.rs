@@ -21,6 +21,8 @@ const FLOOR_POWER_SHARE: f32 = 1e-10;
 const SUPPORT_REACH: f32 = 0.65;
 /// A formant between two harmonics can stand this many times higher than the louder.
 const MOST_OVERSHOOT: f32 = 2.0;
+/// From one support to the next the curve falls by 18 dB at most, even where the sound ends.
+const STEEPEST_STEP: f32 = 8.0;
 const SMOOTHING_SECONDS: f32 = 0.01;
 
 #[derive(Clone, Copy)]
@@ -135,7 +137,8 @@ impl Envelope {
                 power: hill.power.max(FLOOR_POWER_SHARE * loudest),
                 depth: 0.0,
             };
-            let reach = SUPPORT_REACH * spacing.max(LEAST_SPACING_SHARE * hill.frequency);
+            let blur = (LEAST_SPACING_SHARE * hill.frequency).min(most / 2.0);
+            let reach = SUPPORT_REACH * spacing.max(blur);
             match self.supports.last_mut() {
                 Some(last) if support.frequency - last.frequency < reach => {
                     if support.power > last.power {
@@ -148,9 +151,9 @@ impl Envelope {
             }
         }
         let mut hills = hills.iter().peekable();
+        let reach = 0.4 * spacing;
         for support in &mut self.supports {
             // A long window splits a harmonic with vibrato into several hills.
-            let reach = 0.4 * spacing.max(LEAST_SPACING_SHARE * support.frequency);
             let nearby = std::iter::from_fn(|| {
                 hills.next_if(|hill| hill.frequency < support.frequency + reach)
             });
@@ -160,6 +163,13 @@ impl Envelope {
                 .sum();
             support.depth = power.max(support.power).sqrt().recip();
         }
+        let mut neighbour = f32::INFINITY;
+        let mut soften = |support: &mut Support| {
+            support.depth = support.depth.min(STEEPEST_STEP * neighbour);
+            neighbour = support.depth;
+        };
+        self.supports.iter_mut().for_each(&mut soften);
+        self.supports.iter_mut().rev().for_each(&mut soften);
     }
 }
 
@@ -188,14 +198,22 @@ fn interpolate(supports: &[Support], above: usize, frequency: f32) -> f32 {
     if width <= 0.0 {
         return low.depth;
     }
-    let slope = |from: Support, to: Support| {
-        (to.depth - from.depth) / (to.frequency - from.frequency) * width
-    };
-    let (low_slope, high_slope) = (
-        slope(at(above.saturating_sub(2)), high),
-        slope(low, at(above + 1)),
-    );
     let (t, rise) = ((frequency - low.frequency) / width, high.depth - low.depth);
+    let slope = |from: Support, to: Support| {
+        let span = to.frequency - from.frequency;
+        if span > 0.0 {
+            (to.depth - from.depth) / span * width
+        } else {
+            rise
+        }
+    };
+    // Beside a cliff the slope is the gentler side's, or the last partial would sit below the edge.
+    let tangent = |outer: f32, depth: f32| {
+        let most = 2.0 * outer.abs().min(rise.abs()) + 0.5 * depth;
+        ((outer + rise) / 2.0).max(-most).min(most)
+    };
+    let low_slope = tangent(slope(at(above.saturating_sub(2)), low), low.depth);
+    let high_slope = tangent(slope(high, at(above + 1)), high.depth);
     let curve = low.depth
         + t * rise
         + t * (1.0 - t) * ((1.0 - t) * (low_slope - rise) - t * (high_slope - rise));

@@ -4,9 +4,12 @@ use crate::analysis::{Envelope, Hill, Plan};
 
 /// Levels here are binary logarithms of amplitude: 1 is 6 dB.
 const MOST_BOOST: f32 = 5.0;
-/// A band this far below the envelope's top is only noise and gets no boost. Each step that it
+/// A hill this far below the envelope's top is only noise and gets no boost. Each step that it
 /// stands above this earns it one step of boost.
 const HISS_DEPTH: f32 = 11.0;
+/// Hills further below the envelope are mostly the skirts of partials, whose power lies away
+/// from the frame's centre and is not heard. They do not count towards loudness.
+const SKIRT_DEPTH: f32 = 2.0;
 /// One frame's loudness may stray this far from the input's, as a factor of amplitude.
 const MOST_STRAY: f32 = 1.25;
 const LOUDNESS_SECONDS: f32 = 0.05;
@@ -61,13 +64,18 @@ impl Formants {
         let hiss_level = envelope.peak_level() - HISS_DEPTH;
         let mut powers = [f32::MIN_POSITIVE.sqrt(); 2];
         for (gain, hill) in gains.iter_mut().zip(hills) {
-            let level = envelope.level(hill.frequency);
-            let most = (level - hiss_level).clamp(0.0, MOST_BOOST);
-            powers[0] += hill.power * *gain * *gain;
-            *gain *= (envelope.level(hill.frequency * warp) - level)
+            let own_level = 0.5 * (hill.power + f32::MIN_POSITIVE).log2();
+            let level = envelope.level(hill.frequency).max(own_level);
+            let most = (own_level - hiss_level).clamp(0.0, MOST_BOOST);
+            let change = (envelope.level(hill.frequency * warp) - level)
                 .min(most)
                 .exp2();
-            powers[1] += hill.power * *gain * *gain;
+            if own_level > level - SKIRT_DEPTH {
+                let power = hill.power * *gain * *gain;
+                powers[0] += power;
+                powers[1] += power * change * change;
+            }
+            *gain *= change;
         }
 
         for (recent, power) in self.powers.iter_mut().zip(powers) {
