@@ -14,7 +14,7 @@ use super::snap::Snap;
 use super::spectral::{Haze, Separation, fade_at_zero_hz};
 use crate::analysis::{Analyser, Envelope, Partials, Plan};
 use crate::bank::Frame;
-use crate::controls::{Control, Controls, MidiMode};
+use crate::controls::{Control, Controls, MidiMode, Mode};
 
 pub const MAX_VOICES: usize = MAX_NOTES;
 
@@ -97,6 +97,8 @@ impl Choir {
             && Scale::of(controls).is_none()
             // The exact analysis would let a hit that is still to come into a freeze.
             && !controls.is_on(Control::FREEZE)
+            // In Live it reads a wavering sound 1 dB low, and a blur would play it so.
+            && !(self.plan.mode == Mode::Live && self.haze.is_wanted(controls))
             && self.parts(controls).into_iter().flatten().all(is_unshifted)
             && self.singers.iter().all(Singer::is_at_rest)
     }
