@@ -20,4 +20,5 @@ mod tracker;
 pub use choir::{Choir, MAX_VOICES};
 pub use frozen::{FrozenLink, FrozenSpectrum};
 pub use note_event::NoteEvent;
+#[cfg(feature = "plugin")]
 pub use scale::scale_notes;
