@@ -110,9 +110,23 @@ impl Analyser {
             self.forget_frames();
         }
         self.is_silent = is_silent;
-        if !is_silent && self.classic.is_none() {
-            self.forecast.prepare(&self.channels, self.horizon);
+        if self.uses_forecast() && !self.forecast.serves(self.horizon) {
+            self.forecast.renew(&self.channels, self.horizon);
         }
+    }
+
+    /// Between frames, spares the next one the work of a forecast.
+    pub fn forecast_early(&mut self) {
+        let frame_end = self.centre + self.plan.look_ahead_samples as i64;
+        let is_hiding = self.horizon < frame_end;
+        let next_horizon = frame_end + self.plan.hop_samples as i64;
+        if self.uses_forecast() && !is_hiding && !self.forecast.serves(next_horizon) {
+            self.forecast.renew(&self.channels, self.channels[0].now());
+        }
+    }
+
+    fn uses_forecast(&self) -> bool {
+        !self.is_silent && self.classic.is_none()
     }
 
     pub fn transform(&mut self) {

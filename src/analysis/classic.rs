@@ -5,6 +5,7 @@ use super::partials::{Hill, Join, Partials};
 use super::plan::Plan;
 use super::spectrum::Spectrum;
 use crate::trigonometry::{turns_of, wrap_turns};
+use multiversion::multiversion;
 use rustfft::num_complex::Complex32;
 
 /// Left wholly free, the bins of one held note cancel at some shifts, an octave up among them.
@@ -41,26 +42,20 @@ impl ClassicBins {
             spectrum.bin_width(),
         );
         spectrum.append_phasors(0..bins, &mut partials.bin_phasors);
-        let pairs = partials
-            .bin_phasors
-            .chunks_exact(channels)
-            .zip(self.past_phasors.chunks_exact(channels));
-        partials
-            .bin_frequency
-            .extend(pairs.enumerate().map(|(bin, (now, past))| {
-                let advance: Complex32 = now
-                    .iter()
-                    .zip(past)
-                    .map(|(now, past)| now * past.conj())
-                    .sum();
-                let centre = bin as f32 * width;
-                let surplus = wrap_turns(turns_of(advance) - centre * self.hop_samples);
-                if advance == Complex32::ZERO {
-                    centre
-                } else {
-                    (centre + surplus / self.hop_samples).clamp(0.0, 0.5)
-                }
-            }));
+        // Each past phasor becomes its turn since then; then each bin's channels are added up.
+        for (past, now) in self.past_phasors.iter_mut().zip(&partials.bin_phasors) {
+            *past = now * past.conj();
+        }
+        for bin in 0..bins {
+            self.past_phasors[bin] = self.past_phasors[bin * channels..][..channels].iter().sum();
+        }
+        partials.bin_frequency.resize(bins, 0.0);
+        write_frequencies(
+            &mut partials.bin_frequency,
+            &self.past_phasors,
+            width,
+            self.hop_samples,
+        );
         self.past_phasors.copy_from_slice(&partials.bin_phasors);
 
         partials.bin_hill.extend(0..bins as u32);
@@ -101,5 +96,22 @@ impl ClassicBins {
                 meet_samples: 0.0,
             }));
         }
+    }
+}
+
+/// The frequency nearest each bin's own that turns by its `advances` in one hop.
+#[multiversion(targets("x86_64+avx2+fma"))]
+fn write_frequencies(
+    frequencies: &mut [f32],
+    advances: &[Complex32],
+    bin_width: f32,
+    hop_samples: f32,
+) {
+    for (bin, (frequency, &advance)) in frequencies.iter_mut().zip(advances).enumerate() {
+        let centre = bin as i32 as f32 * bin_width;
+        let surplus = wrap_turns(turns_of(advance) - centre * hop_samples);
+        let is_silent = (advance.re == 0.0) & (advance.im == 0.0);
+        let surplus = if is_silent { 0.0 } else { surplus };
+        *frequency = (centre + surplus / hop_samples).clamp(0.0, 0.5);
     }
 }

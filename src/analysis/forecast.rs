@@ -55,18 +55,19 @@ impl Forecast {
         self.made_at = i64::MIN;
     }
 
-    /// Makes ready to `write` from `horizon`, using no input after it.
-    pub fn prepare(&mut self, channels: &[History], horizon: i64) {
-        if (self.made_at..self.made_at + self.life_samples as i64).contains(&horizon) {
-            return;
-        }
+    pub fn serves(&self, horizon: i64) -> bool {
+        (self.made_at..self.made_at + self.life_samples as i64).contains(&horizon)
+    }
+
+    /// Uses no input after `horizon`.
+    pub fn renew(&mut self, channels: &[History], horizon: i64) {
         self.made_at = horizon;
         self.past
             .transform_stretch(channels, horizon - self.past.window_samples() as i64);
         self.sinusoids.fit(&self.past);
     }
 
-    /// Fills `future` with what follows `horizon`.
+    /// Fills `future` with what follows a `horizon` that it serves.
     pub fn write(&self, channel: usize, input: &History, horizon: i64, future: &mut [f32]) {
         let span = self.sinusoids.span(channel);
         let (before, after) = span[(horizon - self.made_at) as usize..].split_at(self.mirror.len());

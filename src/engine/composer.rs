@@ -10,23 +10,30 @@ use crate::voices::{Choir, FrozenLink, MAX_VOICES, NoteEvent};
 /// The parts of a frame's work, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stage {
-    Forecast,
+    Begin,
     Transform,
     Trace,
     Render,
+    /// Only where the other stages all fall on one sample.
+    Forecast,
 }
 
-const STAGES: [Stage; 4] = [
-    Stage::Forecast,
-    Stage::Transform,
-    Stage::Trace,
-    Stage::Render,
-];
+/// Each stage with its place in the hop.
+fn schedule(plan: &Plan) -> Vec<(usize, Stage)> {
+    let spread = [Stage::Begin, Stage::Transform, Stage::Trace, Stage::Render];
+    let place = |stage| {
+        (
+            stage as usize * plan.spread_samples / (spread.len() - 1),
+            stage,
+        )
+    };
+    let early = (plan.spread_samples == 0).then_some((plan.hop_samples * 2 / 3, Stage::Forecast));
+    spread.map(place).into_iter().chain(early).collect()
+}
 
 pub(super) struct Composer {
     pub plan: Plan,
-    /// Each stage with its place in the hop.
-    pub schedule: [(usize, Stage); STAGES.len()],
+    pub schedule: Vec<(usize, Stage)>,
     analyser: Analyser,
     partials: Partials,
     choir: Choir,
@@ -43,12 +50,7 @@ impl Composer {
             format.sample_rate_hz,
         );
         Self {
-            schedule: STAGES.map(|stage| {
-                (
-                    stage as usize * plan.spread_samples / (STAGES.len() - 1),
-                    stage,
-                )
-            }),
+            schedule: schedule(&plan),
             analyser: Analyser::new(&plan, format.input_channels),
             partials: Partials::new(
                 format.input_channels,
@@ -105,7 +107,8 @@ impl Composer {
         display: &mut DisplayTap,
     ) {
         match stage {
-            Stage::Forecast => self.analyser.begin_frame(self.choir.is_resting(controls)),
+            Stage::Forecast => self.analyser.forecast_early(),
+            Stage::Begin => self.analyser.begin_frame(self.choir.is_resting(controls)),
             Stage::Transform => self.analyser.transform(),
             Stage::Trace => {
                 self.is_shown = display.wants_frame();

@@ -166,7 +166,7 @@ impl Shifter {
             if position != self.hop_position {
                 continue;
             }
-            if index == 0 {
+            if stage == Stage::Begin {
                 self.frame_controls = self
                     .control_delay
                     .next_frame(|event| self.composer.play_note(event));
