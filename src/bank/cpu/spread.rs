@@ -97,16 +97,19 @@ impl Spreader {
         // A group's taps reach into the next group's points.
         let mut points = Points([[0.0; 4]; 2 * GROUP_CELLS]);
         let mut overhangs = false;
-        for group in 0..=groups.len() {
-            let used = self.used_groups.get_mut(group).is_some_and(std::mem::take);
+        for (group, (cells, used)) in groups.iter_mut().zip(&mut self.used_groups).enumerate() {
+            let used = std::mem::take(used);
             if used {
-                points.add_taps::<L>(&groups[group], &self.weights);
-                groups[group] = Default::default();
+                points.add_taps::<L>(cells, &self.weights);
+                *cells = Default::default();
             }
             if used || overhangs {
-                points.move_on(spectrum, (group * GROUP_CELLS) & (size - 1));
+                points.move_on(spectrum, group * GROUP_CELLS);
             }
             overhangs = used;
+        }
+        if overhangs {
+            points.move_on(spectrum, 0);
         }
         let spare = spectrum[size];
         spectrum[0] += spare;
