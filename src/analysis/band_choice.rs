@@ -15,6 +15,10 @@ use std::ops::Range;
 const FLOOR: f32 = 1e-12;
 const SMOOTHING_HZ: f32 = 140.0;
 const SMOOTHING_SECONDS: f32 = 0.015;
+/// The ear resolves time better, and frequency worse, in the treble. So from about here up, a
+/// window's handicap grows with its length, to this power.
+const TREBLE_HZ: f32 = 1000.0;
+const TREBLE_LENGTH_POWER: f32 = 0.1;
 /// A cell whose level rises 12 dB at an onset is the new sound's.
 const NEW_SOUND_RISE: f32 = 4.0;
 
@@ -54,9 +58,10 @@ impl BandChoice {
     pub fn new(plan: &Plan, spectra: &[Spectrum]) -> Self {
         let cell_count = plan.cell_count;
         // The more of a window is forecast, the sparser it looks, and the clearer it must win.
+        // So must the shortest, which merges neighbouring partials.
         let margins: [f32; MAX_WINDOWS] = match plan.mode {
             Mode::Live => [1.12, 1.07, 1.0, 1.02],
-            Mode::Studio | Mode::Classic => [1.1, 1.0, 1.0, 1.02],
+            Mode::Studio | Mode::Classic => [1.1, 1.0, 1.0, 1.07],
         };
         let handicap = |cell: usize, window: usize| {
             let Some(spectrum) = spectra.get(window) else {
@@ -66,8 +71,11 @@ impl BandChoice {
             if (cell + 2) * bins_per_cell > spectrum.power.len() && !spectrum.is_whole() {
                 return f32::INFINITY;
             }
-            // Noise then spreads the same in every window.
-            (bins_per_cell as f32).powf(-1.5) * margins[window].powi(2)
+            let frequency = 0.5 * (cell as f32 + 0.5) / cell_count as f32;
+            let treble = 1.0 / (1.0 + (plan.cycles_per_sample(TREBLE_HZ) / frequency).powi(2));
+            // At −1.5, noise spreads the same in every window.
+            let length_power = TREBLE_LENGTH_POWER * treble - 1.5;
+            (bins_per_cell as f32).powf(length_power) * margins[window].powi(2)
         };
         let deviation_cells = plan.cycles_per_sample(SMOOTHING_HZ) * 2.0 * cell_count as f32;
         Self {
