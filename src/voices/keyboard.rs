@@ -2,13 +2,11 @@
 
 use super::note_event::NoteEvent;
 use super::part::Part;
+use super::zones::{CHANNELS, Zones};
 use crate::analysis::Plan;
 use crate::controls::{Control, Controls, MidiMode};
 
 pub const MAX_NOTES: usize = 16;
-const CHANNELS: usize = 16;
-const MPE_MASTER: usize = 0;
-const MPE_BEND_SEMITONES: f32 = 48.0;
 const SHORTEST_RAMP_SECONDS: f32 = 0.0025;
 /// Each slot's share of `detune`. It is fixed, so that no note retunes when another comes, and a
 /// note played alone is in tune.
@@ -25,6 +23,7 @@ const RESET_CONTROLLERS: u8 = 121;
 /// The mode messages after it also end all notes.
 const ALL_NOTES_OFF: u8 = 123;
 const BEND_RANGE_PARAMETER: [u8; 2] = [0, 0];
+const ZONE_PARAMETER: [u8; 2] = [0, 6];
 const NO_PARAMETER: [u8; 2] = [127, 127];
 
 /// In the order that notes are stolen.
@@ -67,7 +66,7 @@ const IDLE_CHANNEL: Channel = Channel {
 pub struct Keyboard {
     notes: [Option<Note>; MAX_NOTES],
     channels: [Channel; CHANNELS],
-    member_bend_semitones: f32,
+    zones: Zones,
     is_mpe: bool,
     notes_played: u64,
     hop_seconds: f32,
@@ -78,7 +77,7 @@ impl Keyboard {
         Self {
             notes: [None; MAX_NOTES],
             channels: [IDLE_CHANNEL; CHANNELS],
-            member_bend_semitones: MPE_BEND_SEMITONES,
+            zones: Zones::default(),
             is_mpe: false,
             notes_played: 0,
             hop_seconds: plan.hop_seconds(),
@@ -147,12 +146,13 @@ impl Keyboard {
 
     /// Each part's `semitones` is its key's note number.
     pub fn parts(&self, controls: &Controls) -> [Option<Part>; MAX_NOTES] {
-        let wheel_semitones = controls.get(Control::BEND_RANGE);
+        let (wheel_semitones, masters) = (controls.get(Control::BEND_RANGE), self.masters());
         std::array::from_fn(|slot| {
             let note = self.notes[slot]?;
-            let bend_semitones = if self.is_mpe && note.channel != MPE_MASTER {
-                self.channels[MPE_MASTER].bend * wheel_semitones
-                    + note.bend * self.member_bend_semitones
+            let master = masters[note.channel];
+            let bend_semitones = if note.channel != master {
+                self.channels[master].bend * wheel_semitones
+                    + note.bend * self.zones.member_bend_semitones(note.channel)
             } else {
                 note.bend * wheel_semitones
             };
@@ -196,17 +196,18 @@ impl Keyboard {
     }
 
     fn control(&mut self, channel: usize, number: u8, value: u8) {
-        let is_master = self.is_mpe && channel == MPE_MASTER;
-        let reaches = |note: &Note| is_master || note.channel == channel;
+        let masters = self.masters();
+        let reaches = |note: &Note| note.channel == channel || masters[note.channel] == channel;
         let state = &mut self.channels[channel];
         match number {
             SUSTAIN => state.is_pedal_down = value >= 64,
             REGISTERED_COARSE => state.parameter[0] = value,
             REGISTERED_FINE => state.parameter[1] = value,
             UNREGISTERED_COARSE | UNREGISTERED_FINE => state.parameter = NO_PARAMETER,
-            DATA_ENTRY if state.parameter == BEND_RANGE_PARAMETER && channel != MPE_MASTER => {
-                self.member_bend_semitones = f32::from(value);
+            DATA_ENTRY if state.parameter == BEND_RANGE_PARAMETER => {
+                self.zones.set_bend_range(channel, value);
             }
+            DATA_ENTRY if state.parameter == ZONE_PARAMETER => self.zones.configure(channel, value),
             RESET_CONTROLLERS => *state = IDLE_CHANNEL,
             ALL_SOUND_OFF => {
                 for slot in &mut self.notes {
@@ -224,15 +225,27 @@ impl Keyboard {
     }
 
     fn follow_channels(&mut self) {
-        let is_all_sustained = self.is_mpe && self.channels[MPE_MASTER].is_pedal_down;
+        let masters = self.masters();
         for note in self.notes.iter_mut().flatten() {
-            let channel = self.channels[note.channel];
-            if note.hold == Hold::Pedal && !channel.is_pedal_down && !is_all_sustained {
+            let (channel, master) = (self.channels[note.channel], masters[note.channel]);
+            let is_sustained = channel.is_pedal_down || self.channels[master].is_pedal_down;
+            if note.hold == Hold::Pedal && !is_sustained {
                 note.hold = Hold::Released;
             }
-            if note.hold == Hold::Key || !self.is_mpe || note.channel == MPE_MASTER {
+            if note.hold == Hold::Key || note.channel == master {
                 note.bend = channel.bend;
             }
         }
+    }
+
+    /// For each channel. Without MPE, each is its own.
+    fn masters(&self) -> [usize; CHANNELS] {
+        std::array::from_fn(|channel| {
+            if self.is_mpe {
+                self.zones.master_of(channel)
+            } else {
+                channel
+            }
+        })
     }
 }

@@ -16,6 +16,7 @@ mod singer;
 mod snap;
 mod spectral;
 mod tracker;
+mod zones;
 
 pub use choir::{Choir, MAX_VOICES};
 pub use frozen::{FrozenLink, FrozenSpectrum};

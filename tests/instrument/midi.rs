@@ -150,6 +150,43 @@ fn mpe_bends_each_note_and_the_master_bends_all() {
     assert_notes(span(&output, 1.2, 1.8), &[64.0, 80.0]);
 }
 
+fn zone(seconds: f32, master: u8, member_count: u8) -> [(f32, Cue); 3] {
+    [(101, 0), (100, 6), (6, member_count)]
+        .map(|(number, value)| (seconds, controller(master, number, value)))
+}
+
+#[test]
+fn each_mpe_zone_follows_its_own_master() {
+    let playing = [
+        (0.0, on(1, 60)),
+        (0.0, on(14, 79)),
+        (0.1, bend(15, 0.5)),
+        (0.1, bend(14, 0.125)),
+        (0.1, bend(0, -1.0)),
+        (0.2, controller(15, 64, 127)),
+        (1.0, off(1, 60)),
+        (1.0, off(14, 79)),
+    ];
+    let output = play("mpe=on", &[&zone(0.0, 15, 7)[..], &playing].concat());
+    assert_notes(span(&output, 0.4, 0.9), &[58.0, 86.0]);
+    assert_notes(span(&output, 1.3, 1.8), &[86.0]);
+}
+
+#[test]
+fn an_mpe_zone_that_is_ended_or_overlaid_leaves_its_channels_to_the_other() {
+    let playing = [
+        (0.0, on(14, 72)),
+        (0.1, bend(15, 1.0)),
+        (0.1, bend(0, -1.0)),
+    ];
+    for change in [zone(1.0, 15, 0), zone(1.0, 0, 14)] {
+        let cues = [&zone(0.0, 15, 15)[..], &playing, &change].concat();
+        let output = play("mpe=on", &cues);
+        assert_notes(span(&output, 0.4, 0.9), &[74.0]);
+        assert_notes(span(&output, 1.3, 1.8), &[70.0]);
+    }
+}
+
 #[test]
 fn a_seventeenth_note_takes_the_oldest_without_a_click() {
     let keys: Vec<u8> = (0..17).map(|n| 46 + 2 * n).collect();
