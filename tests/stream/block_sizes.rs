@@ -4,7 +4,6 @@ use crate::scene::Scene;
 use crate::signals::*;
 use sinebank::{DeviceChoice, Shifter, StreamFormat};
 
-/// With the latency removed.
 fn render(
     scene: &Scene,
     input: &Audio,
@@ -14,16 +13,7 @@ fn render(
 ) -> Audio {
     let format = StreamFormat::new(RATE_HZ as u32, input.len(), max_block_samples);
     let mut shifter = Shifter::new(format, &scene.controls, device).unwrap();
-    let latency = shifter.latency_samples();
-    let mut audio: Audio = input
-        .iter()
-        .map(|channel| [channel.clone(), vec![0.0; latency]].concat())
-        .collect();
-    scene.play(&mut shifter, &mut audio, blocks);
-    audio
-        .iter()
-        .map(|channel| channel[latency..].to_vec())
-        .collect()
+    scene.render(&mut shifter, input, blocks)
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod block_sizes;
+mod engines;
 mod properties;
 mod scene;
 mod signals;

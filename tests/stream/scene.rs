@@ -138,6 +138,25 @@ impl Scene {
         Shifter::new(format, &self.controls, DeviceChoice::Cpu).unwrap()
     }
 
+    /// The output, with the latency removed.
+    pub fn render(
+        &self,
+        shifter: &mut Shifter,
+        input: &Audio,
+        next_block_samples: impl FnMut() -> usize,
+    ) -> Audio {
+        let latency = shifter.latency_samples();
+        let mut audio: Audio = input
+            .iter()
+            .map(|channel| [channel.clone(), vec![0.0; latency]].concat())
+            .collect();
+        self.play(shifter, &mut audio, next_block_samples);
+        audio
+            .iter()
+            .map(|channel| channel[latency..].to_vec())
+            .collect()
+    }
+
     /// Replaces mono or stereo audio with the output, without allocating. Returns the last controls.
     pub fn play(
         &self,
