@@ -37,7 +37,7 @@ pub struct Formants {
 }
 
 impl Formants {
-    pub fn new(plan: &Plan, _max_hills: usize) -> Self {
+    pub fn new(plan: &Plan) -> Self {
         Self {
             powers: [0.0; 2],
             approach: plan.approach_per_hop(LOUDNESS_SECONDS),

@@ -52,7 +52,7 @@ impl Singer {
             stagger_turns: 0.0,
             pulls: Pulls::default(),
             rotation: Rotation::new(plan, max_hills),
-            formants: Formants::new(plan, max_hills),
+            formants: Formants::new(plan),
             voice_approach: plan.approach_per_hop(VOICE_GLIDE_SECONDS),
             note_approach: plan.approach_per_hop(NOTE_FALL_SECONDS),
             stagger_step_turns: STAGGER_TURNS_PER_SECOND * plan.hop_seconds(),
