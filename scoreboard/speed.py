@@ -53,7 +53,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--recording", type=Path, default=SAMPLES / "loop_garzul.flac")
     parser.add_argument("--seconds", type=int, default=30, help="the recording is looped to this")
-    parser.add_argument("--rounds", type=int, default=3, help="the median round counts")
+    parser.add_argument("--rounds", type=int, default=7, help="the median round counts")
     args = parser.parse_args()
 
     audio, rate = soundfile.read(args.recording, always_2d=True)
@@ -75,8 +75,9 @@ def main() -> None:
 
     print(f"| shifter | CPU time, against {BASELINE} | share of one core |\n|---|---:|---:|")
     for name, rounds in costs.items():
-        cost = np.median(rounds)
-        print(f"| {name} | {cost / np.median(costs[BASELINE]):.2f} | {cost / args.seconds:.1%} |")
+        # Within a round, since a machine's pace drifts between them.
+        ratio = np.median(np.divide(rounds, costs[BASELINE]))
+        print(f"| {name} | {ratio:.2f} | {np.median(rounds) / args.seconds:.1%} |")
 
 
 if __name__ == "__main__":
