@@ -17,7 +17,7 @@ const SMOOTHING_HZ: f32 = 140.0;
 const SMOOTHING_SECONDS: f32 = 0.015;
 /// The ear resolves time better, and frequency worse, in the treble. So from about here up, a
 /// window's handicap grows with its length, to this power.
-const TREBLE_HZ: f32 = 1000.0;
+const TREBLE_HZ: f32 = 2500.0;
 const TREBLE_LENGTH_POWER: f32 = 0.1;
 /// A cell whose level rises 12 dB at an onset is the new sound's.
 const NEW_SOUND_RISE: f32 = 4.0;
