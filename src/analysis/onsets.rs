@@ -13,6 +13,9 @@ const BACKGROUND_TICKS: usize = 128;
 const MEMORY_TICKS: usize = 256;
 /// Onsets are at least 30 ms apart.
 const GAP_TICKS: usize = 180;
+/// But one that is 30 dB stronger takes the place of the last, which only led up to it: a filter's
+/// ringing, a codec's pre-echo, or a pick touching the string.
+const RISE_OVER_FORERUNNER: f64 = 1000.0;
 const RISE_OVER_BACKGROUND: f64 = 8.0;
 const RISE_OVER_MEMORY: f64 = 2.0;
 const FIRST_TICK_OVER_BACKGROUND: f64 = 4.0;
@@ -95,19 +98,27 @@ impl OnsetFinder {
         self.rises.push_back(rise);
 
         let usual = self.background / BACKGROUND_TICKS as f64 + LEAST_BACKGROUND;
+        let follows_onset = self.scanned_to < self.quiet_until;
+        let least_gain = if follows_onset {
+            RISE_OVER_FORERUNNER
+        } else {
+            RISE_OVER_MEMORY
+        };
         let stands_out = || {
             let mut earlier = self.rises.range(..MEMORY_TICKS - RISE_TICKS);
-            earlier.all(|&earlier| rise > RISE_OVER_MEMORY * earlier)
+            earlier.all(|&earlier| rise > least_gain * earlier)
         };
-        if rise > RISE_OVER_BACKGROUND * usual * RISE_TICKS as f64
-            && self.scanned_to >= self.quiet_until
-            && stands_out()
-        {
+        if rise > RISE_OVER_BACKGROUND * usual * RISE_TICKS as f64 && stands_out() {
+            let least_energy =
+                (FIRST_TICK_OVER_BACKGROUND * usual).max(rise / RISE_OVER_FORERUNNER);
             let mut rising = self.energies.range(BACKGROUND_TICKS..);
             let first = rising
-                .position(|&energy| energy > FIRST_TICK_OVER_BACKGROUND * usual)
+                .position(|&energy| energy > least_energy)
                 .unwrap_or(0);
             let ticks_ago = RISE_TICKS - first;
+            if follows_onset {
+                self.found.pop_back();
+            }
             self.found
                 .push_back(self.scanned_to - (ticks_ago * self.tick_samples) as i64);
             self.quiet_until = self.scanned_to + (GAP_TICKS * self.tick_samples) as i64;

@@ -165,3 +165,19 @@ fn a_held_note_does_not_flinch_at_hits_far_above_it() {
         assert!(dip > -0.5, "{mode}: {dip:.2} dB");
     }
 }
+
+/// Resamplers and codecs leave such traces ahead of an attack, and so does a pick on a string.
+#[test]
+fn a_faint_sound_just_before_a_hit_does_not_blunt_it() {
+    let drums = Source::new(3).drums();
+    for mode in [STUDIO, LIVE] {
+        let setup = Setup::new(mode).pitch(7.0);
+        let clean = setup.mono(&drums);
+        for lead_ms in [3, 6, 12, 25] {
+            let mut forerunner = scaled(&drums, 1e-3);
+            forerunner.rotate_left(lead_ms * RATE as usize / 1000);
+            let null = null_db(&setup.mono(&sum([drums.clone(), forerunner])), &clean);
+            assert!(null < -12.0, "{mode}, {lead_ms} ms ahead: {null:.1} dB");
+        }
+    }
+}
