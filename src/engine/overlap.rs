@@ -59,11 +59,13 @@ impl Overlap {
         let fade = match self.onsets.pop_front().flatten() {
             None => &self.slow_fade,
             Some(age_samples) => {
-                let start = hop.saturating_sub(age_samples + self.cut_samples) as f32;
+                // The older frame has nothing of the attack, so the cut must be over by then,
+                // however little of the hop comes before.
+                let onset = hop.saturating_sub(age_samples);
+                let cut_samples = self.cut_samples.min(onset + 1) as f32;
                 for (n, share) in self.onset_fade.iter_mut().enumerate() {
-                    *share = raised_cosine(
-                        ((n as f32 - start) / self.cut_samples as f32).clamp(0.0, 1.0),
-                    );
+                    let samples_to_go = onset.saturating_sub(n) as f32;
+                    *share = raised_cosine((1.0 - samples_to_go / cut_samples).max(0.0));
                 }
                 &self.onset_fade
             }

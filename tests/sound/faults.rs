@@ -181,3 +181,25 @@ fn a_faint_sound_just_before_a_hit_does_not_blunt_it() {
         }
     }
 }
+
+#[test]
+fn a_click_keeps_its_level_wherever_it_falls_in_a_hop() {
+    // Five samples later in the hop each time, at the default window.
+    const SPACING: usize = 12 * 768 + 5;
+    let mut stretch = vec![0.0; SPACING];
+    stretch[SPACING / 2] = 0.9;
+    for (mode, window) in [STUDIO, LIVE]
+        .into_iter()
+        .flat_map(|mode| (0..6u8).map(move |window| (mode, f32::from(window))))
+    {
+        let setup = Setup::new(mode).with(Control::WINDOW, window).pitch(-5.0);
+        let got = setup.mono(&stretch.repeat(52));
+        for (index, got) in got.chunks(SPACING).enumerate() {
+            let level = level_db(got, &stretch);
+            assert!(
+                level.abs() < 2.0,
+                "{mode}, window {window}, click {index}: {level:.1} dB"
+            );
+        }
+    }
+}
