@@ -20,6 +20,8 @@ from measure import between, cents, error_db, frequency, lag
 
 RECORDING = "/usr/share/sonic-pi/samples/guit_em9.flac"
 LIBRARIES = "/usr/lib/ardour7"
+# Ardour's bits for flush-to-zero, denormals-are-zero, SSE and SSE2
+SSE_ONLY = 0b1111
 # Seconds and semitones
 CURVE = [(0, 0), (1.5, 0), (3.5, 7), (4.5, 7), (4.51, -5), (6, -5)]
 
@@ -31,6 +33,8 @@ def ardour(bundle, tmp_path_factory):
     environment = {k: v for k, v in os.environ.items() if not k.startswith("XDG_")}
     environment |= {"HOME": str(home), "LD_LIBRARY_PATH": LIBRARIES}
     environment |= {"SINEBANK_LOG": str(home / "status")}
+    # Ardour 7.3's AVX-512 mixer can write past the end of an export's buffer.
+    environment |= {"ARDOUR_FPU_FLAGS": str(SSE_ONLY)}
 
     def run(*words):
         done = subprocess.run(
