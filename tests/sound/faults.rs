@@ -1,6 +1,8 @@
 //! Faults that users report in pitch shifters.
 
-use crate::measure::{frequency_hz, level_db, level_range_db, middle, null_db, spectrogram};
+use crate::measure::{
+    frequency_hz, level_db, level_range_db, middle, null_db, spectral_error_db, spectrogram,
+};
 use crate::render::{CLASSIC, LIVE, RATE, STUDIO, Setup, ratio};
 use crate::signals::{Source, recording, scaled, sine, sum};
 use sinebank::Control;
@@ -178,6 +180,37 @@ fn a_faint_sound_just_before_a_hit_does_not_blunt_it() {
             forerunner.rotate_left(lead_ms * RATE as usize / 1000);
             let null = null_db(&setup.mono(&sum([drums.clone(), forerunner])), &clean);
             assert!(null < -12.0, "{mode}, {lead_ms} ms ahead: {null:.1} dB");
+        }
+    }
+}
+
+/// A soft hit, and the full one just after it. A smeared attack scores above −6 dB.
+#[test]
+fn the_second_hit_of_a_flam_keeps_its_attack() {
+    for (seed, (grace_gain, lead_ms, semitones)) in (20..).zip([
+        (0.1, 4, 7.0),
+        (0.1, 12, -12.0),
+        (0.3, 10, 3.0),
+        (0.3, 20, -5.0),
+        (0.5, 28, 7.0),
+    ]) {
+        let flam = |ratio| {
+            let hits = |seed| {
+                Source {
+                    ratio,
+                    ..Source::new(seed)
+                }
+                .drums()
+            };
+            let mut grace_notes = scaled(&hits(seed + 10), grace_gain);
+            grace_notes.rotate_left(lead_ms * RATE as usize / 1000);
+            sum([hits(seed), grace_notes])
+        };
+        let (input, ideal) = (flam(1.0), flam(ratio(semitones)));
+        for mode in [STUDIO, LIVE] {
+            let got = Setup::new(mode).pitch(semitones).mono(&input);
+            let error = spectral_error_db(&got, &ideal, 128, RATE);
+            assert!(error < -8.0, "{mode}, {lead_ms} ms apart: {error:.1} dB");
         }
     }
 }
