@@ -147,3 +147,17 @@ fn the_first_saved_format_opens_and_damaged_ones_count_as_none() {
         assert!(is_silent(&open(damaged)), "{damaged}");
     }
 }
+
+/// As when playback stops in a frozen passage, and a bounce starts from the top.
+#[test]
+fn a_take_that_starts_with_freeze_off_has_nothing_of_the_last_frozen_sound() {
+    for mode in MODES {
+        let settings = format!("{mode} blur-time=300");
+        let mut rig = Rig::mono(&settings);
+        let take = sine(700.0, 0.5);
+        rig.play(&sine(440.0, 0.8), &[freeze()]);
+        rig.shifter.reset();
+        let again = rig.play(&take, &[(0.0, set("freeze=off"))]);
+        assert!(again == Rig::mono(&settings).play(&take, &[]), "{mode}");
+    }
+}

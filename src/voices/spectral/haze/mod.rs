@@ -107,6 +107,10 @@ impl Haze {
             true => 0,
             false => self.heard_samples.saturating_add(self.plan.hop_samples),
         };
+        if jumps && !controls.is_on(Control::FREEZE) {
+            // What `reset` kept belongs to the last take, and a blur would let it ring on.
+            self.clear();
+        }
         self.take_restored(controls);
         self.obey_switch(controls);
         if !self.is_wanted(controls) {
