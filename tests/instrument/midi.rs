@@ -135,10 +135,14 @@ fn bend_and_tuning_reach_their_own_notes_past_the_scale() {
     }
 }
 
+fn registered_parameter(seconds: f32, channel: u8, parameter: u8, setting: u8) -> [(f32, Cue); 3] {
+    [(101, 0), (100, parameter), (6, setting)]
+        .map(|(number, value)| (seconds, controller(channel, number, value)))
+}
+
 #[test]
 fn mpe_bends_each_note_and_the_master_bends_all() {
-    let range =
-        [(101, 0), (100, 0), (6, 24)].map(|(number, value)| (1.0, controller(1, number, value)));
+    let range = registered_parameter(1.0, 1, 0, 24);
     let notes = [
         (0.0, on(1, 60)),
         (0.0, on(2, 79)),
@@ -151,8 +155,7 @@ fn mpe_bends_each_note_and_the_master_bends_all() {
 }
 
 fn zone(seconds: f32, master: u8, member_count: u8) -> [(f32, Cue); 3] {
-    [(101, 0), (100, 6), (6, member_count)]
-        .map(|(number, value)| (seconds, controller(master, number, value)))
+    registered_parameter(seconds, master, 6, member_count)
 }
 
 #[test]

@@ -168,6 +168,12 @@ fn a_held_note_does_not_flinch_at_hits_far_above_it() {
     }
 }
 
+fn ahead(hits: &[f32], gain: f32, lead_ms: usize) -> Vec<f32> {
+    let mut early = scaled(hits, gain);
+    early.rotate_left(lead_ms * RATE as usize / 1000);
+    early
+}
+
 /// Resamplers and codecs leave such traces ahead of an attack, and so does a pick on a string.
 #[test]
 fn a_faint_sound_just_before_a_hit_does_not_blunt_it() {
@@ -176,8 +182,7 @@ fn a_faint_sound_just_before_a_hit_does_not_blunt_it() {
         let setup = Setup::new(mode).pitch(7.0);
         let clean = setup.mono(&drums);
         for lead_ms in [3, 6, 12, 25] {
-            let mut forerunner = scaled(&drums, 1e-3);
-            forerunner.rotate_left(lead_ms * RATE as usize / 1000);
+            let forerunner = ahead(&drums, 1e-3, lead_ms);
             let null = null_db(&setup.mono(&sum([drums.clone(), forerunner])), &clean);
             assert!(null < -12.0, "{mode}, {lead_ms} ms ahead: {null:.1} dB");
         }
@@ -202,8 +207,7 @@ fn the_second_hit_of_a_flam_keeps_its_attack() {
                 }
                 .drums()
             };
-            let mut grace_notes = scaled(&hits(seed + 10), grace_gain);
-            grace_notes.rotate_left(lead_ms * RATE as usize / 1000);
+            let grace_notes = ahead(&hits(seed + 10), grace_gain, lead_ms);
             sum([hits(seed), grace_notes])
         };
         let (input, ideal) = (flam(1.0), flam(ratio(semitones)));
