@@ -1,10 +1,11 @@
 //! `sinebank devices` and `sinebank bench`.
 
 use serde_json::Value;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 pub fn sinebank(arguments: &[&str]) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_sinebank"));
+    let mut command = Command::new(program());
     command.args(arguments).output().unwrap()
 }
 
@@ -19,6 +20,12 @@ pub fn json(arguments: &[&str]) -> Value {
 }
 
 #[test]
+/// The command belongs to another package, and `cargo build` leaves it beside the helper.
+pub fn program() -> PathBuf {
+    let name = format!("sinebank{}", std::env::consts::EXE_SUFFIX);
+    Path::new(env!("CARGO_BIN_EXE_sinebank-driver")).with_file_name(name)
+}
+
 fn devices_lists_each_with_its_limits() {
     let device = &json(&["devices", "--json"])["devices"][0];
     for field in ["name", "vendor", "type", "platform", "version", "driver"] {
@@ -39,7 +46,7 @@ fn devices_lists_each_with_its_limits() {
 fn a_device_can_be_made_the_default() {
     let folder = tempfile::tempdir().unwrap();
     let run = |variable: &str, arguments: &[&str]| {
-        let output = (Command::new(env!("CARGO_BIN_EXE_sinebank")).arg("devices"))
+        let output = (Command::new(program()).arg("devices"))
             .env("SINEBANK_PRESETS", folder.path().join("new/presets"))
             .env("SINEBANK_DEVICE", variable)
             .args(arguments)

@@ -50,7 +50,7 @@ fn the_driver_is_only_in_the_helper_which_goes_with_the_last_instance() {
 fn a_stuck_helper_ends_when_its_host_is_killed() {
     isolated(|| {
         arm("clBuildProgram hang");
-        let mut command = Command::new(env!("CARGO_BIN_EXE_sinebank"));
+        let mut command = Command::new(crate::command::program());
         let mut host = command.arg("bench").stdout(Stdio::null()).spawn().unwrap();
         wait_until(|| fired("clBuildProgram hang"));
         let helper = children_of(host.id())[0];

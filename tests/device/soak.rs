@@ -108,7 +108,7 @@ fn soak_eight_instances_beside_another_process() {
         .collect();
     let is_playing = || !players.iter().all(|player| player.is_finished());
     while is_playing() {
-        let mut bench = Command::new(env!("CARGO_BIN_EXE_sinebank"));
+        let mut bench = Command::new(crate::command::program());
         let mut bench = bench.arg("bench").stdout(Stdio::null()).spawn().unwrap();
         while is_playing() && bench.try_wait().unwrap().is_none() {
             std::thread::sleep(Duration::from_millis(50));

@@ -20,11 +20,7 @@ pub fn build(project: &Project, universal: bool) -> Result<()> {
         .map(|target| format!("--target={target}"));
     setup::system_packages(project, &["xtask"])?;
     let shell = &project.shell;
-    cmd!(
-        shell,
-        "cargo build --release --package {PACKAGE} {targets...}"
-    )
-    .run()?;
+    cmd!(shell, "cargo build --release {targets...}").run()?;
     assemble(shell, &project.target, &[], universal)?;
     let programs = match universal {
         true => macos::join_programs(project, &[PACKAGE, HELPER])?,

@@ -1,0 +1,96 @@
+//! The flags of `render`.
+
+use super::normalize::read_peak_dbfs;
+use super::timing::Timing;
+use crate::audio::{Container, Depth};
+use crate::control_flags::ControlFlags;
+use crate::kernels::KernelFlags;
+use clap::ArgAction;
+use sinebank_engine::DeviceChoice;
+use sinebank_engine::controls::Control;
+use std::path::PathBuf;
+use std::thread;
+
+const EXAMPLES: &str = "\
+Examples:
+  sinebank render song.wav lower.wav --pitch -5
+  sinebank render voice.mp3 higher.flac --pitch 1.5x --formants 100
+  sinebank render voice.wav wide.wav --preset doubler --stereo
+  sinebank render break.wav slower.wav --tempo 120:96 --loop
+  sinebank render guitar.wav dive.wav --automation dive.csv
+  sinebank render voice.wav chords.wav --midi chords.mid --midi-mode absolute
+  sinebank render takes/*.wav shifted/ --pitch +2
+
+An automation file has a time in seconds and a column for each control. Values glide between rows:
+  time,pitch,mix
+  0,0,100
+  2.5,-12,50
+
+Limits: 1 to 8 channels, and 8 to 192 kHz.";
+
+#[derive(clap::Args)]
+#[command(override_usage = "sinebank render <IN>... <OUT> [OPTIONS]", after_help = EXAMPLES)]
+#[command(args_override_self = true, disable_help_flag = true)]
+pub struct RenderArgs {
+    /// IN is WAV, AIFF, CAF, FLAC, MP3, M4A, Vorbis or Opus; OUT is a .wav or .flac file, or a folder; - is a pipe
+    #[arg(value_name = "FILES", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// Start from a preset, which other flags override; `sinebank presets` lists them
+    #[arg(long, value_name = "NAME|FILE")]
+    pub preset: Option<PathBuf>,
+    /// A CSV file that moves controls over time
+    #[arg(long, value_name = "FILE")]
+    pub automation: Option<PathBuf>,
+    /// A Standard MIDI File that plays the voices; --midi-mode is then relative unless you set it
+    #[arg(long, value_name = "FILE")]
+    pub midi: Option<PathBuf>,
+    /// Make a mono input stereo, so that pan and detune can spread it
+    #[arg(long)]
+    pub stereo: bool,
+    /// Treat the input as circular, so that the output loops without a seam
+    #[arg(long = "loop", conflicts_with = "tail")]
+    pub looped: bool,
+    /// Let delays, blur and feedback ring on after the input, for up to 60 s
+    #[arg(long)]
+    pub tail: bool,
+    /// Set the output's peak [-1 if no level is given]
+    #[arg(long, value_name = "dBFS", value_parser = read_peak_dbfs, allow_negative_numbers = true)]
+    #[arg(num_args = 0..=1, default_missing_value = "-1")]
+    pub normalize: Option<f32>,
+    /// Find each file's pitch and move it onto this note; C4 is middle C
+    #[arg(long, value_name = "NOTE", value_parser = read_note)]
+    pub to_note: Option<f32>,
+    /// The output's bit depth [default: the input's]
+    #[arg(long, value_name = "DEPTH", ignore_case = true)]
+    pub bits: Option<Depth>,
+    /// The kind of file written to a folder or to - [default: flac for FLAC inputs, else wav]
+    #[arg(long, value_name = "KIND", ignore_case = true)]
+    pub format: Option<Container>,
+    /// auto, cpu, opencl, or an index or part of a name from `sinebank devices` [default: auto]
+    #[arg(long)]
+    pub device: Option<DeviceChoice>,
+    /// How many cores to use: one for each file, and spare ones for the analysis [default: all]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    jobs: Option<u16>,
+    /// Print help
+    #[arg(short, long, action = ArgAction::HelpShort)]
+    help: Option<bool>,
+    #[command(flatten)]
+    pub timing: Timing,
+    #[command(flatten)]
+    pub controls: ControlFlags,
+    #[command(flatten)]
+    pub kernel: KernelFlags,
+}
+
+impl RenderArgs {
+    pub fn jobs(&self) -> usize {
+        let cores = || thread::available_parallelism().map_or(1, usize::from);
+        self.jobs.map_or_else(cores, usize::from)
+    }
+}
+
+fn read_note(text: &str) -> Result<f32, String> {
+    let note = Control::ROOT.spec().parse(text);
+    note.map_err(|error| format!("expected {}", error.expected))
+}

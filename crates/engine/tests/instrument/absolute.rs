@@ -1,0 +1,100 @@
+use crate::measure::*;
+use crate::rig::*;
+use crate::signals::*;
+use sinebank_engine::StreamFormat;
+
+#[test]
+fn a_vowel_with_vibrato_lands_on_the_note() {
+    for (mode, cents) in MODES.into_iter().zip([3.0, 10.0, 10.0]) {
+        for (sung, key) in [
+            (40.0, 48),
+            (47.3, 43),
+            (57.0, 60),
+            (68.6, 64),
+            (79.0, 72),
+            (87.0, 84),
+        ] {
+            let mut rig = Rig::mono(&format!("{mode} midi-mode=absolute"));
+            let output = rig.play(&vowel(sung, 0.5, 1.0), &[(0.0, on(0, key))]);
+            let share = share_in_tune(span(&output, 0.2, 0.9), note_hz(key.into()), cents);
+            assert!(share >= 0.95, "{mode}, {sung} to {key}: {share}");
+        }
+    }
+}
+
+/// Recordings from Debian's `codec2-examples`. A frame is voiced if its input correlates by 0.9
+/// with itself a period later.
+#[test]
+fn real_speech_lands_on_the_note() {
+    let (goal_hz, mut voiced, mut in_tune) = (note_hz(53.0), 0, 0);
+    for name in ["hts1a", "hts2a", "big_dog", "forig", "morig"] {
+        let file = hound::WavReader::open(format!("/usr/share/codec2/wav/{name}.wav"));
+        let Ok(mut file) = file else {
+            panic!("{name}: install codec2-examples ({:?})", file.err());
+        };
+        let rate = file.spec().sample_rate;
+        let input: Vec<_> = file
+            .samples::<i16>()
+            .map(|sample| f32::from(sample.unwrap()) / 32768.0)
+            .collect();
+        let mut rig = Rig::new(StreamFormat::new(rate, 1, 512), "midi-mode=absolute");
+        let output = rig.play(&input, &[(0.0, on(0, 53))]);
+        let sung = pitches(&output, rate, (0.7 * goal_hz, 1.4 * goal_hz));
+        for (spoken, sung) in pitches(&input, rate, (70.0, 300.0)).iter().zip(sung) {
+            voiced += usize::from(spoken.1 > 0.9);
+            in_tune += usize::from(spoken.1 > 0.9 && is_within_cents(sung.0, goal_hz, 10.0));
+        }
+    }
+    println!("{in_tune} of {voiced}");
+    assert!(
+        voiced > 200 && in_tune * 100 >= voiced * 95,
+        "{in_tune} of {voiced}"
+    );
+}
+
+#[test]
+fn a_chord_follows_pitch_tuning_and_the_scale() {
+    let mut rig = Rig::mono("midi-mode=absolute tuning=450 pitch=12 scale=minor");
+    let output = rig.play(
+        &sine(301.0, 1.0),
+        &[(0.0, on(0, 48)), (0.0, on(0, 52)), (0.0, on(0, 55))],
+    );
+    for note in [60.0, 63.0, 67.0] {
+        assert_partial(
+            span(&output, 0.3, 0.9),
+            note_hz(note) * 450.0 / 440.0,
+            0.25,
+            (1.0, 0.5),
+            "chord",
+        );
+    }
+}
+
+#[test]
+fn unpitched_sound_passes_unshifted_at_the_power_of_the_notes() {
+    let input = [vowel(57.0, 0.0, 0.5), noise(3, 1.0)].concat();
+    for mode in ["mode=studio", "mode=live"] {
+        let mut rig = Rig::mono(&format!("{mode} midi-mode=absolute pitch=5"));
+        let output = rig.play(&input, &[(0.0, on(0, 60)), (0.0, on(0, 67))]);
+        let (heard, played) = (span(&output, 0.7, 1.4), span(&input, 0.7, 1.4));
+        assert!(correlation(heard, played) > 0.95, "{mode}");
+        assert!(
+            (level_db(heard) - level_db(played) - 3.0).abs() < 0.5,
+            "{mode}"
+        );
+    }
+}
+
+#[test]
+fn the_pitch_is_found_in_either_channel_and_in_opposite_polarity() {
+    let (voice, nothing) = (vowel(55.0, 0.3, 0.8), silence(0.8));
+    let inverted = mix(&nothing, &voice, -1.0);
+    for left in [&nothing, &inverted] {
+        let mut rig = Rig::new(StreamFormat::new(RATE, 2, 512), "midi-mode=absolute");
+        let output = rig.play_channels(&[left, &voice], &[(0.0, on(0, 60))]);
+        assert_eq!(
+            share_in_tune(span(&output[1], 0.2, 0.7), note_hz(60.0), 10.0),
+            1.0
+        );
+    }
+}

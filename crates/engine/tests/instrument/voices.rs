@@ -1,0 +1,115 @@
+use crate::measure::*;
+use crate::rig::*;
+use crate::signals::*;
+use sinebank_engine::StreamFormat;
+
+fn widened(settings: &str, input: &[f32]) -> Vec<Vec<f32>> {
+    Rig::new(StreamFormat::mono_to_stereo(RATE, 512), settings).play_channels(&[input], &[])
+}
+
+#[test]
+fn eight_voices_give_eight_partials() {
+    let voices = [
+        (-12, 0),
+        (-5, -3),
+        (0, -6),
+        (4, 2),
+        (7, -12),
+        (12, 0),
+        (19, -20),
+        (31, -1),
+    ];
+    let settings = (voices.iter().zip(1..)).map(|((pitch, gain), n)| {
+        format!("voice{n}-on=on voice{n}-pitch={pitch} voice{n}-gain={gain} ")
+    });
+    let settings: String = settings.collect();
+    for (mode, db) in MODES.into_iter().zip([0.5, 0.5, 3.0]) {
+        let output = Rig::mono(&format!("{mode} pitch=2 {settings}")).play(&sine(440.0, 1.5), &[]);
+        for (pitch, gain) in voices {
+            let amplitude = 0.25 * 10f32.powf(gain as f32 / 20.0);
+            assert_partial(
+                span(&output, 0.6, 1.4),
+                note_hz(71.0 + pitch as f32),
+                amplitude,
+                (1.0, db),
+                mode,
+            );
+        }
+    }
+}
+
+#[test]
+fn pan_keeps_the_power() {
+    let input = sine(440.0, 0.5);
+    let [left, right] = &widened("voice1-pan=-100", &input)[..] else {
+        panic!()
+    };
+    assert_partial(
+        span(left, 0.1, 0.4),
+        440.0,
+        0.25 * 2f32.sqrt(),
+        (1.0, 0.05),
+        "left",
+    );
+    assert!(level_db(right) < -120.0);
+    let mono = Rig::mono("voice1-pan=100").play(&input, &[]);
+    assert_partial(
+        span(&mono, 0.1, 0.4),
+        440.0,
+        0.25,
+        (1.0, 0.05),
+        "one channel",
+    );
+}
+
+#[test]
+fn detune_doubles_a_mono_track() {
+    let settings = "detune=12 voice1-pan=-100 voice2-on=on voice2-pan=100";
+    for (side, note) in widened(settings, &sine(440.0, 1.0))
+        .iter()
+        .zip([68.88, 69.12])
+    {
+        assert_partial(
+            span(side, 0.3, 0.9),
+            note_hz(note),
+            0.354,
+            (1.0, 0.5),
+            "detuned",
+        );
+    }
+    for input in [vowel(57.0, 0.3, 2.0), drums(2.0)] {
+        let sides = widened(settings, &input);
+        assert!(
+            sides
+                .iter()
+                .all(|side| level_db(side) > level_db(&input) - 6.0)
+        );
+        assert!(correlation(&sides[0], &sides[1]).abs() < 0.4);
+    }
+}
+
+#[test]
+fn detuned_voices_do_not_pile_up_at_onsets() {
+    let all: String = (2..=8).map(|n| format!("voice{n}-on=on ")).collect();
+    let input = drums(2.0);
+    let output = Rig::mono(&format!("{all} detune=10")).play(&input, &[]);
+    let rise_db = level_db(&output) - level_db(&input);
+    assert!((rise_db - 9.0).abs() < 3.0, "{rise_db}");
+}
+
+#[test]
+fn shift_hz_moves_every_partial_alike_and_ahead_of_the_voices() {
+    let input = harmonics(1.0, &[(1, 0.1), (2, 0.1), (5, 0.1)], |_| 200.0);
+    for (mode, db) in MODES.into_iter().zip([0.5, 0.5, 3.0]) {
+        let output = Rig::mono(&format!("{mode} shift-hz=70 pitch=12")).play(&input, &[]);
+        for hz in [540.0, 940.0, 2140.0] {
+            assert_partial(span(&output, 0.5, 0.9), hz, 0.1, (1.0, db), mode);
+        }
+    }
+    let output = Rig::mono("shift-hz=-330").play(&input, &[]);
+    assert_partial(span(&output, 0.3, 0.9), 70.0, 0.1, (5.0, 0.5), "down");
+    assert!(
+        partial_db(span(&output, 0.3, 0.9), 130.0, 0.1) < -50.0,
+        "it turned round at 0 Hz"
+    );
+}

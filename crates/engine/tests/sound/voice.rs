@@ -1,0 +1,158 @@
+//! A real speaking voice, shifted with its formants kept.
+
+use crate::measure::{click_db, level_range_db, spectrogram};
+use crate::render::{LIVE, RATE, STUDIO, Setup, ratio};
+use sinebank_engine::controls::Control;
+use sinebank_test_support::measure::{larger, level_db, peak};
+use sinebank_test_support::signals::{samples, scaled, sine, sum};
+use std::f64::consts::TAU;
+use std::ops::Range;
+
+/// "Side left", from Debian's `alsa-utils`.
+pub fn speech() -> Vec<f32> {
+    let reader = hound::WavReader::open("/usr/share/sounds/alsa/Side_Left.wav")
+        .expect("`cargo xtask test` installs alsa-utils");
+    let samples = reader.into_samples::<i16>();
+    Vec::from_iter(samples.map(|sample| f32::from(sample.unwrap()) / 32_768.0))
+}
+
+fn kept(mode: &str, semitones: f32) -> Setup {
+    (Setup::new(mode).pitch(semitones)).with(Control::FORMANTS, 100.0)
+}
+
+/// The power in a band, in frames of 20 ms.
+fn band_powers(samples: &[f32], hz: Range<usize>) -> Vec<f64> {
+    let bins = hz.start / 50..hz.end / 50;
+    let power = |frame: &Vec<f64>| frame[bins.clone()].iter().map(|bin| bin * bin).sum();
+    spectrogram(samples, 960, 1).iter().map(power).collect()
+}
+
+fn db(power_ratio: f64) -> f64 {
+    10.0 * power_ratio.log10()
+}
+
+#[test]
+fn a_tiny_shift_swallows_no_consonant() {
+    let input = speech();
+    let before = band_powers(&input, 2000..16_000);
+    let least = before.iter().copied().fold(0.0, larger) * 1e-3;
+    for mode in [STUDIO, LIVE] {
+        let plain = band_powers(&Setup::new(mode).pitch(0.01).mono(&input), 2000..16_000);
+        let after = band_powers(&kept(mode, 0.01).mono(&input), 2000..16_000);
+        for frame in (0..before.len()).filter(|&frame| before[frame] > least) {
+            // Voiced frames are grouped by harmonic, which alone can move a band by 1 dB.
+            let change = db(after[frame] / plain[frame]);
+            assert!(change.abs() < 1.5, "{mode}, frame {frame}: {change:.1} dB");
+        }
+    }
+}
+
+#[test]
+fn sibilants_and_breath_stay_where_they_were() {
+    let input = speech();
+    for mode in [STUDIO, LIVE] {
+        for semitones in [-7.0, 12.0] {
+            let output = kept(mode, semitones).mono(&input);
+            for band in [4000..7000, 7000..11_000, 11_000..16_000] {
+                let power = |it: &[f32]| band_powers(it, band.clone()).iter().sum::<f64>();
+                let change = db(power(&output) / power(&input));
+                assert!(
+                    change.abs() < 1.5,
+                    "{mode}, {semitones}, {band:?}: {change:.1} dB"
+                );
+            }
+        }
+    }
+}
+
+/// Thirty harmonics in phase, which swell and sink by a semitone.
+fn pulses(hz: f64, seconds: f64) -> Vec<f32> {
+    let mut turns = 0.0;
+    let sample = |n: usize| {
+        turns += hz * ratio((TAU * 3.0 * n as f64 / 48e3).sin() as f32) / 48e3;
+        (1..=30)
+            .map(|k| (0.02 * (TAU * f64::from(k) * turns).cos()) as f32)
+            .sum::<f32>()
+    };
+    (0..samples(seconds)).map(sample).collect()
+}
+
+/// With their phases scattered, these harmonics would have 8 dB less of a peak.
+#[test]
+fn harmonics_stay_in_step_so_that_the_pulse_is_kept() {
+    let input = pulses(140.0, 1.5);
+    let crest_db = |it: &[f32]| 20.0 * peak(it).log10() - level_db(it);
+    for mode in [STUDIO, LIVE] {
+        for semitones in [-5.0, 4.0] {
+            let output = Setup::new(mode).pitch(semitones).mono(&input);
+            for part in output[samples(0.5)..samples(1.4)].chunks(4800) {
+                let loss = crest_db(&input) - crest_db(part);
+                assert!(loss < 2.0, "{mode}, {semitones}: {loss:.1} dB");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_second_note_comes_and_goes_with_no_click_or_dip() {
+    let note = sum([1.0, 2.0, 3.0].map(|number| scaled(&sine(180.0 * number, 2.5), 0.5)));
+    let swell = |(n, sample): (usize, &f32)| {
+        let way = ((n as f64 / 48e3 - 0.6) / 0.8).clamp(0.0, 1.0);
+        0.3 * sample * (TAU / 2.0 * way).sin().powi(2) as f32
+    };
+    let input = sum([
+        note,
+        sine(447.0, 2.5).iter().enumerate().map(swell).collect(),
+    ]);
+    for (mode, limit_db) in [(STUDIO, -70.0), (LIVE, -60.0)] {
+        let output = Setup::new(mode).pitch(5.0).mono(&input);
+        let heard = crate::measure::middle(&output, RATE);
+        let (click, (low, high)) = (click_db(heard, 4000.0), level_range_db(&output, &input));
+        assert!(click < limit_db, "{mode}: {click:.1} dB");
+        assert!(-1.5 < low && high < 1.5, "{mode}: {low:.1} to {high:.1} dB");
+    }
+}
+
+/// Thirty harmonics of 200 Hz with vibrato, each as loud as `level_db` says of a time and a frequency.
+fn sung(level_db: impl Fn(f64, f64) -> f64) -> Vec<f32> {
+    let mut turns = 0.0;
+    let sample = |n: usize| {
+        let time = n as f64 / 48e3;
+        let hz = 200.0 * ratio(0.3 * (TAU * 5.0 * time).sin() as f32);
+        turns += hz / 48e3;
+        let harmonic =
+            |k: f64| 10_f64.powf(level_db(time, k * hz) / 20.0) * (TAU * k * turns).cos();
+        (1..=30).map(f64::from).map(harmonic).sum::<f64>() as f32
+    };
+    (0..samples(1.5)).map(sample).collect()
+}
+
+fn resonance_db(hz: f64, centre_hz: f64) -> f64 {
+    22.0 * (-((hz - centre_hz) / 400.0).powi(2)).exp()
+}
+
+/// The most that a band's power changes in any frame, once the note has settled.
+fn worst_change_db(output: &[f32], input: &[f32], hz: Range<usize>) -> f64 {
+    let [after, before] = [output, input].map(|it| band_powers(&it[24_000..62_400], hz.clone()));
+    let changes = after.iter().zip(before).map(|(a, b)| db(a / b).abs());
+    changes.fold(0.0, larger)
+}
+
+#[test]
+fn a_faint_formant_is_rebuilt_from_the_valley_beside_it() {
+    let input = sung(|_, hz| (-hz / 20.0).max(-80.0) + resonance_db(hz, 3500.0));
+    for mode in [STUDIO, LIVE] {
+        let change = worst_change_db(&kept(mode, -5.0).mono(&input), &input, 3000..4000);
+        assert!(change < 2.0, "{mode}: {change:.1} dB");
+    }
+}
+
+#[test]
+fn a_formant_that_swells_and_fades_quickly_is_followed() {
+    let swell = |time: f64| 0.5 + 0.5 * (TAU * 8.0 * time).sin();
+    let input = sung(|time, hz| swell(time) * resonance_db(hz, 2000.0) - 45.0);
+    for mode in [STUDIO, LIVE] {
+        let change = worst_change_db(&kept(mode, -5.0).mono(&input), &input, 1700..2300);
+        assert!(change < 2.5, "{mode}: {change:.1} dB");
+    }
+}
