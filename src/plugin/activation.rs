@@ -3,8 +3,8 @@
 use super::containment::contained;
 use super::instance_state::InstanceState;
 use super::processor::Processor;
-use super::rebuild::{BackgroundJob, Rebuilder};
 use super::spare_dry::SpareDry;
+use super::workarounds::rebuild::{BackgroundJob, Rebuilder};
 use nice_plug::prelude::*;
 use sinebank_engine::controls::Control;
 use sinebank_engine::kernels;

@@ -4,7 +4,7 @@ use super::activation::Activation;
 use super::containment::{contained, report_panics_briefly};
 use super::instance_state::InstanceState;
 use super::processor::Processor;
-use super::rebuild::{BackgroundJob, drain};
+use super::workarounds::rebuild::{BackgroundJob, drain};
 use super::{state, window};
 use nice_plug::prelude::*;
 use sinebank_engine::StreamFormat;

@@ -2,16 +2,13 @@
 
 mod activation;
 mod containment;
-mod controller_order;
 mod identity;
 mod instance;
 mod instance_state;
 mod notes;
 mod parameter;
 mod parameters;
-mod pending_edits;
 mod processor;
-mod rebuild;
 mod remote_pages;
 mod spare_dry;
 mod state;
@@ -19,4 +16,4 @@ mod state;
 mod tests;
 mod values;
 mod window;
-mod window_thread;
+mod workarounds;

@@ -1,8 +1,8 @@
 //! A host parameter for each control, made from its `Spec`.
 
 use super::containment::contained;
-use super::pending_edits::PendingEdits;
 use super::values::{plain_range, stored_value, to_plain, value_at};
+use super::workarounds::pending_edits::PendingEdits;
 use nice_plug::plugin::ParamValue;
 use nice_plug::prelude::*;
 use sinebank_engine::controls::Control;

@@ -1,8 +1,8 @@
 //! All the parameters together, and the audio thread's copy of them.
 
 use super::parameter::Parameter;
-use super::pending_edits::PendingEdits;
 use super::values::value_at;
+use super::workarounds::pending_edits::PendingEdits;
 use nice_plug::prelude::*;
 use sinebank_engine::controls::{Control, Controls, Group, VoiceControl};
 use std::collections::BTreeMap;

@@ -1,9 +1,9 @@
 //! The shifter, fed with the host's parameters, notes and audio.
 
-use super::controller_order::ControllerOrder;
 use super::instance_state::InstanceState;
 use super::notes::NoteTranslator;
 use super::parameters::ControlReader;
+use super::workarounds::controller_order::ControllerOrder;
 use nice_plug::midi::NoteEvent as HostEvent;
 use nice_plug::prelude::PluginApi;
 use sinebank_engine::{MAX_CHANNELS, Pacing, SetupError, Shifter, StreamFormat};

@@ -4,8 +4,8 @@
 //! another release, takes its default.
 
 use super::containment::contained;
-use super::pending_edits::PendingEdits;
 use super::values::loadable_value;
+use super::workarounds::pending_edits::PendingEdits;
 use crate::editor::EditorState;
 use nice_plug::prelude::*;
 use parking_lot::Mutex;

@@ -5,14 +5,12 @@
 //! starts at the saved size and is dropped with the window.
 
 mod app;
-mod ardour;
 mod keys;
 mod sizing;
-#[cfg(target_os = "linux")]
-mod x11_keys;
 
 use super::instance_state::InstanceState;
-use super::window_thread::awaited_on_close;
+use super::workarounds::ardour;
+use super::workarounds::window_thread::awaited_on_close;
 use crate::editor::{LARGEST_SIZE, SMALLEST_WINDOW};
 use app::App;
 use atomic_float::AtomicF64;

@@ -2,7 +2,7 @@
 
 use crate::plugin::instance_state::InstanceState;
 use crate::plugin::processor::Processor;
-use crate::plugin::rebuild::{BackgroundJob, Rebuilder};
+use crate::plugin::workarounds::rebuild::{BackgroundJob, Rebuilder};
 use crate::{DeviceChoice, StreamFormat};
 use assert_no_alloc::{assert_no_alloc, violation_count};
 

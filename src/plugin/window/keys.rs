@@ -24,7 +24,7 @@ const EDITOR_KEYS: [&str; 13] = [
 pub struct Keys {
     is_typing: bool,
     #[cfg(target_os = "linux")]
-    relay: super::x11_keys::Relay,
+    relay: crate::plugin::workarounds::x11_keys::Relay,
 }
 
 impl Keys {

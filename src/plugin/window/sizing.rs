@@ -1,7 +1,7 @@
 //! Keeps the window's size and zoom and the saved ones in step, whichever of them changes.
 
-use super::ardour;
 use crate::editor::EditorState;
+use crate::plugin::workarounds::ardour;
 use atomic_float::AtomicF64;
 use egui::{Context, Vec2, ViewportCommand};
 use nice_plug_egui::Frame;

@@ -17,7 +17,7 @@ const CHANNELS: usize = 16;
 /// Enough for four parameters on every channel. Any more are passed on as they come.
 const CAPACITY: usize = CHANNELS * 4 * 6;
 
-pub(super) struct ControllerOrder {
+pub struct ControllerOrder {
     /// Channel, controller and value, as they came within the present sample.
     held: Vec<[u8; 3]>,
     /// For each channel, whether an entry would reach a parameter that is known to be selected.

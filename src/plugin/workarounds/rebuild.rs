@@ -5,10 +5,10 @@
 //! new processor while the old one plays on, and then drops the old one.
 //!
 //! The framework discards a job when its queue is full. So a job owns nothing: it only asks the
-//! thread to look at the `Workshop`, and is posted again until that has happened.
+//! thread to look at the `Mailbox`, and is posted again until that has happened.
 
-use super::containment::contained;
-use super::processor::Processor;
+use crate::plugin::containment::contained;
+use crate::plugin::processor::Processor;
 use crossbeam_channel::{Receiver, Sender, bounded};
 use parking_lot::Mutex;
 use sinebank_engine::StreamFormat;
@@ -26,7 +26,7 @@ const MOST_RETIRED: usize = 4;
 type Channel<T> = (Sender<T>, Receiver<T>);
 
 /// What the audio thread and the background thread share for one activation.
-struct Workshop {
+struct Mailbox {
     /// Locked during a build. `None` after deactivation, when the links belong to another shifter.
     format: Mutex<Option<StreamFormat>>,
     is_wanted: AtomicBool,
@@ -35,7 +35,7 @@ struct Workshop {
     retired: Channel<Box<Processor>>,
 }
 
-impl Workshop {
+impl Mailbox {
     fn build_if_wanted(&self, build: impl Build) {
         let format = self.format.lock();
         if let Some(format) = format.filter(|_| self.is_wanted.swap(false, SeqCst)) {
@@ -50,23 +50,26 @@ impl Workshop {
     }
 }
 
-pub(super) trait Build: FnOnce(StreamFormat) -> Option<Box<Processor>> {}
+pub(in crate::plugin) trait Build:
+    FnOnce(StreamFormat) -> Option<Box<Processor>>
+{
+}
 
 impl<F: FnOnce(StreamFormat) -> Option<Box<Processor>>> Build for F {}
 
 pub struct BackgroundJob(JobKind);
 
 enum JobKind {
-    Visit(Arc<Workshop>),
+    Visit(Arc<Mailbox>),
     Ping(Sender<()>),
 }
 
 impl BackgroundJob {
-    pub(super) fn run(self, build: impl Build) {
+    pub(in crate::plugin) fn run(self, build: impl Build) {
         match self.0 {
-            JobKind::Visit(workshop) => {
-                workshop.drop_retired();
-                workshop.build_if_wanted(build);
+            JobKind::Visit(mailbox) => {
+                mailbox.drop_retired();
+                mailbox.build_if_wanted(build);
             }
             JobKind::Ping(reply) => _ = reply.try_send(()),
         }
@@ -74,8 +77,8 @@ impl BackgroundJob {
 }
 
 /// The audio thread's end. Only `build_here` and dropping it allocate or wait.
-pub(super) struct Rebuilder {
-    workshop: Arc<Workshop>,
+pub(in crate::plugin) struct Rebuilder {
+    mailbox: Arc<Mailbox>,
     sample_rate_hz: f32,
     /// From a request until its answer has been taken.
     is_waiting: bool,
@@ -86,7 +89,7 @@ pub(super) struct Rebuilder {
 impl Rebuilder {
     pub fn new(format: StreamFormat) -> Self {
         Self {
-            workshop: Arc::new(Workshop {
+            mailbox: Arc::new(Mailbox {
                 format: Mutex::new(Some(format)),
                 is_wanted: false.into(),
                 built: bounded(1),
@@ -102,20 +105,20 @@ impl Rebuilder {
     /// Asks for one new processor, unless one is on its way.
     pub fn request(&mut self) {
         let is_resting = self.failures > 0 && self.samples_until_post > 0;
-        if !self.is_waiting && !is_resting && !self.workshop.retired.0.is_full() {
-            self.workshop.is_wanted.store(true, SeqCst);
+        if !self.is_waiting && !is_resting && !self.mailbox.retired.0.is_full() {
+            self.mailbox.is_wanted.store(true, SeqCst);
             (self.is_waiting, self.samples_until_post) = (true, 0);
         }
     }
 
     /// Answers the request on the calling thread.
     pub fn build_here(&self, build: impl Build) {
-        self.workshop.build_if_wanted(build);
+        self.mailbox.build_if_wanted(build);
     }
 
     /// Swaps a new processor in if one has come, and says whether one had.
     pub fn deliver(&mut self, playing: &mut Box<Processor>) -> bool {
-        let Ok(built) = self.workshop.built.1.try_recv() else {
+        let Ok(built) = self.mailbox.built.1.try_recv() else {
             return false;
         };
         self.is_waiting = false;
@@ -125,7 +128,7 @@ impl Rebuilder {
             return false;
         };
         // `request` made sure of the room.
-        _ = (self.workshop.retired.0).try_send(std::mem::replace(playing, new));
+        _ = (self.mailbox.retired.0).try_send(std::mem::replace(playing, new));
         (self.failures, self.samples_until_post) = (0, 0);
         true
     }
@@ -133,10 +136,10 @@ impl Rebuilder {
     /// Call with each block. Returns a job for the background thread, if there is work for it.
     pub fn advance(&mut self, block_samples: usize) -> Option<BackgroundJob> {
         self.samples_until_post = self.samples_until_post.saturating_sub(block_samples);
-        let has_work = self.workshop.is_wanted.load(SeqCst) || !self.workshop.retired.0.is_empty();
+        let has_work = self.mailbox.is_wanted.load(SeqCst) || !self.mailbox.retired.0.is_empty();
         (has_work && self.samples_until_post == 0).then(|| {
             self.samples_until_post = self.retry_samples();
-            BackgroundJob(JobKind::Visit(self.workshop.clone()))
+            BackgroundJob(JobKind::Visit(self.mailbox.clone()))
         })
     }
 
@@ -148,9 +151,9 @@ impl Rebuilder {
 /// Waits for a build that is under way, and cancels one that is not.
 impl Drop for Rebuilder {
     fn drop(&mut self) {
-        *self.workshop.format.lock() = None;
-        self.workshop.drop_retired();
-        contained(|| drop(self.workshop.built.1.try_recv()));
+        *self.mailbox.format.lock() = None;
+        self.mailbox.drop_retired();
+        contained(|| drop(self.mailbox.built.1.try_recv()));
     }
 }
 
@@ -158,7 +161,7 @@ impl Drop for Rebuilder {
 ///
 /// The framework also queues a task there for each automation point in VST3. One left over from a
 /// removed instance would end the thread, and removing the last instance would then abort the host.
-pub(super) fn drain(queue: impl FnOnce(BackgroundJob)) {
+pub(in crate::plugin) fn drain(queue: impl FnOnce(BackgroundJob)) {
     let (reply, answer) = bounded(1);
     queue(BackgroundJob(JobKind::Ping(reply)));
     _ = answer.recv_timeout(DRAIN_TIMEOUT);

@@ -4,7 +4,7 @@
 //! to parameters that cannot be automated, such as `mode` and `swarm`, so those could never change
 //! there. Such an edit is kept here, and counts in the parameter's place until the parameter moves.
 
-use super::values::stored_value;
+use crate::plugin::values::stored_value;
 use nice_plug::prelude::*;
 use sinebank_engine::controls::Control;
 use std::collections::BTreeMap;
@@ -13,7 +13,7 @@ use std::sync::atomic::Ordering::Relaxed;
 const FIELD: &str = "unsent";
 
 /// A knob's position for each control, or NaN.
-pub(super) struct PendingEdits([AtomicF32; Control::COUNT]);
+pub struct PendingEdits([AtomicF32; Control::COUNT]);
 
 impl Default for PendingEdits {
     fn default() -> Self {
