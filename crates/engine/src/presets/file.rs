@@ -261,7 +261,7 @@ mod tests {
     #[test]
     fn only_a_preset_that_uses_something_new_is_written_as_version_2() {
         let is_version_1 = |preset: &Preset| preset.to_text().contains("\nversion = 1\n");
-        let released = include_str!("../../../../tests/command/released-controls.txt");
+        let released = include_str!("../../../cli/tests/command/released-controls.txt");
         let released_in_version_1 = Vec::from_iter(released.lines().take(83));
         for control in held_controls() {
             let (mut controls, spec) = (Controls::default(), control.spec());
