@@ -3,9 +3,9 @@
 use crate::support::*;
 
 fn automated(csv: impl AsRef<[u8]>, flags: &str) -> Wav {
-    let desk = Desk::new();
-    desk.write("moves.csv", csv);
-    desk.render("tone.wav", &format!("--automation moves.csv {flags}"))
+    let dir = TestDir::new();
+    dir.write("moves.csv", csv);
+    dir.render("tone.wav", &format!("--automation moves.csv {flags}"))
 }
 
 #[test]

@@ -5,13 +5,13 @@ use sinebank_test_support::signals::music;
 
 #[test]
 fn a_file_is_the_same_on_one_core_as_on_many() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let mut channels = music(2, 60_000, RATE_HZ.into());
     for channel in &mut channels {
         channel[20_000..32_000].fill(0.0);
     }
-    desk.write_wav("music.wav", RATE_HZ, &channels);
-    desk.write_wav("high.wav", 192_000, &channels);
+    dir.write_wav("music.wav", RATE_HZ, &channels);
+    dir.write_wav("high.wav", 192_000, &channels);
     for (input, flags) in [
         ("music.wav", "--pitch 7"),
         (
@@ -25,7 +25,7 @@ fn a_file_is_the_same_on_one_core_as_on_many() {
         ("tone.wav", "--pitch 2 --loop"),
         ("tone.wav", "--to-note C5 --kernel bell"),
     ] {
-        let [one, many] = [1, 16].map(|jobs| desk.render(input, &format!("{flags} --jobs {jobs}")));
+        let [one, many] = [1, 16].map(|jobs| dir.render(input, &format!("{flags} --jobs {jobs}")));
         assert!(peak(&one.channels[0]) > 0.01, "{flags}");
         assert!(one.channels == many.channels, "{flags}");
     }

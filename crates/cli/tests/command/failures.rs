@@ -4,18 +4,12 @@ use crate::support::*;
 use std::fs;
 
 /// Each case is the arguments of `render`, and words that its message must have.
-fn assert_harmless_failures(desk: &Desk, cases: &[(&str, &str)]) {
-    desk.write("out.wav", "precious");
-    let files = || {
-        Vec::from_iter(
-            desk.names()
-                .into_iter()
-                .map(|name| (desk.read(&name), name)),
-        )
-    };
+fn assert_harmless_failures(dir: &TestDir, cases: &[(&str, &str)]) {
+    dir.write("out.wav", "precious");
+    let files = || Vec::from_iter(dir.names().into_iter().map(|name| (dir.read(&name), name)));
     let before = files();
     for (args, cause) in cases {
-        desk.fails(&format!("render {args}"), cause);
+        dir.fails(&format!("render {args}"), cause);
         assert!(files() == before, "{args}");
     }
 }
@@ -23,7 +17,7 @@ fn assert_harmless_failures(desk: &Desk, cases: &[(&str, &str)]) {
 #[test]
 fn bad_flags() {
     assert_harmless_failures(
-        &Desk::new(),
+        &TestDir::new(),
         &[
             ("tone.wav out.wav --pich 3", "'--pitch'"),
             ("tone.wav out.wav --pitch 49", "-48 to +48 st"),
@@ -45,23 +39,23 @@ fn bad_flags() {
 
 #[test]
 fn unreadable_inputs() {
-    let desk = Desk::new();
-    desk.write(
+    let dir = TestDir::new();
+    dir.write(
         "text.wav",
         "These are words, and no sound at all.\n".repeat(100),
     );
-    desk.write("nothing.wav", "");
-    desk.write("bad.csv", "time,pitch\n0,0\n1,high\n");
-    desk.write("cut.wav", &desk.read("tone.wav")[..100_000]);
-    desk.write("stub.wav", &desk.read("tone.wav")[..30]);
-    desk.succeeds("render tone.wav cut.flac --bypass");
-    let mut flac = desk.read("cut.flac");
-    desk.write("cut.flac", &flac[..flac.len() - 2000]);
+    dir.write("nothing.wav", "");
+    dir.write("bad.csv", "time,pitch\n0,0\n1,high\n");
+    dir.write("cut.wav", &dir.read("tone.wav")[..100_000]);
+    dir.write("stub.wav", &dir.read("tone.wav")[..30]);
+    dir.succeeds("render tone.wav cut.flac --bypass");
+    let mut flac = dir.read("cut.flac");
+    dir.write("cut.flac", &flac[..flac.len() - 2000]);
     let middle = flac.len() / 2;
     flac[middle] ^= 0xFF;
-    desk.write("flipped.flac", flac);
+    dir.write("flipped.flac", flac);
     assert_harmless_failures(
-        &desk,
+        &dir,
         &[
             ("missing.wav out.wav", "cannot read missing.wav"),
             (". out.wav", "is a folder"),
@@ -86,12 +80,12 @@ fn unreadable_inputs() {
 
 #[test]
 fn inputs_past_the_limits() {
-    let desk = Desk::new();
-    desk.write_wav("nine.wav", RATE_HZ, &vec![vec![0.0; 10]; 9]);
-    desk.write_wav("slow.wav", 7_999, &[vec![0.0; 10]]);
-    desk.write_wav("fast.wav", 384_000, &[vec![0.0; 10]]);
+    let dir = TestDir::new();
+    dir.write_wav("nine.wav", RATE_HZ, &vec![vec![0.0; 10]; 9]);
+    dir.write_wav("slow.wav", 7_999, &[vec![0.0; 10]]);
+    dir.write_wav("fast.wav", 384_000, &[vec![0.0; 10]]);
     assert_harmless_failures(
-        &desk,
+        &dir,
         &[
             ("nine.wav out.wav", "9 channels, and the limit is 1 to 8"),
             ("slow.wav out.wav", "8000 to 192000 Hz"),
@@ -102,15 +96,15 @@ fn inputs_past_the_limits() {
 
 #[test]
 fn outputs_that_would_lose_something() {
-    let desk = Desk::new();
-    fs::hard_link(desk.path("tone.wav"), desk.path("twin.wav")).unwrap();
-    desk.write("tone.aiff", "");
-    desk.write("locked.wav", "precious");
-    let mut permissions = fs::metadata(desk.path("locked.wav")).unwrap().permissions();
+    let dir = TestDir::new();
+    fs::hard_link(dir.path("tone.wav"), dir.path("twin.wav")).unwrap();
+    dir.write("tone.aiff", "");
+    dir.write("locked.wav", "precious");
+    let mut permissions = fs::metadata(dir.path("locked.wav")).unwrap().permissions();
     permissions.set_readonly(true);
-    fs::set_permissions(desk.path("locked.wav"), permissions).unwrap();
+    fs::set_permissions(dir.path("locked.wav"), permissions).unwrap();
     assert_harmless_failures(
-        &desk,
+        &dir,
         &[
             ("tone.wav ./tone.wav", "also an input"),
             ("tone.wav twin.wav", "also an input"),
@@ -129,20 +123,20 @@ fn outputs_that_would_lose_something() {
 #[cfg(unix)]
 #[test]
 fn a_full_disk() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for output in ["out.wav", "out.flac"] {
-        desk.write(output, "precious");
-        let before = desk.names();
+        dir.write(output, "precious");
+        let before = dir.names();
         let script =
             format!("trap '' XFSZ; ulimit -f 16; exec \"$0\" render tone.wav {output} --bypass");
-        let run = desk
+        let run = dir
             .command("sh", "-c")
             .args([&script, BINARY])
             .output()
             .unwrap();
         assert_one_line_error(&run, &format!("cannot write {output}: File too large"));
         assert_eq!(
-            (desk.names(), desk.read(output)),
+            (dir.names(), dir.read(output)),
             (before, b"precious".to_vec())
         );
     }

@@ -29,15 +29,15 @@ fn click_db(samples: &[f32]) -> f64 {
 
 #[test]
 fn a_looped_chord_has_no_click_at_its_seam_and_no_dip_anywhere() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let chord = scaled(&sum(CHORD_HZ.map(|hz| loud_sine(hz, 48_000))), 0.3);
-    desk.write_wav("chord.wav", RATE_HZ, std::slice::from_ref(&chord));
+    dir.write_wav("chord.wav", RATE_HZ, std::slice::from_ref(&chord));
     for (flags, samples) in [
         ("", 48_000),
         ("--stretch 1.3333", 63_998),
         ("--tempo 3:4", 36_000),
     ] {
-        let out = desk.render("chord.wav", &format!("--loop --pitch 3 {flags}"));
+        let out = dir.render("chord.wav", &format!("--loop --pitch 3 {flags}"));
         assert_eq!(out.channels[0].len(), samples);
         let twice = out.channels[0].repeat(2);
         let click = click_db(&twice[samples - 2048..samples + 2048]);
@@ -49,37 +49,37 @@ fn a_looped_chord_has_no_click_at_its_seam_and_no_dip_anywhere() {
             }
         }
     }
-    let plain = desk.render("chord.wav", "--pitch 3").channels[0].repeat(2);
+    let plain = dir.render("chord.wav", "--pitch 3").channels[0].repeat(2);
     assert!(click_db(&plain[48_000 - 2048..48_000 + 2048]) > -50.0);
 }
 
 #[test]
 fn a_loop_begins_with_its_own_tail_and_repeats_its_automation() {
-    let desk = Desk::new();
-    desk.write_wav(
+    let dir = TestDir::new();
+    dir.write_wav(
         "late.wav",
         RATE_HZ,
         &[[vec![0.0; 24_000], loud_sine(440.0, 24_000)].concat()],
     );
-    desk.write("moves.csv", "time,pitch\n0.75,0\n0.75,5\n");
-    let out = desk.render("late.wav", "--loop --blur-time 500");
+    dir.write("moves.csv", "time,pitch\n0.75,0\n0.75,5\n");
+    let out = dir.render("late.wav", "--loop --blur-time 500");
     assert!(level_db(out.between(0.05, 0.15)) > -25.0);
-    let out = desk.render("late.wav", "--loop --automation moves.csv");
+    let out = dir.render("late.wav", "--loop --automation moves.csv");
     assert_near(semitones(out.between(0.55, 0.7)), 0.0, 0.1);
     assert_near(semitones(out.between(0.8, 0.95)), 5.0, 0.1);
     for samples in [0, 1, 100] {
-        desk.write_wav("tiny.wav", RATE_HZ, &[loud_sine(480.0, samples)]);
-        let out = desk.render("tiny.wav", "--loop --stretch 2 --window 512");
+        dir.write_wav("tiny.wav", RATE_HZ, &[loud_sine(480.0, samples)]);
+        let out = dir.render("tiny.wav", "--loop --stretch 2 --window 512");
         assert_eq!(out.channels[0].len(), 2 * samples);
     }
 }
 
 #[test]
 fn a_tail_rings_out_and_ends_at_its_limit() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for flags in ["--blur-time 400", "--blur-time 400 --stretch 2"] {
-        let short = desk.render("tone.wav", flags).channels.remove(0);
-        let long = desk
+        let short = dir.render("tone.wav", flags).channels.remove(0);
+        let long = dir
             .render("tone.wav", &format!("{flags} --tail"))
             .channels
             .remove(0);
@@ -92,66 +92,66 @@ fn a_tail_rings_out_and_ends_at_its_limit() {
         assert!(peak(&long[long.len() - 500..]) < 1e-4);
     }
     assert_eq!(
-        desk.render("tone.wav", "--tail --bypass").channels[0].len(),
+        dir.render("tone.wav", "--tail --bypass").channels[0].len(),
         48_000
     );
 
-    desk.write_wav("slow.wav", 8000, &[loud_sine(2000.0, 8000)]);
-    let printed = desk.succeeds("render slow.wav out.wav --freeze --tail");
-    let out = desk.read_wav("out.wav");
+    dir.write_wav("slow.wav", 8000, &[loud_sine(2000.0, 8000)]);
+    let printed = dir.succeeds("render slow.wav out.wav --freeze --tail");
+    let out = dir.read_wav("out.wav");
     assert!(printed.contains("limit of 60 s") && out.channels[0].len() == 61 * 8000);
     assert!(peak(out.between(59.0, 60.0)) > 0.1 && peak(out.between(60.99, 61.0)) < 1e-3);
 }
 
 #[test]
 fn normalize_sets_the_peak_of_all_channels_together() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let tone = loud_sine(440.0, 40_000);
-    desk.write_wav("pair.wav", RATE_HZ, &[scaled(&tone, 0.5), tone]);
+    dir.write_wav("pair.wav", RATE_HZ, &[scaled(&tone, 0.5), tone]);
     for (flags, expected) in [
         ("--normalize", 0.8913),
         ("--normalize -6 --gain -20", 0.5012),
         ("--normalize 0 --gain 12 --bits 24", 1.0),
     ] {
-        let printed = desk.succeeds(&format!("render pair.wav out.wav --pitch 2 {flags}"));
-        let out = desk.read_wav("out.wav");
+        let printed = dir.succeeds(&format!("render pair.wav out.wav --pitch 2 {flags}"));
+        let out = dir.read_wav("out.wav");
         assert!(!printed.contains("clipped"));
         assert_near(peak(&out.channels[0]), expected / 2.0, 1e-4);
         assert_near(peak(&out.channels[1]), expected, 1e-4);
     }
-    desk.write_wav("silence.wav", RATE_HZ, &[vec![0.0; 1000]]);
+    dir.write_wav("silence.wav", RATE_HZ, &[vec![0.0; 1000]]);
     assert_eq!(
-        peak(&desk.render("silence.wav", "--normalize").channels[0]),
+        peak(&dir.render("silence.wav", "--normalize").channels[0]),
         0.0
     );
-    desk.fails("render pair.wav out.wav --normalize 3", "-60 to 0 dBFS");
+    dir.fails("render pair.wav out.wav --normalize 3", "-60 to 0 dBFS");
 }
 
 #[test]
 fn to_note_moves_each_file_by_its_own_interval_and_names_those_with_no_pitch() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let harmonics = |hz: f64| {
         scaled(
             &sum([1.0, 2.0, 3.0].map(|k| loud_sine(k * hz, 30_000))),
             0.3,
         )
     };
-    desk.write_wav("low.wav", RATE_HZ, &[harmonics(101.0)]);
-    desk.write_wav("hiss.wav", RATE_HZ, &[noise(1, 30_000)]);
+    dir.write_wav("low.wav", RATE_HZ, &[harmonics(101.0)]);
+    dir.write_wav("hiss.wav", RATE_HZ, &[noise(1, 30_000)]);
     let args = "render low.wav hiss.wav tone.wav out/ --to-note A3";
-    let run = desk.command(BINARY, args).output().unwrap();
+    let run = dir.command(BINARY, args).output().unwrap();
     let printed = String::from_utf8_lossy(&run.stderr);
     assert!(
         printed.contains("hiss.wav: it has no one pitch") && printed.contains("-12.00 st"),
         "{printed}"
     );
-    assert!(run.status.code() == Some(1) && !desk.path("out/hiss.wav").exists());
+    assert!(run.status.code() == Some(1) && !dir.path("out/hiss.wav").exists());
     assert_near(
-        semitones(desk.read_wav("out/tone.wav").between(0.1, 0.9)),
+        semitones(dir.read_wav("out/tone.wav").between(0.1, 0.9)),
         -12.0,
         0.02,
     );
-    let low = tone_level_db(desk.read_wav("out/low.wav").between(0.1, 0.5), 660.0);
+    let low = tone_level_db(dir.read_wav("out/low.wav").between(0.1, 0.5), 660.0);
     assert_near(
         low as f32,
         tone_level_db(&harmonics(220.0), 660.0) as f32,

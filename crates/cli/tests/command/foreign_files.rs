@@ -2,27 +2,27 @@
 
 use crate::support::*;
 
-fn sox(desk: &Desk, args: &str) {
-    desk.shell(&format!("sox {args}"));
+fn sox(dir: &TestDir, args: &str) {
+    dir.shell(&format!("sox {args}"));
 }
 
-pub fn desk_with_stereo() -> (Desk, [Vec<f32>; 2]) {
-    let (desk, channels) = (
-        Desk::new(),
+pub fn dir_with_stereo() -> (TestDir, [Vec<f32>; 2]) {
+    let (dir, channels) = (
+        TestDir::new(),
         [loud_sine(440.0, 100_001), loud_sine(700.0, 100_001)],
     );
-    desk.write_wav("stereo.wav", RATE_HZ, &channels);
-    (desk, channels)
+    dir.write_wav("stereo.wav", RATE_HZ, &channels);
+    (dir, channels)
 }
 
 /// Each case is a line that makes `a`, the bits that it should keep, and a tolerance.
 fn assert_read_whole(cases: &[(&str, u16, f32)]) {
-    let (desk, channels) = desk_with_stereo();
+    let (dir, channels) = dir_with_stereo();
     for &(script, bits, tolerance) in cases {
-        desk.shell(&script.replace("IN", "stereo.wav"));
-        let printed = desk.succeeds("render a out.wav --bypass");
+        dir.shell(&script.replace("IN", "stereo.wav"));
+        let printed = dir.succeeds("render a out.wav --bypass");
         assert!(!printed.contains("warning"), "{script}: {printed}");
-        let out = desk.read_wav("out.wav");
+        let out = dir.read_wav("out.wav");
         let found = (out.spec.sample_rate, out.spec.bits_per_sample);
         assert_eq!(found, (RATE_HZ, bits), "{script}");
         for (found, expected) in out.channels.iter().zip(&channels) {
@@ -97,16 +97,16 @@ fn so_is_what_libsndfile_writes() {
 
 #[test]
 fn surround_vorbis_and_opus_give_what_the_reference_decoders_give() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let vorbis = (3..=8).map(|channels| (channels, "libvorbis"));
     for (count, codec) in vorbis.chain([(6, "libopus")]) {
         let tone = |number| loud_sine(40.0 * f64::from(number), 20_000);
-        desk.write_wav("many.wav", RATE_HZ, &Vec::from_iter((1..=count).map(tone)));
+        dir.write_wav("many.wav", RATE_HZ, &Vec::from_iter((1..=count).map(tone)));
         let decoder = if codec == "libopus" { codec } else { "vorbis" };
-        desk.shell(&format!(
+        dir.shell(&format!(
             "sox many.wav -b 16 m.flac; ff -i m.flac -af channelmap=channel_layout={count}c -c {codec} a.ogg; ff -c {decoder} -i a.ogg -c pcm_f32le ref.wav"
         ));
-        let (out, expected) = (desk.render("a.ogg", "--bypass"), desk.read_wav("ref.wav"));
+        let (out, expected) = (dir.render("a.ogg", "--bypass"), dir.read_wav("ref.wav"));
         assert_eq!(out.channels.len(), count as usize);
         for (found, expected) in out.channels.iter().zip(&expected.channels) {
             assert_eq!(found.len(), 20_000);
@@ -118,7 +118,7 @@ fn surround_vorbis_and_opus_give_what_the_reference_decoders_give() {
 
 #[test]
 fn what_cannot_be_read_is_refused_by_its_name() {
-    let (desk, _) = desk_with_stereo();
+    let (dir, _) = dir_with_stereo();
     for (options, name) in [
         ("-f wv", "WavPack"),
         ("-f webm", "Matroska or WebM"),
@@ -126,43 +126,43 @@ fn what_cannot_be_read_is_refused_by_its_name() {
         ("-ac 6 -c aac -f ipod", "surround AAC"),
         ("-ar 8000 -ac 1 -c libgsm_ms -f wav", "GSM"),
     ] {
-        desk.shell(&format!("ff -i stereo.wav {options} a"));
-        desk.fails("render a out.wav", name);
+        dir.shell(&format!("ff -i stereo.wav {options} a"));
+        dir.fails("render a out.wav", name);
     }
 }
 
 #[test]
 fn a_flipped_bit_anywhere_in_an_ogg_is_refused() {
-    let desk = Desk::new();
-    desk.shell("sox -n -r 48000 a.ogg synth 2 pinknoise");
-    let whole = desk.read("a.ogg");
+    let dir = TestDir::new();
+    dir.shell("sox -n -r 48000 a.ogg synth 2 pinknoise");
+    let whole = dir.read("a.ogg");
     let pages = (1..whole.len()).filter(|&at| whole[at..].starts_with(b"OggS"));
     for at in pages.flat_map(|at| [at, at + 40]).chain([whole.len() - 1]) {
         let mut bytes = whole.clone();
         bytes[at] ^= 1;
-        desk.write("a.ogg", bytes);
-        desk.fails("render a.ogg out.wav --bypass", "damaged");
+        dir.write("a.ogg", bytes);
+        dir.fails("render a.ogg out.wav --bypass", "damaged");
     }
 }
 
 #[test]
 fn a_damaged_header_gives_audio_or_one_line() {
-    let (desk, _) = desk_with_stereo();
+    let (dir, _) = dir_with_stereo();
     let kinds = ["wav", "w64", "aiff", "caf", "au", "flac", "m4a", "mp3"];
     let outputs = kinds.map(|kind| format!("-t 0.05 -metadata title=A a.{kind}"));
-    desk.shell(&format!("ff -i stereo.wav {}; mkdir in", outputs.join(" ")));
+    dir.shell(&format!("ff -i stereo.wav {}; mkdir in", outputs.join(" ")));
     let (mut random, mut names) = (fastrand::Rng::with_seed(1), Vec::new());
     for (index, kind) in kinds.iter().cycle().take(400).enumerate() {
-        let mut bytes = desk.read(&format!("a.{kind}"));
+        let mut bytes = dir.read(&format!("a.{kind}"));
         let header = if *kind == "m4a" { bytes.len() } else { 120 };
         for _ in 0..random.usize(1..4) {
             bytes[random.usize(..header)] = [0, 255, random.u8(..)][random.usize(..3)];
         }
         names.push(format!("in/{index}"));
-        desk.write(&names[index], bytes);
+        dir.write(&names[index], bytes);
     }
     let args = format!("render {} out/ --bypass --window 512", names.join(" "));
-    let run = desk.command(BINARY, &args).output().unwrap();
+    let run = dir.command(BINARY, &args).output().unwrap();
     let printed = String::from_utf8_lossy(&run.stderr);
     let verdicts = printed
         .lines()
@@ -176,22 +176,22 @@ fn a_damaged_header_gives_audio_or_one_line() {
 
 #[test]
 fn an_mp3_is_found_behind_large_cover_art() {
-    let (desk, _) = desk_with_stereo();
-    sox(&desk, "stereo.wav -C -0.2 a.mp3");
+    let (dir, _) = dir_with_stereo();
+    sox(&dir, "stereo.wav -C -0.2 a.mp3");
     // A tag of 2²¹ bytes, with one picture in it.
     let mut tag = b"ID3\x03\0\0\x01\0\0\0APIC\0\x1f\xff\xf6\0\0\0image/png\0\x03\0".to_vec();
     let mut random = fastrand::Rng::with_seed(1);
     tag.resize_with(10 + (1 << 21), || random.u8(..));
-    desk.write("tagged.mp3", [tag, desk.read("a.mp3")].concat());
+    dir.write("tagged.mp3", [tag, dir.read("a.mp3")].concat());
     assert!(
-        desk.render("tagged.mp3", "--bypass").channels == desk.render("a.mp3", "--bypass").channels
+        dir.render("tagged.mp3", "--bypass").channels == dir.render("a.mp3", "--bypass").channels
     );
 }
 
 #[test]
 fn extra_chunks_and_an_unknown_length_change_nothing() {
-    let (desk, channels) = desk_with_stereo();
-    let plain = desk.read("stereo.wav");
+    let (dir, channels) = dir_with_stereo();
+    let plain = dir.read("stereo.wav");
     let (before, after) = (
         &b"JUNK\x03\0\0\0abc\0bext\x04\0\0\0name"[..],
         &b"LIST\x0e\0\0\0INFOINAM\x02\0\0\0a\0"[..],
@@ -204,16 +204,16 @@ fn extra_chunks_and_an_unknown_length_change_nothing() {
     piped[4..8].fill(0xFF);
     piped[data + 4..data + 8].fill(0xFF);
     for bytes in [chunky, piped] {
-        desk.write("a.wav", bytes);
+        dir.write("a.wav", bytes);
         assert!(
-            largest_difference(&desk.render("a.wav", "--bypass").channels[1], &channels[1]) < 1e-9
+            largest_difference(&dir.render("a.wav", "--bypass").channels[1], &channels[1]) < 1e-9
         );
     }
 }
 
 #[test]
 fn truncated_files_are_refused() {
-    let (desk, _) = desk_with_stereo();
+    let (dir, _) = dir_with_stereo();
     for (options, name) in [
         ("", "a.aiff"),
         ("", "a.w64"),
@@ -223,26 +223,26 @@ fn truncated_files_are_refused() {
         ("-C 10", "a.ogg"),
         ("-C -0.2", "a.mp3"),
     ] {
-        sox(&desk, &format!("stereo.wav {options} {name}"));
-        let whole = desk.read(name);
-        desk.write(name, &whole[..whole.len() * 4 / 5]);
-        desk.fails(&format!("render {name} out.wav --bypass"), "truncated");
+        sox(&dir, &format!("stereo.wav {options} {name}"));
+        let whole = dir.read(name);
+        dir.write(name, &whole[..whole.len() * 4 / 5]);
+        dir.fails(&format!("render {name} out.wav --bypass"), "truncated");
     }
 }
 
 #[test]
 fn another_program_reads_what_is_written() {
-    let (desk, channels) = desk_with_stereo();
+    let (dir, channels) = dir_with_stereo();
     for (name, bits, tolerance) in [
         ("a.wav", "float", 1e-6),
         ("a.wav", "24", 1e-6),
         ("a.flac", "24", 1e-6),
         ("a.flac", "16", 1e-4),
     ] {
-        desk.succeeds(&format!("render stereo.wav {name} --bypass --bits {bits}"));
-        sox(&desk, &format!("{name} -b 32 -e float back.wav"));
+        dir.succeeds(&format!("render stereo.wav {name} --bypass --bits {bits}"));
+        sox(&dir, &format!("{name} -b 32 -e float back.wav"));
         assert!(
-            largest_difference(&desk.read_wav("back.wav").channels[1], &channels[1]) < tolerance,
+            largest_difference(&dir.read_wav("back.wav").channels[1], &channels[1]) < tolerance,
             "{name} {bits}"
         );
     }
@@ -250,12 +250,12 @@ fn another_program_reads_what_is_written() {
 
 #[test]
 fn a_mono_wav_names_no_speaker_and_is_padded_to_an_even_length() {
-    let desk = Desk::new();
-    desk.write_wav("odd.wav", RATE_HZ, &[loud_sine(440.0, 1001)]);
+    let dir = TestDir::new();
+    dir.write_wav("odd.wav", RATE_HZ, &[loud_sine(440.0, 1001)]);
     for bits in ["8", "24", "32", "float"] {
-        desk.render("odd.wav", &format!("--bits {bits}"));
-        desk.shell("ff -i out.wav out.m4a");
-        let bytes = desk.read("out.wav");
+        dir.render("odd.wav", &format!("--bits {bits}"));
+        dir.shell("ff -i out.wav out.m4a");
+        let bytes = dir.read("out.wav");
         assert_eq!(bytes.len() % 2, 0);
         assert_eq!(bytes[4..8], (bytes.len() as u32 - 8).to_le_bytes());
     }

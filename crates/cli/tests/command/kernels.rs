@@ -6,21 +6,21 @@ use sinebank_engine::kernels::KernelChoice;
 const TWO: &str = "// Up an octave.\n// knob2: Amount\nvoid up(Partial *p) { p->hz *= 4.0f * p->knob2; }\n\
     void down(Partial *p) { p->hz /= 2.0f; }\n";
 
-fn desk_with_kernels() -> Desk {
-    let desk = Desk::new();
-    std::fs::create_dir(desk.path("kernels")).unwrap();
-    desk.write("kernels/mine.cl", TWO);
-    desk.write(
+fn dir_with_kernels() -> TestDir {
+    let dir = TestDir::new();
+    std::fs::create_dir(dir.path("kernels")).unwrap();
+    dir.write("kernels/mine.cl", TWO);
+    dir.write(
         "kernels/draft.cl",
         "void draft(Partial *p) {\n  p->gian = 1;\n}",
     );
-    desk
+    dir
 }
 
 #[test]
 fn kernels_are_listed_and_printed() {
-    let desk = desk_with_kernels();
-    let list = desk.succeeds("kernels");
+    let dir = dir_with_kernels();
+    let list = dir.succeeds("kernels");
     for words in [
         "bell ",
         "yours     Up an octave.",
@@ -29,23 +29,23 @@ fn kernels_are_listed_and_printed() {
     ] {
         assert!(list.contains(words), "{list}");
     }
-    assert_eq!(desk.succeeds("kernels UP"), TWO);
+    assert_eq!(dir.succeeds("kernels UP"), TWO);
     assert_eq!(
-        desk.succeeds("kernels bell"),
+        dir.succeeds("kernels bell"),
         include_str!("../../../../kernels/bell.cl")
     );
 }
 
 #[test]
 fn a_kernel_comes_from_a_name_a_file_or_a_preset() {
-    let desk = desk_with_kernels();
-    desk.write("two.cl", TWO);
+    let dir = dir_with_kernels();
+    dir.write("two.cl", TWO);
     let windows = "\u{feff}// Don’t.\r\nvoid fifth(Partial *p) { p->hz *= 1.4983f; }";
-    desk.write(
+    dir.write(
         "one.cl",
         Vec::from_iter(windows.encode_utf16().flat_map(u16::to_le_bytes)),
     );
-    desk.write(
+    dir.write(
         "preset",
         format!("version = 2\npitch = 2\nkernel = down\n[kernel]\n{TWO}"),
     );
@@ -58,14 +58,14 @@ fn a_kernel_comes_from_a_name_a_file_or_a_preset() {
         ("--preset preset --kernel up", 14.0),
         ("--preset preset --kernel none", 2.0),
     ] {
-        let found = semitones(desk.render("tone.wav", flags).between(0.3, 0.7));
+        let found = semitones(dir.render("tone.wav", flags).between(0.3, 0.7));
         assert_near(found, expected, 0.02);
     }
 }
 
 #[test]
 fn beats_and_seconds_are_the_outputs() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for (condition, flags, seconds) in [
         ("p->seconds < 0.4f", "", 0.4),
         ("p->beats < 1.0f", "", 0.5),
@@ -76,11 +76,11 @@ fn beats_and_seconds_are_the_outputs() {
         ("p->beats < 1.0f", "--tempo 120:80 --bpm 100", 0.6),
         ("p->beats < 1.0f", "--tempo 120:80 --loop", 0.75),
     ] {
-        desk.write(
+        dir.write(
             "k.cl",
             format!("void k(Partial *p) {{ p->gain = {condition}; }}"),
         );
-        let out = desk.render("tone.wav", &format!("--kernel k.cl {flags}"));
+        let out = dir.render("tone.wav", &format!("--kernel k.cl {flags}"));
         let last_loud = out.between(0.0, 1.0).iter().rposition(|it| it.abs() > 0.25);
         assert_near(last_loud.unwrap() as f32 / RATE_HZ as f32, seconds, 0.005);
     }
@@ -88,9 +88,9 @@ fn beats_and_seconds_are_the_outputs() {
 
 #[test]
 fn a_bad_kernel_is_refused_and_nothing_is_written() {
-    let desk = desk_with_kernels();
-    desk.write("two.cl", TWO);
-    desk.write("huge.cl", " ".repeat(1 << 20));
+    let dir = dir_with_kernels();
+    dir.write("two.cl", TWO);
+    dir.write("huge.cl", " ".repeat(1 << 20));
     for (kernel, cause) in [
         (
             "draft",
@@ -101,9 +101,9 @@ fn a_bad_kernel_is_refused_and_nothing_is_written() {
         ("huge.cl", "over 64 kB"),
         ("absent", "neither a kernel nor a file"),
     ] {
-        desk.fails(&format!("render tone.wav new.wav --kernel {kernel}"), cause);
+        dir.fails(&format!("render tone.wav new.wav --kernel {kernel}"), cause);
     }
-    assert!(!desk.path("new.wav").exists());
+    assert!(!dir.path("new.wav").exists());
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn the_manual_names_every_kernel_and_its_examples_check() {
     for example in examples {
         KernelChoice::from_source(example.split("```").next().unwrap(), "").unwrap();
     }
-    let list = Desk::new().succeeds("kernels");
+    let list = TestDir::new().succeeds("kernels");
     for line in list.lines().filter(|line| line.contains(" built in ")) {
         let name = line.split(' ').next().unwrap();
         assert!(manual.contains(&format!("`{name}`")), "{name}");

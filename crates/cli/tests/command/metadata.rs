@@ -3,13 +3,13 @@
 use crate::support::*;
 
 #[track_caller]
-pub fn assert_shows(desk: &Desk, script: &str, expected: &[&str]) {
+pub fn assert_shows(dir: &TestDir, script: &str, expected: &[&str]) {
     let words = |text: &str| {
         Vec::from_iter(text.split_whitespace())
             .join(" ")
             .to_lowercase()
     };
-    let shown = words(&desk.shell(&format!("{script} 2>&1")));
+    let shown = words(&dir.shell(&format!("{script} 2>&1")));
     for expected in expected {
         assert!(
             shown.contains(&words(expected)),
@@ -19,10 +19,10 @@ pub fn assert_shows(desk: &Desk, script: &str, expected: &[&str]) {
 }
 
 /// `tone.wav` as a sample of A4, with a named cue at 0.25 s and a loop from there to 0.5 s.
-pub fn write_marked(desk: &Desk) {
+pub fn write_marked(dir: &TestDir) {
     let words = |words: &[u32]| Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
     let data = u32::from_le_bytes(*b"data");
-    let mut bytes = desk.read("tone.wav");
+    let mut bytes = dir.read("tone.wav");
     for (id, body) in [
         (b"cue ", words(&[1, 7, 12_000, data, 0, 0, 12_000])),
         (b"LIST", b"adtllabl\x0A\0\0\0\x07\0\0\0Verse\0".to_vec()),
@@ -35,62 +35,62 @@ pub fn write_marked(desk: &Desk) {
     }
     let form_bytes = words(&[bytes.len() as u32 - 8]);
     bytes[4..8].copy_from_slice(&form_bytes);
-    desk.write("marked.wav", bytes);
+    dir.write("marked.wav", bytes);
 }
 
 #[test]
 fn tags_go_from_every_format_to_both() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let tags = "-metadata title=Süß -metadata artist='A, B' -metadata album=0123";
     let kinds = ["wav", "flac", "mp3", "m4a", "ogg", "opus", "caf", "aiff"];
     let outputs = kinds.map(|kind| format!("{tags} -write_id3v2 1 {kind}.{kind}"));
-    desk.shell(&format!("ff -f lavfi -i sine=d=0.2 {}", outputs.join(" ")));
+    dir.shell(&format!("ff -f lavfi -i sine=d=0.2 {}", outputs.join(" ")));
     for kind in kinds {
         for output in ["out.wav", "out.flac"] {
-            desk.succeeds(&format!("render {kind}.{kind} {output} --bypass"));
+            dir.succeeds(&format!("render {kind}.{kind} {output} --bypass"));
             let expected = ["title : Süß", "artist : A, B", "album : 0123"];
-            assert_shows(&desk, &format!("ffprobe {output}"), &expected);
+            assert_shows(&dir, &format!("ffprobe {output}"), &expected);
         }
     }
 }
 
 #[test]
 fn cover_art_and_tags_of_ones_own_pass_through_wav_but_replay_gain_does_not() {
-    let desk = Desk::new();
-    desk.shell(
+    let dir = TestDir::new();
+    dir.shell(
         "ff -f lavfi -i color=s=16x16 -frames 1 c.png
         ff -i tone.wav -i c.png -map 0 -map 1 -c:v copy -disposition:v attached_pic \
             -metadata MICROPHONE=SM57 -metadata REPLAYGAIN_TRACK_GAIN='-3 dB' a.flac",
     );
-    desk.succeeds("render a.flac b.wav --pitch 1");
-    desk.succeeds("render b.wav c.flac --pitch 1");
-    assert_shows(&desk, "ffprobe c.flac", &["microphone : SM57", "16x16"]);
-    assert!(!desk.shell("ffprobe c.flac 2>&1").contains("REPLAYGAIN"));
+    dir.succeeds("render a.flac b.wav --pitch 1");
+    dir.succeeds("render b.wav c.flac --pitch 1");
+    assert_shows(&dir, "ffprobe c.flac", &["microphone : SM57", "16x16"]);
+    assert!(!dir.shell("ffprobe c.flac 2>&1").contains("REPLAYGAIN"));
 }
 
 #[test]
 fn speakers_and_broadcast_time_pass_through_flac() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for layout in ["5.1", "5.1(side)", "2.1", "4.0"] {
-        desk.shell(&format!(
+        dir.shell(&format!(
             "ff -f lavfi -i 'anullsrc=cl={layout}' -t 0.1 -write_bext 1 -metadata time_reference=5000000000 a.wav"
         ));
-        desk.succeeds("render a.wav b.flac");
-        desk.succeeds("render b.flac c.wav");
+        dir.succeeds("render a.wav b.flac");
+        dir.succeeds("render b.flac c.wav");
         for name in ["b.flac", "c.wav"] {
             let expected = [&format!("Hz, {layout},"), "time_reference : 5000000000"];
-            assert_shows(&desk, &format!("ffprobe {name}"), &expected);
+            assert_shows(&dir, &format!("ffprobe {name}"), &expected);
         }
     }
 }
 
 #[test]
 fn cues_and_loops_are_kept_and_the_root_note_follows_the_pitch() {
-    let desk = Desk::new();
-    write_marked(&desk);
-    desk.succeeds("render marked.wav a.flac --pitch -1");
-    desk.succeeds("render a.flac b.wav --pitch 3");
-    desk.succeeds("render marked.wav c.wav --pitch 2");
+    let dir = TestDir::new();
+    write_marked(&dir);
+    dir.succeeds("render marked.wav a.flac --pitch -1");
+    dir.succeeds("render a.flac b.wav --pitch 3");
+    dir.succeeds("render marked.wav c.wav --pitch 2");
     for name in ["b.wav", "c.wav"] {
         let expected = [
             "Midi Note : 71",
@@ -98,21 +98,21 @@ fn cues_and_loops_are_kept_and_the_root_note_follows_the_pitch() {
             "Offset : 12000",
             "Verse",
         ];
-        assert_shows(&desk, &format!("sndfile-info {name}"), &expected);
+        assert_shows(&dir, &format!("sndfile-info {name}"), &expected);
     }
 }
 
 #[test]
 fn an_aiffs_markers_and_loop_become_a_wavs() {
-    let desk = Desk::new();
-    desk.shell("sox tone.wav -b 16 a.aiff");
+    let dir = TestDir::new();
+    dir.shell("sox tone.wav -b 16 a.aiff");
     let markers = b"MARK\0\0\0\x16\0\x02\0\x01\0\0\x03\xE8\x02in\0\0\x02\0\0\x07\xD0\x03out";
     let instrument = b"INST\0\0\0\x14\x45\0\0\x7F\x01\x7F\0\0\0\x01\0\x01\0\x02\0\0\0\0\0\0";
-    desk.write(
+    dir.write(
         "a.aiff",
-        [&desk.read("a.aiff")[..], markers, instrument].concat(),
+        [&dir.read("a.aiff")[..], markers, instrument].concat(),
     );
-    desk.render("a.aiff", "--pitch 12");
+    dir.render("a.aiff", "--pitch 12");
     let expected = ["Midi Note : 81", "Start : 1000 End : 1999", "Offset : 2000"];
-    assert_shows(&desk, "sndfile-info out.wav", &expected);
+    assert_shows(&dir, "sndfile-info out.wav", &expected);
 }

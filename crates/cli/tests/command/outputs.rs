@@ -5,17 +5,17 @@ use hound::SampleFormat;
 
 #[test]
 fn empty_and_very_short_files_keep_their_length() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for samples in [0, 1, 15, 4097, 16_384] {
-        desk.write_wav(
+        dir.write_wav(
             "short.wav",
             RATE_HZ,
             &[vec![0.25; samples], vec![-0.25; samples]],
         );
-        desk.succeeds("render short.wav short.FLAC --pitch 3");
+        dir.succeeds("render short.wav short.FLAC --pitch 3");
         for input in ["short.wav", "short.FLAC"] {
             assert_eq!(
-                desk.render(input, "--pitch 3").channels[1].len(),
+                dir.render(input, "--pitch 3").channels[1].len(),
                 samples,
                 "{input}"
             );
@@ -25,16 +25,16 @@ fn empty_and_very_short_files_keep_their_length() {
 
 #[test]
 fn every_count_of_channels_keeps_its_order_and_rate_through_wav_and_flac() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let rates_hz = [
         8_000, 192_000, 11_025, 176_400, 22_050, 96_000, 44_100, 48_000,
     ];
     for (count, rate_hz) in (1..=8).zip(rates_hz) {
         let channels =
             Vec::from_iter((1..=count).map(|number| loud_sine(100.0 * f64::from(number), 3000)));
-        desk.write_wav("many.wav", rate_hz, &channels);
-        desk.succeeds("render many.wav many.flac --bypass");
-        let out = desk.render("many.flac", "--bypass");
+        dir.write_wav("many.wav", rate_hz, &channels);
+        dir.succeeds("render many.wav many.flac --bypass");
+        let out = dir.render("many.flac", "--bypass");
         assert_eq!(
             (
                 out.spec.sample_rate,
@@ -52,10 +52,10 @@ fn every_count_of_channels_keeps_its_order_and_rate_through_wav_and_flac() {
 
 #[test]
 fn the_depth_is_kept_and_bypass_changes_no_bit() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for bits in ["8", "16", "24", "32", "float"] {
-        desk.succeeds(&format!("render tone.wav in.wav --bypass --bits {bits}"));
-        let (input, out) = (desk.read_wav("in.wav"), desk.render("in.wav", "--bypass"));
+        dir.succeeds(&format!("render tone.wav in.wav --bypass --bits {bits}"));
+        let (input, out) = (dir.read_wav("in.wav"), dir.render("in.wav", "--bypass"));
         assert_eq!(out.spec.bits_per_sample, bits.parse().unwrap_or(32));
         assert_eq!(
             out.spec.sample_format == SampleFormat::Float,
@@ -67,13 +67,13 @@ fn the_depth_is_kept_and_bypass_changes_no_bit() {
 
 #[test]
 fn dither_carries_what_lies_below_the_last_of_16_bits() {
-    let desk = Desk::new();
-    desk.write_wav(
+    let dir = TestDir::new();
+    dir.write_wav(
         "faint.wav",
         RATE_HZ,
         &[vec![0.3 / 32768.0; 40_000], vec![0.0; 40_000]],
     );
-    let out = desk.render("faint.wav", "--bypass --bits 16");
+    let out = dir.render("faint.wav", "--bypass --bits 16");
     let steps = Vec::from_iter(out.channels[0].iter().map(|sample| sample * 32768.0));
     assert_near(steps.iter().sum::<f32>() / 40_000.0, 0.3, 0.01);
     // Triangular dither and rounding together have a power of a quarter of a step squared.
@@ -87,8 +87,8 @@ fn dither_carries_what_lies_below_the_last_of_16_bits() {
 
 #[test]
 fn clipping_is_reported_with_the_gain_that_avoids_it() {
-    let desk = Desk::new();
-    let warning = desk.succeeds("render tone.wav out.wav --mix 0 --gain 12 --bits 16");
+    let dir = TestDir::new();
+    let warning = dir.succeeds("render tone.wav out.wav --mix 0 --gain 12 --bits 16");
     assert!(
         warning.contains("clipped") && warning.contains("by 6.0 dB"),
         "{warning}"
@@ -98,23 +98,22 @@ fn clipping_is_reported_with_the_gain_that_avoids_it() {
             .iter()
             .map(|sample| (sample * 3.981).clamp(-1.0, 1.0)),
     );
-    assert!(largest_difference(&desk.read_wav("out.wav").channels[0], &clamped) < 1e-3);
+    assert!(largest_difference(&dir.read_wav("out.wav").channels[0], &clamped) < 1e-3);
     for flags in ["--gain 6 --bits 16", "--gain 12"] {
         assert!(
-            !desk
-                .succeeds(&format!("render tone.wav out.wav --mix 0 {flags}"))
+            !dir.succeeds(&format!("render tone.wav out.wav --mix 0 {flags}"))
                 .contains("clipped")
         );
     }
-    assert!(peak(&desk.read_wav("out.wav").channels[0]) > 1.9);
+    assert!(peak(&dir.read_wav("out.wav").channels[0]) > 1.9);
 }
 
 #[test]
 fn several_inputs_go_to_a_folder_even_when_one_is_bad() {
-    let desk = Desk::new();
-    desk.succeeds("render tone.wav take.2.flac --bypass");
-    desk.write("notes.txt", "not audio");
-    let run = desk
+    let dir = TestDir::new();
+    dir.succeeds("render tone.wav take.2.flac --bypass");
+    dir.write("notes.txt", "not audio");
+    let run = dir
         .command(
             BINARY,
             "render tone.wav notes.txt take.2.flac new/deep/ --pitch 3",
@@ -126,12 +125,11 @@ fn several_inputs_go_to_a_folder_even_when_one_is_bad() {
             && String::from_utf8_lossy(&run.stderr).contains("cannot read notes.txt")
     );
     assert!(
-        desk.read_wav("new/deep/tone.wav").channels
-            == desk.render("tone.wav", "--pitch 3").channels
+        dir.read_wav("new/deep/tone.wav").channels == dir.render("tone.wav", "--pitch 3").channels
     );
-    assert!(desk.read("new/deep/take.2.flac").starts_with(b"fLaC"));
-    desk.succeeds("render take.2.flac new --format wav");
-    assert!(desk.read("new/take.2.wav").starts_with(b"RIFF"));
+    assert!(dir.read("new/deep/take.2.flac").starts_with(b"fLaC"));
+    dir.succeeds("render take.2.flac new --format wav");
+    assert!(dir.read("new/take.2.wav").starts_with(b"RIFF"));
 }
 
 #[cfg(unix)]
@@ -139,18 +137,18 @@ fn several_inputs_go_to_a_folder_even_when_one_is_bad() {
 fn a_replaced_output_keeps_its_link_and_permissions() {
     use std::fs;
     use std::os::unix::fs::{PermissionsExt, symlink};
-    let desk = Desk::new();
-    let mode = |name| fs::metadata(desk.path(name)).unwrap().permissions().mode() & 0o777;
-    desk.succeeds("render tone.wav real.wav");
+    let dir = TestDir::new();
+    let mode = |name| fs::metadata(dir.path(name)).unwrap().permissions().mode() & 0o777;
+    dir.succeeds("render tone.wav real.wav");
     assert_eq!(mode("real.wav"), mode("tone.wav"));
-    fs::set_permissions(desk.path("real.wav"), fs::Permissions::from_mode(0o640)).unwrap();
-    symlink("real.wav", desk.path("out.wav")).unwrap();
-    desk.render("tone.wav", "--bits 16");
-    assert!(desk.path("out.wav").is_symlink());
+    fs::set_permissions(dir.path("real.wav"), fs::Permissions::from_mode(0o640)).unwrap();
+    symlink("real.wav", dir.path("out.wav")).unwrap();
+    dir.render("tone.wav", "--bits 16");
+    assert!(dir.path("out.wav").is_symlink());
     assert_eq!(
         (
             mode("real.wav"),
-            desk.read_wav("real.wav").spec.bits_per_sample
+            dir.read_wav("real.wav").spec.bits_per_sample
         ),
         (0o640, 16)
     );
@@ -158,11 +156,11 @@ fn a_replaced_output_keeps_its_link_and_permissions() {
 
 #[test]
 fn a_batch_reports_in_the_order_given_whichever_file_ends_first() {
-    let desk = Desk::new();
-    desk.write_wav("long.wav", RATE_HZ, &[loud_sine(440.0, 200_000)]);
-    desk.write_wav("short.wav", RATE_HZ, &[loud_sine(440.0, 100)]);
+    let dir = TestDir::new();
+    dir.write_wav("long.wav", RATE_HZ, &[loud_sine(440.0, 200_000)]);
+    dir.write_wav("short.wav", RATE_HZ, &[loud_sine(440.0, 100)]);
     let args = "render long.wav absent.wav short.wav tone.wav out/ --pitch 2 --jobs 4";
-    let run = desk.command(BINARY, args).output().unwrap();
+    let run = dir.command(BINARY, args).output().unwrap();
     let printed = String::from_utf8_lossy(&run.stderr);
     assert_eq!((run.status.code(), printed.lines().count()), (Some(1), 4));
     for (line, name) in printed.lines().zip(["long", "absent", "short", "tone"]) {
@@ -173,11 +171,11 @@ fn a_batch_reports_in_the_order_given_whichever_file_ends_first() {
 #[cfg(windows)]
 #[test]
 fn wildcards_in_inputs_are_expanded() {
-    let desk = Desk::new();
-    desk.succeeds(r"render tone.wav takes\");
-    desk.succeeds(r"render tone.wav takes\OTHER.WAV");
-    desk.succeeds(r"render takes\*.wav out\");
-    assert!(desk.path("out/tone.wav").exists() && desk.path("out/OTHER.wav").exists());
-    desk.fails(r"render takes\*.wav", "an output is required");
-    desk.fails(r"render takes\*.mp3 out\", "no file matches");
+    let dir = TestDir::new();
+    dir.succeeds(r"render tone.wav takes\");
+    dir.succeeds(r"render tone.wav takes\OTHER.WAV");
+    dir.succeeds(r"render takes\*.wav out\");
+    assert!(dir.path("out/tone.wav").exists() && dir.path("out/OTHER.wav").exists());
+    dir.fails(r"render takes\*.wav", "an output is required");
+    dir.fails(r"render takes\*.mp3 out\", "no file matches");
 }

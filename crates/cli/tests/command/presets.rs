@@ -35,7 +35,7 @@ fn a_version_1_preset_sets_everything_but_bypass_and_shed() {
 
 #[test]
 fn a_preset_reads_the_same_however_it_was_typed() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let text = VERSION_1.replace("\r\n", "\n");
     for typed in [
         format!("\u{feff}{text}").into_bytes(),
@@ -55,9 +55,9 @@ fn a_preset_reads_the_same_however_it_was_typed() {
             .replace("F#", "Gb")
             .into(),
     ] {
-        desk.write("typed", typed);
+        dir.write("typed", typed);
         assert_eq!(
-            PresetLibrary::load_file(&desk.path("typed")).unwrap(),
+            PresetLibrary::load_file(&dir.path("typed")).unwrap(),
             Preset::parse(VERSION_1).unwrap()
         );
     }
@@ -137,8 +137,8 @@ fn any_text_gives_a_line_at_fault_or_a_preset_that_saves() {
 
 #[test]
 fn users_presets_are_saved_renamed_and_deleted() {
-    let desk = Desk::new();
-    let library = PresetLibrary::in_folder(desk.path("presets"));
+    let dir = TestDir::new();
+    let library = PresetLibrary::in_folder(dir.path("presets"));
     let users = || {
         Vec::from_iter(
             library
@@ -192,11 +192,11 @@ fn users_presets_are_saved_renamed_and_deleted() {
 
 #[test]
 fn preset_takes_a_name_or_a_file_and_flags_override_it() {
-    let desk = Desk::new();
-    PresetLibrary::in_folder(desk.path("presets"))
+    let dir = TestDir::new();
+    PresetLibrary::in_folder(dir.path("presets"))
         .save("Mine", &controls(&[("pitch", 4.0)]))
         .unwrap();
-    desk.write("copy.txt", desk.succeeds("presets octave-up"));
+    dir.write("copy.txt", dir.succeeds("presets octave-up"));
     for (flags, expected) in [
         ("--preset octave-down", -12.0),
         ("--preset MINE --fine 50", 4.5),
@@ -204,30 +204,30 @@ fn preset_takes_a_name_or_a_file_and_flags_override_it() {
         ("--pitch 0 --preset copy.txt", 0.0),
     ] {
         assert_near(
-            semitones(desk.render("tone.wav", flags).between(0.3, 0.7)),
+            semitones(dir.render("tone.wav", flags).between(0.3, 0.7)),
             expected,
             0.02,
         );
     }
-    assert!(desk.succeeds("presets").contains("Mine"));
-    desk.write("bad.txt", "version = 1\nmix = lots");
-    desk.fails(
+    assert!(dir.succeeds("presets").contains("Mine"));
+    dir.write("bad.txt", "version = 1\nmix = lots");
+    dir.fails(
         "render tone.wav new.wav --preset bad.txt",
         "bad.txt, line 2: `lots` is not a value for mix",
     );
-    assert!(!desk.path("new.wav").exists());
+    assert!(!dir.path("new.wav").exists());
 }
 
 #[test]
 fn every_built_in_preset_is_described_and_sounds_at_a_fair_level() {
-    let desk = Desk::new();
-    let library = PresetLibrary::in_folder(desk.path("presets"));
+    let dir = TestDir::new();
+    let library = PresetLibrary::in_folder(dir.path("presets"));
     assert!(library.list().len() >= 12);
     for entry in library.list() {
         let (preset, mut controls) = (library.load(&entry.name).unwrap(), Controls::default());
         assert!(!preset.description.is_empty());
         preset.apply_to(&mut controls);
-        let out = desk.render(
+        let out = dir.render(
             "tone.wav",
             &format!("--stereo --preset {}", entry.name.replace(' ', "_")),
         );

@@ -6,8 +6,8 @@ use std::io::Write;
 use std::process::{Child, Stdio};
 
 /// `signals` is a flag of `env`, which sets what the command inherits.
-fn start(desk: &Desk, output: &str, signals: &str) -> Child {
-    let mut command = desk.command("env", signals);
+fn start(dir: &TestDir, output: &str, signals: &str) -> Child {
+    let mut command = dir.command("env", signals);
     let mut render = command
         .args([BINARY, "render", "/dev/stdin", output])
         .args(["--pitch", "3", "--mode", "live"])
@@ -45,8 +45,8 @@ fn peak_kilobytes(render: &Child) -> u64 {
 #[test]
 fn memory_is_the_same_for_a_file_ten_times_as_long() {
     for output in ["out.wav", "out.flac"] {
-        let desk = Desk::new();
-        let mut render = start(&desk, output, "");
+        let dir = TestDir::new();
+        let mut render = start(&dir, output, "");
         feed(&mut render, 6);
         let short = peak_kilobytes(&render);
         feed(&mut render, 54);
@@ -61,21 +61,21 @@ fn memory_is_the_same_for_a_file_ten_times_as_long() {
 #[test]
 fn an_interrupt_leaves_the_old_output_and_nothing_else() {
     for signal in ["INT", "TERM", "HUP"] {
-        let desk = Desk::new();
-        desk.write("out.wav", "precious");
-        let before = desk.names();
-        let mut render = start(&desk, "out.wav", "--default-signal");
+        let dir = TestDir::new();
+        dir.write("out.wav", "precious");
+        let before = dir.names();
+        let mut render = start(&dir, "out.wav", "--default-signal");
         feed(&mut render, 6);
         assert_eq!(
-            desk.names().len(),
+            dir.names().len(),
             before.len() + 1,
             "the render is under way"
         );
         let _still_open = render.stdin.take();
-        desk.shell(&format!("kill -{signal} {}", render.id()));
+        dir.shell(&format!("kill -{signal} {}", render.id()));
         assert_one_line_error(&render.wait_with_output().unwrap(), "interrupted");
         assert_eq!(
-            (desk.names(), desk.read("out.wav")),
+            (dir.names(), dir.read("out.wav")),
             (before, b"precious".to_vec())
         );
     }
@@ -83,23 +83,23 @@ fn an_interrupt_leaves_the_old_output_and_nothing_else() {
 
 #[test]
 fn under_nohup_a_hang_up_changes_nothing() {
-    let desk = Desk::new();
-    let mut render = start(&desk, "out.wav", "--ignore-signal=HUP");
+    let dir = TestDir::new();
+    let mut render = start(&dir, "out.wav", "--ignore-signal=HUP");
     feed(&mut render, 3);
-    desk.shell(&format!("kill -HUP {}", render.id()));
+    dir.shell(&format!("kill -HUP {}", render.id()));
     feed(&mut render, 3);
     assert!(render.wait_with_output().unwrap().status.success());
-    assert_eq!(desk.read_wav("out.wav").channels[0].len(), 6 * 48_000);
+    assert_eq!(dir.read_wav("out.wav").channels[0].len(), 6 * 48_000);
 }
 
 #[test]
 fn an_interrupt_is_heeded_with_standard_error_closed() {
-    let desk = Desk::new();
-    let mut render = start(&desk, "out.wav", "--default-signal");
+    let dir = TestDir::new();
+    let mut render = start(&dir, "out.wav", "--default-signal");
     feed(&mut render, 3);
     let _still_open = render.stdin.take();
     drop(render.stderr.take());
-    desk.shell(&format!("kill -TERM {}", render.id()));
+    dir.shell(&format!("kill -TERM {}", render.id()));
     assert_eq!(render.wait().unwrap().code(), Some(130));
-    assert_eq!(desk.names(), ["tone.wav"]);
+    assert_eq!(dir.names(), ["tone.wav"]);
 }

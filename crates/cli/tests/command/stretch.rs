@@ -16,8 +16,8 @@ pub fn noise(seed: u64, samples: usize) -> Vec<f32> {
 
 #[test]
 fn the_length_is_exact_and_the_pitch_and_level_stay() {
-    let desk = Desk::new();
-    desk.write_wav("odd.wav", RATE_HZ, &[loud_sine(440.0, 24_001)]);
+    let dir = TestDir::new();
+    dir.write_wav("odd.wav", RATE_HZ, &[loud_sine(440.0, 24_001)]);
     for (flags, samples) in [
         ("--stretch 1/8", 3000),
         ("--stretch 80% --mode live", 19_201),
@@ -27,7 +27,7 @@ fn the_length_is_exact_and_the_pitch_and_level_stay() {
         ("--duration 0:00.25 --window 512", 12_000),
         ("--stretch 2 --bypass --pitch 5", 48_002),
     ] {
-        let out = &desk.render("odd.wav", flags).channels[0];
+        let out = &dir.render("odd.wav", flags).channels[0];
         assert_eq!(out.len(), samples, "{flags}");
         let middle = &out[samples / 4..samples * 3 / 4];
         assert!(semitones(middle).abs() < 0.01, "{flags}");
@@ -38,19 +38,19 @@ fn the_length_is_exact_and_the_pitch_and_level_stay() {
         );
     }
     for (input, flags, samples) in [(0, "", 0), (1, "", 100), (700, "--mix 50", 70_000)] {
-        desk.write_wav("short.wav", RATE_HZ, &[loud_sine(440.0, input)]);
-        let out = desk.render("short.wav", &format!("--stretch 100 {flags}"));
+        dir.write_wav("short.wav", RATE_HZ, &[loud_sine(440.0, input)]);
+        let out = dir.render("short.wav", &format!("--stretch 100 {flags}"));
         assert_eq!(out.channels[0].len(), samples);
     }
 }
 
 #[test]
 fn a_stretch_of_one_changes_no_sample() {
-    let desk = Desk::new();
-    let plain = desk.render("tone.wav", "--pitch 3").channels;
+    let dir = TestDir::new();
+    let plain = dir.render("tone.wav", "--pitch 3").channels;
     for flags in ["--stretch 1", "--tempo 90:90", "--duration 1"] {
         assert!(
-            desk.render("tone.wav", &format!("--pitch 3 {flags}"))
+            dir.render("tone.wav", &format!("--pitch 3 {flags}"))
                 .channels
                 == plain
         );
@@ -59,15 +59,15 @@ fn a_stretch_of_one_changes_no_sample() {
 
 #[test]
 fn a_click_lands_once_where_it_should_and_is_not_stretched() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let (mut clicks, starts) = (vec![0.0; 48_000], [0, 12_345, 24_000, 40_001]);
     let click = Vec::from_iter((0..96).map(|n| 0.8 * (-0.05 * n as f32).exp() * (n as f32).cos()));
     for start in starts {
         clicks[start..][..click.len()].copy_from_slice(&click);
     }
-    desk.write_wav("clicks.wav", RATE_HZ, &[clicks]);
+    dir.write_wav("clicks.wav", RATE_HZ, &[clicks]);
     for stretch in [0.125, 0.5, 0.8, 1.25, 2.0, 8.0] {
-        let mut out = desk
+        let mut out = dir
             .render("clicks.wav", &format!("--stretch {stretch}"))
             .channels
             .remove(0);
@@ -107,15 +107,15 @@ fn unevenness(samples: &[f32]) -> f32 {
 
 #[test]
 fn noise_stays_noise_at_eight_times_and_a_tone_in_it_stays_a_tone() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let hiss = noise(1, 24_000);
     let both = Vec::from_iter(
         hiss.iter()
             .zip(loud_sine(100.0, 24_000))
             .map(|(a, b)| a + b),
     );
-    desk.write_wav("hiss.wav", RATE_HZ, &[both, noise(2, 24_000)]);
-    let out = desk.render("hiss.wav", "--stretch 8");
+    dir.write_wav("hiss.wav", RATE_HZ, &[both, noise(2, 24_000)]);
+    let out = dir.render("hiss.wav", "--stretch 8");
     let (left, right) = (
         &out.channels[0][48_000..],
         &out.channels[1][48_000..144_000],
@@ -132,9 +132,9 @@ fn noise_stays_noise_at_eight_times_and_a_tone_in_it_stays_a_tone() {
 
 #[test]
 fn other_controls_work_with_it_and_the_dry_sound_is_stretched_too() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let level = |flags: &str, semitones: f64| {
-        let out = desk.render("tone.wav", flags);
+        let out = dir.render("tone.wav", flags);
         let middle = out.channels[0].len() / 2;
         tone_level_db(
             &out.channels[0][middle - 8000..middle + 8000],
@@ -156,30 +156,30 @@ fn other_controls_work_with_it_and_the_dry_sound_is_stretched_too() {
 
 #[test]
 fn automation_and_notes_keep_the_inputs_time() {
-    let desk = Desk::new();
-    desk.write("moves.csv", "time,pitch\n0.5,0\n0.5,12\n");
+    let dir = TestDir::new();
+    dir.write("moves.csv", "time,pitch\n0.5,0\n0.5,12\n");
     // The fifth above the root, from 0.5 s on.
-    desk.write(
+    dir.write(
         "g.mid",
         b"MThd\0\0\0\x06\0\0\0\x01\0\x60MTrk\0\0\0\x08\x60\x90\x43\x7F\0\xFF\x2F\0",
     );
-    let out = desk.render("tone.wav", "--stretch 3 --automation moves.csv");
+    let out = dir.render("tone.wav", "--stretch 3 --automation moves.csv");
     assert_near(semitones(out.between(1.3, 1.48)), 0.0, 0.05);
     assert_near(semitones(out.between(1.52, 1.7)), 12.0, 0.05);
-    let out = desk.render("tone.wav", "--stretch 3 --midi g.mid");
+    let out = dir.render("tone.wav", "--stretch 3 --midi g.mid");
     assert!(peak(out.between(0.0, 1.48)) < 1e-4);
     assert_near(semitones(out.between(1.53, 1.7)), 7.0, 0.05);
 }
 
 #[test]
 fn a_stretch_column_and_pitch_make_a_tape_stop() {
-    let desk = Desk::new();
-    desk.write("stop.csv", "time,stretch (%),pitch\n0.5,100,0\n1,400,-24\n");
-    let out = desk.render("tone.wav", "--automation stop.csv --stretch 7");
+    let dir = TestDir::new();
+    dir.write("stop.csv", "time,stretch (%),pitch\n0.5,100,0\n1,400,-24\n");
+    let out = dir.render("tone.wav", "--automation stop.csv --stretch 7");
     assert_eq!(out.channels[0].len(), 24_000 + 60_000);
     // Half way down the ramp, the stretch has averaged 1.75 for a quarter of a second.
     assert_near(semitones(out.between(0.9175, 0.9575)), -12.0, 0.2);
-    desk.fails(
+    dir.fails(
         "render tone.wav out.wav --automation stop.csv --duration 2",
         "--duration",
     );
@@ -187,8 +187,8 @@ fn a_stretch_column_and_pitch_make_a_tape_stop() {
 
 #[test]
 fn a_stretch_past_the_limits_is_refused() {
-    let desk = Desk::new();
-    desk.write("far.csv", "time,stretch\n0,1\n1,101\n");
+    let dir = TestDir::new();
+    dir.write("far.csv", "time,stretch\n0,1\n1,101\n");
     for (flags, cause) in [
         ("--stretch 0.1", "1/8 to 100"),
         ("--stretch -2", "1/8 to 100"),
@@ -201,13 +201,13 @@ fn a_stretch_past_the_limits_is_refused() {
         ("--stretch 2 --tempo 1:2", "cannot be used with"),
         ("--automation far.csv", "line 3"),
     ] {
-        desk.fails(&format!("render tone.wav out.wav {flags}"), cause);
+        dir.fails(&format!("render tone.wav out.wav {flags}"), cause);
     }
 }
 
 #[test]
 fn a_voice_with_vibrato_keeps_its_pulse() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     // Forty harmonics in phase, which grow out of hiss so that no onset lines them up.
     let voice = noise(1, 48_000).into_iter().enumerate().map(|(n, hiss)| {
         let seconds = n as f64 / 48e3;
@@ -217,24 +217,24 @@ fn a_voice_with_vibrato_keeps_its_pulse() {
         (0.01 * wave * share) as f32 + 0.2 * hiss * (1.0 - share) as f32
     });
     let voice = Vec::from_iter(voice);
-    desk.write_wav("voice.wav", RATE_HZ, std::slice::from_ref(&voice));
+    dir.write_wav("voice.wav", RATE_HZ, std::slice::from_ref(&voice));
     let crest_db = |samples: &[f32]| {
         let late = &samples[samples.len() * 6 / 10..samples.len() * 9 / 10];
         20.0 * peak(late).log10() - level_db(late)
     };
     for stretch in [0.5, 0.8, 2.0, 5.0] {
-        let out = desk.render("voice.wav", &format!("--stretch {stretch}"));
+        let out = dir.render("voice.wav", &format!("--stretch {stretch}"));
         assert_near(crest_db(&out.channels[0]), crest_db(&voice), 1.5);
     }
 }
 
 #[test]
 fn the_breath_of_a_voice_does_not_take_on_its_pitch() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let note = sum([400.0, 800.0, 1200.0].map(|hz| scaled(&loud_sine(hz, 48_000), 0.4)));
     let breath = scaled(&noise(1, 48_000), 0.03);
-    desk.write_wav("voice.wav", RATE_HZ, &[sum([note, breath])]);
-    let out = desk.render("voice.wav", "--stretch 2");
+    dir.write_wav("voice.wav", RATE_HZ, &[sum([note, breath])]);
+    let out = dir.render("voice.wav", "--stretch 2");
     let power = |offset_hz: f64| {
         let windows = out.between(0.5, 1.5).chunks_exact(2400);
         let levels = windows.flat_map(|window| {

@@ -12,19 +12,19 @@ pub use sinebank_test_support::measure::peak;
 pub const BINARY: &str = env!("CARGO_BIN_EXE_sinebank");
 pub const RATE_HZ: u32 = 48_000;
 
-pub struct Desk(TempDir);
+pub struct TestDir(TempDir);
 
 pub struct Wav {
     pub spec: WavSpec,
     pub channels: Vec<Vec<f32>>,
 }
 
-impl Desk {
+impl TestDir {
     /// With `tone.wav`: one second of 440 Hz at half of full scale, mono and float.
     pub fn new() -> Self {
-        let desk = Self(tempfile::tempdir().unwrap());
-        desk.write_wav("tone.wav", RATE_HZ, &[loud_sine(440.0, RATE_HZ as usize)]);
-        desk
+        let dir = Self(tempfile::tempdir().unwrap());
+        dir.write_wav("tone.wav", RATE_HZ, &[loud_sine(440.0, RATE_HZ as usize)]);
+        dir
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

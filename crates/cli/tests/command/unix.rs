@@ -9,79 +9,78 @@ const NOBODY: u32 = 65_534;
 
 #[test]
 fn a_dash_is_standard_input_or_output() {
-    let desk = Desk::new();
-    desk.succeeds("render tone.wav file.flac --pitch 3");
-    desk.shell(
+    let dir = TestDir::new();
+    dir.succeeds("render tone.wav file.flac --pitch 3");
+    dir.shell(
         "cat tone.wav | \"$0\" render - - --pitch 3 --format flac | cat > piped.flac
         ff -i tone.wav -c alac a.m4a; cat a.m4a | \"$0\" render - - --bypass > piped.wav",
     );
-    assert!(desk.read("piped.flac") == desk.read("file.flac"));
-    assert_eq!(desk.read_wav("piped.wav").channels[0].len(), 48_000);
+    assert!(dir.read("piped.flac") == dir.read("file.flac"));
+    assert_eq!(dir.read_wav("piped.wav").channels[0].len(), 48_000);
 }
 
 #[test]
 fn a_reader_that_leaves_early_is_no_error() {
-    let desk = Desk::new();
-    desk.shell("\"$0\" render tone.wav - 2> errors | head -c 4");
-    assert_eq!(desk.read("errors"), b"");
+    let dir = TestDir::new();
+    dir.shell("\"$0\" render tone.wav - 2> errors | head -c 4");
+    assert_eq!(dir.read("errors"), b"");
 }
 
 #[test]
 fn a_batch_goes_on_with_standard_error_closed() {
-    let desk = Desk::new();
-    desk.shell("for name in a b c; do cp tone.wav $name.wav; done");
+    let dir = TestDir::new();
+    dir.shell("for name in a b c; do cp tone.wav $name.wav; done");
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let mut command = desk.command(BINARY, "render a.wav b.wav c.wav out/");
+    let mut command = dir.command(BINARY, "render a.wav b.wav c.wav out/");
     assert!(command.stderr(writer).status().unwrap().success());
-    assert_eq!(fs::read_dir(desk.path("out")).unwrap().count(), 3);
+    assert_eq!(fs::read_dir(dir.path("out")).unwrap().count(), 3);
 }
 
 #[test]
 fn several_jobs_write_what_one_does() {
-    let desk = Desk::new();
-    desk.shell(
+    let dir = TestDir::new();
+    dir.shell(
         "for n in 1 2 3 4 5; do sox tone.wav $n.wav trim 0 0.$n; done
         \"$0\" render ?.wav one/ --pitch 2; \"$0\" render ?.wav three/ --pitch 2 --jobs 3
         diff -r one three",
     );
-    assert_eq!(fs::read_dir(desk.path("three")).unwrap().count(), 5);
+    assert_eq!(fs::read_dir(dir.path("three")).unwrap().count(), 5);
 }
 
 #[test]
 fn a_dangling_link_is_written_through() {
-    let desk = Desk::new();
-    fs::create_dir(desk.path("links")).unwrap();
-    symlink("../real.wav", desk.path("links/second.wav")).unwrap();
-    symlink("links/second.wav", desk.path("out.wav")).unwrap();
-    desk.render("tone.wav", "");
-    assert!(desk.path("out.wav").is_symlink() && desk.path("real.wav").is_file());
+    let dir = TestDir::new();
+    fs::create_dir(dir.path("links")).unwrap();
+    symlink("../real.wav", dir.path("links/second.wav")).unwrap();
+    symlink("links/second.wav", dir.path("out.wav")).unwrap();
+    dir.render("tone.wav", "");
+    assert!(dir.path("out.wav").is_symlink() && dir.path("real.wav").is_file());
 }
 
 /// Only root can give a file away, so any other user tests with files of their own.
 #[test]
 fn replacing_a_file_keeps_its_owner_and_respects_its_permissions() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let owner = |name| {
-        fs::metadata(desk.path(name))
+        fs::metadata(dir.path(name))
             .map(|it| (it.uid(), it.gid()))
             .unwrap()
     };
-    let set_mode = |name, mode| {
-        fs::set_permissions(desk.path(name), fs::Permissions::from_mode(mode)).unwrap()
-    };
+    let set_mode =
+        |name, mode| fs::set_permissions(dir.path(name), fs::Permissions::from_mode(mode)).unwrap();
     let is_root = owner("tone.wav").0 == 0;
-    desk.write("out.wav", "precious");
+    dir.write("out.wav", "precious");
     if is_root {
-        chown(desk.path("out.wav"), Some(1234), Some(5678)).unwrap();
+        chown(dir.path("out.wav"), Some(1234), Some(5678)).unwrap();
     }
     let before = owner("out.wav");
-    desk.render("tone.wav", "");
+    dir.render("tone.wav", "");
     assert_eq!(owner("out.wav"), before);
 
-    desk.shell("cp \"$0\" sinebank");
+    dir.shell("cp \"$0\" sinebank");
     let render_as_user = || {
-        let mut command = desk.command("./sinebank", "render tone.wav out.wav --bits 16");
+        let mut command = dir.command("./sinebank", "render tone.wav out.wav --bits 16");
         if is_root {
             command.uid(NOBODY).gid(NOBODY);
         }
@@ -92,11 +91,11 @@ fn replacing_a_file_keeps_its_owner_and_respects_its_permissions() {
     assert_one_line_error(&render_as_user(), "Permission denied");
     set_mode("out.wav", 0o666);
     for folder_mode in [0o555, 0o777] {
-        desk.write("out.wav", vec![0; 500_000]);
+        dir.write("out.wav", vec![0; 500_000]);
         set_mode(".", folder_mode);
         assert!(render_as_user().status.success());
         assert_eq!(
-            (owner("out.wav"), desk.read("out.wav").len()),
+            (owner("out.wav"), dir.read("out.wav").len()),
             (before, 96_044)
         );
     }
