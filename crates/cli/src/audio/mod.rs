@@ -13,11 +13,20 @@ pub use read::Reader;
 pub use source::Source;
 pub use write::{Clipping, Encoding};
 
+use std::path::Path;
+
 /// The same number of samples for each channel.
 pub type Block = Vec<Vec<f32>>;
 
 /// Long enough that passing blocks between threads costs next to nothing.
 pub const BLOCK_SAMPLES: usize = 16_384;
+
+/// Whether `path` is a regular file that names Sinebank as its encoder.
+pub fn is_written_by_sinebank(path: &Path) -> bool {
+    // With a folder before it, `-` is a file like any other.
+    let read = || Reader::open(&Source::open(&Path::new(".").join(path))?);
+    path.is_file() && read().is_ok_and(|reader| reader.metadata.is_from_sinebank)
+}
 
 pub fn deinterleave<T: Copy>(samples: &[T], channels: usize, to_float: impl Fn(T) -> f32) -> Block {
     let channel = |index| {

@@ -116,3 +116,17 @@ fn an_aiffs_markers_and_loop_become_a_wavs() {
     let expected = ["Midi Note : 81", "Start : 1000 End : 1999", "Offset : 2000"];
     assert_shows(&dir, "sndfile-info out.wav", &expected);
 }
+
+#[test]
+fn an_output_names_sinebank_as_its_only_encoder() {
+    let dir = TestDir::new();
+    dir.shell("ff -i tone.wav a.wav a.flac a.mp3");
+    for input in ["a.wav", "a.flac", "a.mp3"] {
+        for output in ["out.wav", "out.flac"] {
+            dir.succeeds(&format!("render {input} {output} --bypass"));
+            let encoder = concat!("encoder : Sinebank ", env!("CARGO_PKG_VERSION"));
+            assert_shows(&dir, &format!("ffprobe {output}"), &[encoder]);
+            assert!(!dir.read(output).windows(4).any(|it| it == b"Lavf"));
+        }
+    }
+}

@@ -1,7 +1,7 @@
 //! Metadata as Vorbis comments, under the names that ffmpeg, players and samplers look for.
 
 use super::wave::BROADCAST_BYTES;
-use super::{Cue, Loop, Metadata};
+use super::{Cue, ENCODER, Loop, Metadata};
 use crate::audio::fields::Fields;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -67,6 +67,7 @@ impl Metadata {
             format!("{}={text}", name.replace(|it| !is_allowed(it), "_"))
         };
         let mut comments = Vec::from_iter(self.tags.iter().map(comment));
+        comments.push(format!("ENCODER={ENCODER}"));
         for (number, cue) in (1..).zip(&self.cues) {
             let seconds = cue.start as f64 / f64::from(sample_rate_hz);
             let (minutes, seconds) = (seconds as u64 / 60, seconds % 60.0);

@@ -9,11 +9,16 @@ pub use wave::chunk;
 
 use lofty::picture::Picture;
 
+/// What every output gives as its encoder.
+const ENCODER: &str = concat!("Sinebank ", env!("CARGO_PKG_VERSION"));
+
 /// Positions are in samples.
 #[derive(Clone, Default)]
 pub struct Metadata {
     /// Under the names that Vorbis comments give them, in capitals.
     tags: Vec<(String, String)>,
+    /// Whether the file that was read names Sinebank as its encoder.
+    pub is_from_sinebank: bool,
     pub pictures: Vec<Picture>,
     cues: Vec<Cue>,
     loops: Vec<Loop>,
@@ -85,17 +90,21 @@ impl Metadata {
 
     /// A name keeps the values of the first tag that has it.
     fn add_tags(&mut self, tags: impl IntoIterator<Item = (String, String)>) {
-        const UNTRUE_AFTERWARDS: [&str; 6] = [
+        const UNTRUE_AFTERWARDS: [&str; 7] = [
             "REPLAYGAIN_",
             "R128_",
             "ITUN",
             "WAVEFORMAT",
             "LENGTH",
             "ENCODER",
+            "ENCODING",
         ];
         let earlier = self.tags.len();
         for (name, text) in tags {
             let name = name.to_ascii_uppercase();
+            // An editor that keeps the tag adds its own name to it.
+            self.is_from_sinebank |= name == "ENCODER"
+                && (text.strip_prefix("Sinebank ")).is_some_and(|version| !version.contains(' '));
             if !text.is_empty()
                 && !UNTRUE_AFTERWARDS.iter().any(|it| name.starts_with(it))
                 && self.tags[..earlier].iter().all(|(known, _)| *known != name)

@@ -1,6 +1,6 @@
 //! Metadata as WAV's chunks.
 
-use super::{Cue, Loop, Metadata};
+use super::{Cue, ENCODER, Loop, Metadata};
 use crate::audio::fields::Fields;
 use anyhow::Result;
 use lofty::tag::{ItemKey, TagType};
@@ -135,7 +135,8 @@ impl Metadata {
 
     /// All but `bext`, which goes before the audio.
     pub fn to_wave_chunks(&self, sample_rate_hz: u32) -> Result<Vec<u8>> {
-        let (mut info, mut needs_id3) = (Vec::new(), !self.pictures.is_empty());
+        let mut info = chunk(b"ISFT", &terminated(ENCODER));
+        let mut needs_id3 = !self.pictures.is_empty();
         for (name, text) in &self.tags {
             match info_of_name(name) {
                 Some(id) => info.extend(chunk(id.as_bytes(), &terminated(text))),
