@@ -9,11 +9,11 @@
 //! window_compensation[l][n] * Re(a * exp(2πi f t))
 //! ```
 //!
-//! If the frame has a [`Swarm`], its copies play in place of the voices, into a block for each bus.
+//! If the frame has an [`Expansion`], its copies play in place of the voices, into a block for each bus.
 
+use crate::expansion::{Expansion, KERNELS_AT_ONCE, MAX_BUSES};
 use crate::nyquist_fade::NyquistFade;
 use crate::resident::{resident_room, resident_rows};
-use crate::swarm::{KERNELS_AT_ONCE, MAX_BUSES, Swarm};
 use bytemuck::{Pod, Zeroable};
 use rustfft::num_complex::Complex32;
 
@@ -43,7 +43,7 @@ impl FrameLayout {
         self.block_samples() * self.max_copies.clamp(1, MAX_BUSES)
     }
 
-    /// The most phases that a frame's swarm leaves.
+    /// The most phases that a frame's copies leave.
     pub fn max_phases(&self) -> usize {
         KERNELS_AT_ONCE * self.max_copies * self.max_regions
     }
@@ -74,7 +74,7 @@ pub struct Frame {
     pub region_shift: Vec<f32>,
     /// Gain and added phase, laid out as `region_shift`.
     pub region_rotor: Vec<Complex32>,
-    pub swarm: Swarm,
+    pub expansion: Expansion,
 }
 
 impl Frame {
@@ -88,7 +88,7 @@ impl Frame {
             voices: Vec::with_capacity(layout.max_voices),
             region_shift: resident_rows(layout.max_voices, layout.max_regions),
             region_rotor: resident_rows(layout.max_voices, layout.max_regions),
-            swarm: Swarm::new(layout.max_copies, layout.max_regions),
+            expansion: Expansion::new(layout.max_copies, layout.max_regions),
         }
     }
 
@@ -102,7 +102,7 @@ impl Frame {
         self.voices.clear();
         self.region_shift.clear();
         self.region_rotor.clear();
-        self.swarm.clear();
+        self.expansion.clear();
     }
 
     /// Takes all but the bins from `other`. Does not allocate if both are of one layout.
@@ -111,16 +111,16 @@ impl Frame {
         self.voices.clone_from(&other.voices);
         self.region_shift.clone_from(&other.region_shift);
         self.region_rotor.clone_from(&other.region_rotor);
-        self.swarm.copy_from(&other.swarm);
+        self.expansion.copy_from(&other.expansion);
     }
 
     /// How many blocks the frame is rendered to.
     pub fn block_count(&self) -> usize {
-        self.swarm.buses.len().max(1)
+        self.expansion.buses.len().max(1)
     }
 
     pub fn oscillator_count(&self) -> usize {
-        self.bin_frequency.len() * self.voices.len().max(self.swarm.copies.len())
+        self.bin_frequency.len() * self.voices.len().max(self.expansion.copies.len())
     }
 
     /// Names the first invariant that the frame breaks. The renderer asserts this in debug builds.
@@ -159,10 +159,10 @@ impl Frame {
                 "each voice has a shift and a rotor for each region",
             ),
             (
-                !self.swarm.is_active()
-                    || (self.swarm.is_well_formed(voices, self.region_count)
-                        && self.swarm.copies.len() <= KERNELS_AT_ONCE * layout.max_copies),
-                "the swarm's tables match the frame",
+                !self.expansion.is_active()
+                    || (self.expansion.is_well_formed(voices, self.region_count)
+                        && self.expansion.copies.len() <= KERNELS_AT_ONCE * layout.max_copies),
+                "the expansion's tables match the frame",
             ),
             (
                 values.all(|value| value.is_finite()),
@@ -206,7 +206,9 @@ mod tests {
         assert!(broken(|frame| _ = frame.bin_phasors.pop()).contains("phasor"));
         assert!(broken(|frame| frame.bin_region[3] = 9999).contains("exists"));
         assert!(broken(|frame| _ = frame.voices.pop()).contains("rotor"));
-        assert!(broken(|frame| frame.swarm.copies.push(Default::default())).contains("swarm"));
+        assert!(
+            broken(|frame| frame.expansion.copies.push(Default::default())).contains("expansion")
+        );
         assert!(broken(|frame| frame.region_rotor[5].im = f32::NAN).contains("finite"));
     }
 }

@@ -5,7 +5,7 @@ use super::{Frame, FrameLayout};
 use rustfft::num_complex::{Complex32, Complex64};
 use std::f64::consts::TAU;
 
-/// Fills `samples` with one block of the frame's voices. It leaves the swarm out.
+/// Fills `samples` with one block of the frame's voices. It leaves the expansion out.
 pub fn render_exactly(layout: &FrameLayout, frame: &Frame, samples: &mut [f64]) {
     let widen = |z: Complex32| Complex64::new(z.re.into(), z.im.into());
     let span = layout.span_samples;

@@ -1,8 +1,8 @@
 //! Synthetic frames, for testing a device before it is used and for timing the engines.
 
 use super::{
-    BusRoute, ENVELOPE_POINTS, Frame, FrameLayout, FrameVoice, MAX_BUSES, NyquistFade, PhaseLink,
-    SwarmBus, SwarmCopy, SwarmUniforms,
+    Bus, BusRoute, CopyUniforms, ENVELOPE_POINTS, Frame, FrameLayout, FrameVoice, MAX_BUSES,
+    NyquistFade, PhaseLink, VoiceCopy,
 };
 use rustfft::num_complex::Complex32;
 use std::f32::consts::{PI, TAU};
@@ -61,19 +61,19 @@ impl Load {
     /// it follows on from another such frame.
     pub fn swarm_frame(self, seed: u64, copies: usize, continues: bool) -> Frame {
         let (mut frame, mut random) = (self.frame(seed), fastrand::Rng::with_seed(!seed));
-        let (regions, swarm) = (frame.region_count as u32, &mut frame.swarm);
-        swarm.uniforms = SwarmUniforms {
+        let (regions, expansion) = (frame.region_count as u32, &mut frame.expansion);
+        expansion.uniforms = CopyUniforms {
             past_copies: u32::from(continues) * copies as u32,
             past_regions: u32::from(continues) * regions,
             copies: copies.div_ceil(self.voices) as u32,
             sample_rate_hz: 48_000.0,
             sample_seconds: 1.0 / 48_000.0,
-            ..SwarmUniforms::default()
+            ..CopyUniforms::default()
         };
         let grid = (ENVELOPE_POINTS - 1) as f32 * 2f32.sqrt();
-        swarm
+        expansion
             .copies
-            .extend((0..copies as u32).map(|copy| SwarmCopy {
+            .extend((0..copies as u32).map(|copy| VoiceCopy {
                 voice: copy % self.voices as u32,
                 slot: copy % self.voices as u32,
                 index: copy / self.voices as u32,
@@ -88,17 +88,17 @@ impl Load {
                 envelope_to: grid * (0.95 + 0.1 * random.f32()),
             }));
         let buses = copies.min(MAX_BUSES);
-        swarm.buses.extend((0..buses).map(|bus| SwarmBus {
+        expansion.buses.extend((0..buses).map(|bus| Bus {
             copies: copies * bus / buses..copies * (bus + 1) / buses,
             nyquist_fade: NyquistFade::CLOSED,
             route: BusRoute::default(),
         }));
-        (swarm.envelope).extend((0..ENVELOPE_POINTS).map(|point| (point as f32 / 9.0).sin()));
+        (expansion.envelope).extend((0..ENVELOPE_POINTS).map(|point| (point as f32 / 9.0).sin()));
         for region in 0..regions {
-            (swarm.region_frequency).push(0.5 * (region as f32 + 0.5) / regions as f32);
-            swarm.region_level.push(0.01 * random.f32());
-            swarm.region_age_seconds.push(random.f32());
-            swarm.region_links.push(PhaseLink {
+            (expansion.region_frequency).push(0.5 * (region as f32 + 0.5) / regions as f32);
+            expansion.region_level.push(0.01 * random.f32());
+            expansion.region_age_seconds.push(random.f32());
+            expansion.region_links.push(PhaseLink {
                 past: region + random.u32(..2),
                 lead_samples: self.span_samples as f32 / 4.0,
                 root: region.saturating_sub(random.u32(..2)),

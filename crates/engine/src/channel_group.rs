@@ -134,7 +134,7 @@ impl ChannelGroups {
             if index == 0 {
                 show(pipeline, frame);
             }
-            (group.overlap).expect(pipeline.onset_age_samples(), &frame.swarm);
+            (group.overlap).expect(pipeline.onset_age_samples(), &frame.expansion);
             group.ceiling.expect(pipeline.ceiling(settings, frame));
             group.renderer.submit();
             let blocks = group.ceiling.limit(group.renderer.collect(may_shed));

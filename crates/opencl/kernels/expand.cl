@@ -1,4 +1,4 @@
-// Expands a swarm: a record for each region of each copy. crates/bank/src/swarm.rs has the formula,
+// Makes a record for each region of each copy. crates/bank/src/expansion.rs has the formula,
 // and cpu/expand.rs beside it the same steps on the CPU.
 //
 // A record is a shift, a phase in turns, and gains for the even and the odd channels.
@@ -28,54 +28,54 @@ void expand_copies(global const uint *restrict words, global const uint *restric
 // A fused product would give other phases than the CPU's.
 #pragma OPENCL FP_CONTRACT OFF
     const uint item = get_local_id(0), place = get_group_id(0);
-    const SwarmHeader swarm = *AT(SwarmHeader, header_at);
-    const SwarmCopy copy = AT(SwarmCopy, swarm.copies_at)[place];
-    const uint stride = swarm.voices.region_count;
+    const ExpansionHeader header = *AT(ExpansionHeader, header_at);
+    const VoiceCopy copy = AT(VoiceCopy, header.copies_at)[place];
+    const uint stride = header.voices.region_count;
     const uint regions = copy.kernel_index == kernel_index ? stride : 0;
-    global const float *shifts = AT(float, swarm.voices.shifts_at) + copy.voice * stride;
-    global const float2 *rotors = AT(float2, swarm.voices.rotors_at) + copy.voice * stride;
-    global const PhaseLink *links = AT(PhaseLink, swarm.links_at);
-    const uint past_regions = copy.past < swarm.uniforms.past_copies ? swarm.uniforms.past_regions : 0;
+    global const float *shifts = AT(float, header.voices.shifts_at) + copy.voice * stride;
+    global const float2 *rotors = AT(float2, header.voices.rotors_at) + copy.voice * stride;
+    global const PhaseLink *links = AT(PhaseLink, header.links_at);
+    const uint past_regions = copy.past < header.uniforms.past_copies ? header.uniforms.past_regions : 0;
     next += place * stride;
     unlocked += place * stride;
-    records += swarm.first_record + place * stride;
+    records += header.first_record + place * stride;
 
     // The copy's power without and with its timbre.
     float2 power = 0.0f;
     for (uint region = item; region < regions; region += EXPAND_GROUP) {
-        const float frequency = AT(float, swarm.frequencies_at)[region];
-        const float level = AT(float, swarm.levels_at)[region];
+        const float frequency = AT(float, header.frequencies_at)[region];
+        const float level = AT(float, header.levels_at)[region];
         const float voiced = frequency + shifts[region];
         float extra = copy.ratio_less_one * voiced, gain = 1.0f, pan = copy.pan;
-        if (swarm.envelope_points) {
-            global const float *envelope = AT(float, swarm.envelope_at);
+        if (header.envelope_points) {
+            global const float *envelope = AT(float, header.envelope_at);
             const float root = sqrt(fabs(frequency));
             const float change =
-                envelope_level(envelope, swarm.envelope_points, root * copy.envelope_to) -
-                envelope_level(envelope, swarm.envelope_points, root * copy.envelope_from);
+                envelope_level(envelope, header.envelope_points, root * copy.envelope_to) -
+                envelope_level(envelope, header.envelope_points, root * copy.envelope_from);
             gain = exp2(clamp(change, -MOST_TIMBRE_CHANGE, MOST_TIMBRE_CHANGE));
             power += level * level * dot(rotors[region], rotors[region]) * (float2)(1.0f, gain * gain);
         }
 #ifdef USER_KERNEL
-        const float before = voiced + extra, hz = fabs(before) * swarm.uniforms.sample_rate_hz;
+        const float before = voiced + extra, hz = fabs(before) * header.uniforms.sample_rate_hz;
         Partial partial = {
             .hz = hz,
             .gain = 1.0f,
             .pan = pan,
-            .input_hz = fabs(frequency) * swarm.uniforms.sample_rate_hz,
+            .input_hz = fabs(frequency) * header.uniforms.sample_rate_hz,
             .level = level,
-            .age = AT(float, swarm.ages_at)[region],
-            .fundamental = swarm.uniforms.fundamental_hz,
+            .age = AT(float, header.ages_at)[region],
+            .fundamental = header.uniforms.fundamental_hz,
             .voice = copy.slot,
             .copy = copy.index,
-            .copies = swarm.uniforms.copies,
-            .seconds = swarm.uniforms.seconds,
-            .beats = swarm.uniforms.beats,
+            .copies = header.uniforms.copies,
+            .seconds = header.uniforms.seconds,
+            .beats = header.uniforms.beats,
         };
 #pragma unroll
-        for (int knob = 0; knob < 8; knob++) partial.knobs[knob] = swarm.uniforms.knobs[knob];
+        for (int knob = 0; knob < 8; knob++) partial.knobs[knob] = header.uniforms.knobs[knob];
         user_kernel(&partial);
-        extra += (partial.hz - hz) * copysign(swarm.uniforms.sample_seconds, before);
+        extra += (partial.hz - hz) * copysign(header.uniforms.sample_seconds, before);
         gain *= partial.gain;
         pan = partial.pan;
 #endif

@@ -1,4 +1,4 @@
-// The words that are uploaded. In crates/bank/src, device/packing.rs and swarm.rs describe them.
+// The words that are uploaded. In crates/bank/src, device/packing.rs and expansion.rs describe them.
 
 typedef struct {
     uint voice_jobs_at, copy_jobs_at, blocks_at;
@@ -30,20 +30,20 @@ typedef struct {
 typedef struct {
     uint past_copies, past_regions, copies;
     float sample_rate_hz, sample_seconds, fundamental_hz, seconds, beats, knobs[8];
-} SwarmUniforms;
+} CopyUniforms;
 
 typedef struct {
     PackedVoices voices;
     uint copies_at, frequencies_at, levels_at, ages_at, links_at, envelope_at, envelope_points;
     uint first_record;
-    SwarmUniforms uniforms;
-} SwarmHeader;
+    CopyUniforms uniforms;
+} ExpansionHeader;
 
 typedef struct {
     uint voice, slot, index, kernel_index, past, start_phase;
     int relax_phase;
     float ratio_less_one, gain, pan, envelope_from, envelope_to;
-} SwarmCopy;
+} VoiceCopy;
 
 typedef struct {
     uint past;

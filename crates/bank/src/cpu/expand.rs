@@ -1,8 +1,8 @@
-//! A swarm's copies to rows of shifts and rotors. `crates/opencl/kernels/expand.cl` does the same.
+//! An expansion's copies to rows of shifts and rotors. `crates/opencl/kernels/expand.cl` does the same.
 
 use super::block::VoiceRows;
+use crate::expansion::{ENVELOPE_POINTS, MOST_TIMBRE_CHANGE, PhaseLink, VoiceCopy};
 use crate::resident::{resident_room, resident_rows};
-use crate::swarm::{ENVELOPE_POINTS, MOST_TIMBRE_CHANGE, PhaseLink, SwarmCopy};
 use crate::{Frame, FrameLayout, FrameVoice, NyquistFade};
 use multiversion::multiversion;
 use rustfft::num_complex::Complex32;
@@ -63,10 +63,10 @@ impl CopyExpander {
 
     /// What a copy does to each region of its voice: a further shift in cycles per sample, and a
     /// factor of gain.
-    pub fn shape(&mut self, frame: &Frame, copy: &SwarmCopy) -> (&[f32], &[f32]) {
-        let swarm = &frame.swarm;
+    pub fn shape(&mut self, frame: &Frame, copy: &VoiceCopy) -> (&[f32], &[f32]) {
+        let expansion = &frame.expansion;
         let (shifts, rotors) = voice_row(frame, copy);
-        let voiced = swarm.region_frequency.iter().zip(shifts);
+        let voiced = expansion.region_frequency.iter().zip(shifts);
         refill(
             &mut self.extra_shifts,
             voiced.map(|(frequency, shift)| copy.ratio_less_one * (frequency + shift)),
@@ -75,22 +75,22 @@ impl CopyExpander {
         self.gains.resize(frame.region_count, 1.0);
         self.pans.clear();
         self.pans.resize(frame.region_count, copy.pan);
-        if let Ok(envelope) = swarm.envelope[..].try_into() {
-            write_timbre(&mut self.gains, &swarm.region_frequency, envelope, copy);
-            keep_power(&mut self.gains, &swarm.region_level, rotors);
+        if let Ok(envelope) = expansion.envelope[..].try_into() {
+            write_timbre(&mut self.gains, &expansion.region_frequency, envelope, copy);
+            keep_power(&mut self.gains, &expansion.region_level, rotors);
         }
-        if let Some(kernel) = &swarm.kernels[copy.kernel as usize] {
+        if let Some(kernel) = &expansion.kernels[copy.kernel as usize] {
             self.run_kernel(kernel, frame, copy);
         }
         (&self.extra_shifts, &self.gains)
     }
 
-    fn run_kernel(&mut self, kernel: &Kernel, frame: &Frame, copy: &SwarmCopy) {
+    fn run_kernel(&mut self, kernel: &Kernel, frame: &Frame, copy: &VoiceCopy) {
         let Some(scratch) = &mut self.kernel_scratch else {
             return;
         };
-        let (swarm, shared) = (&frame.swarm, frame.swarm.uniforms);
-        let frequencies = swarm.region_frequency.iter();
+        let (expansion, shared) = (&frame.expansion, frame.expansion.uniforms);
+        let frequencies = expansion.region_frequency.iter();
         let voiced = (frequencies.clone().zip(voice_row(frame, copy).0))
             .map(|(frequency, shift)| frequency + shift);
         let hz_of = |frequency: f32| frequency.abs() * shared.sample_rate_hz;
@@ -118,8 +118,8 @@ impl CopyExpander {
             gain: &mut scratch.gains,
             pan: &mut self.pans,
             input_hz: &scratch.input_hz,
-            level: &swarm.region_level,
-            age: &swarm.region_age_seconds,
+            level: &expansion.region_level,
+            age: &expansion.region_age_seconds,
         };
         kernel.run(&mut scratch.registers, &uniforms, partials);
         // As a difference, so that a partial that the kernel leaves alone does not move at all.
@@ -152,20 +152,20 @@ impl CopyExpander {
     pub(super) fn append(
         &mut self,
         frame: &Frame,
-        copy: &SwarmCopy,
+        copy: &VoiceCopy,
         nyquist_fade: NyquistFade,
         past: &[u32],
         next: &mut [u32],
     ) {
         self.shape(frame, copy);
-        let (swarm, extras) = (&frame.swarm, &self.extra_shifts);
-        let past_regions = swarm.uniforms.past_regions as usize;
-        let past = (copy.past < swarm.uniforms.past_copies).then(|| {
+        let (expansion, extras) = (&frame.expansion, &self.extra_shifts);
+        let past_regions = expansion.uniforms.past_regions as usize;
+        let past = (copy.past < expansion.uniforms.past_copies).then(|| {
             past.get(copy.past as usize * past_regions..)?
                 .get(..past_regions)
         });
         self.own_phases.resize(frame.region_count, 0);
-        let (links, own) = (&swarm.region_links, &mut self.own_phases);
+        let (links, own) = (&expansion.region_links, &mut self.own_phases);
         write_own_phases(
             own,
             links,
@@ -191,7 +191,7 @@ impl CopyExpander {
             let pan = if self.is_stereo { pan } else { 0.0 };
             [1.0 - pan, 1.0 + pan].map(|share| copy.gain * share.sqrt())
         };
-        if swarm.kernels.iter().any(Option::is_some) {
+        if expansion.kernels.iter().any(Option::is_some) {
             (self.channel_gains).extend(self.pans.iter().map(|&pan| channel_gains(pan)));
         }
         self.voices.push(FrameVoice {
@@ -201,7 +201,7 @@ impl CopyExpander {
     }
 }
 
-fn voice_row<'a>(frame: &'a Frame, copy: &SwarmCopy) -> (&'a [f32], &'a [Complex32]) {
+fn voice_row<'a>(frame: &'a Frame, copy: &VoiceCopy) -> (&'a [f32], &'a [Complex32]) {
     let start = copy.voice as usize * frame.region_count;
     let row = start..start + frame.region_count;
     (&frame.region_shift[row.clone()], &frame.region_rotor[row])
@@ -269,7 +269,7 @@ fn write_timbre(
     gains: &mut [f32],
     frequencies: &[f32],
     envelope: &[f32; ENVELOPE_POINTS],
-    copy: &SwarmCopy,
+    copy: &VoiceCopy,
 ) {
     let level = |place: f32| {
         let place = place.min(ENVELOPE_POINTS as f32 - 1.001);

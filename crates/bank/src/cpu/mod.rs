@@ -27,8 +27,8 @@ use std::sync::Arc;
 /// Polled between slices of a frame's work. True abandons the frame.
 pub type Interrupt<'a> = &'a mut dyn FnMut() -> bool;
 
-/// What the CPU needs to render a swarm, beside the frame.
-pub struct SwarmPass<'a> {
+/// What the CPU needs to render an expansion, beside the frame.
+pub struct CopyPass<'a> {
     /// The phases that the frame before left, and room for this one's.
     pub past: &'a [u32],
     pub next: &'a mut [u32],
@@ -87,7 +87,7 @@ impl CpuEngine {
         }
     }
 
-    /// Fills `samples` with one block of the frame's voices. It leaves the swarm out.
+    /// Fills `samples` with one block of the frame's voices. It leaves the expansion out.
     pub fn render(&mut self, frame: &Frame, samples: &mut [f32]) {
         self.render_unless(frame, samples, &mut || false);
     }
@@ -110,23 +110,27 @@ impl CpuEngine {
     }
 
     /// Fills `samples` with a block for each bus, in slices. False if it was interrupted.
-    pub fn render_swarm(
+    pub fn render_copies(
         &mut self,
         frame: &Frame,
-        pass: SwarmPass,
+        pass: CopyPass,
         samples: &mut [f32],
         interrupt: Interrupt,
     ) -> bool {
-        let (swarm, regions) = (&frame.swarm, frame.region_count);
-        let all_copies = swarm.uniforms.copies as usize;
+        let (expansion, regions) = (&frame.expansion, frame.region_count);
+        let all_copies = expansion.uniforms.copies as usize;
         let make_up = (all_copies as f32 / pass.kept_copies.min(all_copies) as f32).sqrt();
         let block_samples = self.transform.channels * self.transform.span_samples;
-        for (bus, block) in swarm.buses.iter().zip(samples.chunks_mut(block_samples)) {
+        for (bus, block) in expansion
+            .buses
+            .iter()
+            .zip(samples.chunks_mut(block_samples))
+        {
             block.fill(0.0);
             for first in bus.copies.clone().step_by(SLICE_COPIES) {
                 self.expander.clear();
                 for place in first..bus.copies.end.min(first + SLICE_COPIES) {
-                    let mut copy = swarm.copies[place];
+                    let mut copy = expansion.copies[place];
                     let next = &mut pass.next[place * regions..][..regions];
                     if copy.index as usize >= pass.kept_copies {
                         next.fill(copy.start_phase);
@@ -230,18 +234,18 @@ mod tests {
     }
 
     /// The sum of the buses, or `None` if it stopped after this many slices.
-    fn render_swarm(engine: &mut CpuEngine, frame: &Frame, mut slices: usize) -> Option<Vec<f32>> {
+    fn render_copies(engine: &mut CpuEngine, frame: &Frame, mut slices: usize) -> Option<Vec<f32>> {
         let mut blocks = vec![f32::NAN; 1024 * frame.block_count()];
-        let pass = SwarmPass {
+        let pass = CopyPass {
             past: &[],
-            next: &mut vec![0; frame.swarm.phase_count()],
+            next: &mut vec![0; frame.expansion.phase_count()],
             kept_copies: usize::MAX,
         };
         let interrupt = &mut || {
             slices -= 1;
             slices == 0
         };
-        let is_whole = engine.render_swarm(frame, pass, &mut blocks, interrupt);
+        let is_whole = engine.render_copies(frame, pass, &mut blocks, interrupt);
         let sum = |sample| blocks[sample..].iter().step_by(1024).sum();
         is_whole.then(|| (0..1024).map(sum).collect())
     }
@@ -251,9 +255,9 @@ mod tests {
         let load = Load::studio(512, 3);
         let mut engine = CpuEngine::new(&load.swarm_layout(3));
         let mut frame = load.swarm_frame(1, 3, false);
-        for copy in &mut frame.swarm.copies {
+        for copy in &mut frame.expansion.copies {
             let (voice, gain) = (copy.voice, 1.0);
-            *copy = crate::SwarmCopy {
+            *copy = crate::VoiceCopy {
                 voice,
                 gain,
                 ..Default::default()
@@ -265,7 +269,7 @@ mod tests {
         engine.render(&frame, &mut voices);
         assert!(
             error_db(
-                &render_swarm(&mut engine, &frame, usize::MAX).unwrap(),
+                &render_copies(&mut engine, &frame, usize::MAX).unwrap(),
                 &voices
             ) < -120.0
         );
@@ -276,10 +280,10 @@ mod tests {
         let load = Load::studio(512, 2);
         let mut engine = CpuEngine::new(&load.swarm_layout(70));
         let frame = load.swarm_frame(1, 70, false);
-        let whole = render_swarm(&mut engine, &frame, usize::MAX);
+        let whole = render_copies(&mut engine, &frame, usize::MAX);
         for slices in [1, 2, 4, 5, 99] {
-            assert_eq!(render_swarm(&mut engine, &frame, slices), None);
-            assert!(whole.is_some() && render_swarm(&mut engine, &frame, usize::MAX) == whole);
+            assert_eq!(render_copies(&mut engine, &frame, slices), None);
+            assert!(whole.is_some() && render_copies(&mut engine, &frame, usize::MAX) == whole);
         }
     }
 }

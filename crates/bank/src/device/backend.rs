@@ -57,17 +57,17 @@ pub struct LaunchSizes {
     pub result_words: usize,
     /// One for each region of each copy, in all the frames. They never leave the device.
     pub records: usize,
-    /// Of one frame: in a launch, those that its last swarm leaves, which are downloaded.
+    /// Of one frame: in a launch, those that its last expansion leaves, which are downloaded.
     pub phases: usize,
 }
 
-/// One frame's swarm, to be expanded into records.
+/// One frame's expansion, which turns its copies into records.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Expansion {
-    /// Where its `SwarmHeader` is in the upload.
+pub struct ExpansionJob {
+    /// Where its `ExpansionHeader` is in the upload.
     pub header_at: usize,
     pub copies: usize,
-    /// For each value of `SwarmCopy::kernel` in use, the id of its kernel, if it has one.
+    /// For each value of `VoiceCopy::kernel` in use, the id of its kernel, if it has one.
     pub kernels: Vec<Option<u64>>,
 }
 
@@ -77,7 +77,7 @@ pub struct Launch {
     /// How many of the jobs are of voices. Those of copies follow them.
     pub voice_jobs: usize,
     /// In order. Each starts from the phases that the one before left, in this launch or the last.
-    pub expansions: Vec<Expansion>,
+    pub expansions: Vec<ExpansionJob>,
     /// How many phases to upload first, in place of the device's own.
     pub seed_phases: usize,
 }
@@ -103,7 +103,7 @@ pub trait Backend {
     /// The memory that frames are packed into. This must not call the driver.
     fn upload(&mut self) -> &mut [u32];
 
-    /// The host's copy of the swarm's phases. This must not call the driver.
+    /// The host's copy of the copies' phases. This must not call the driver.
     fn phases(&mut self) -> &mut [u32];
 
     /// Whether launches can use a user's kernel yet. If not, this has it built in the background.

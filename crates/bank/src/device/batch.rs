@@ -1,10 +1,10 @@
 //! Packs frames for one launch, and cuts them into jobs.
 
-use super::backend::{BackendLimits, Expansion, Launch, LaunchSizes};
+use super::backend::{BackendLimits, ExpansionJob, Launch, LaunchSizes};
 use super::packing::{
-    BatchHeader, BinRun, BlockJobs, CopyJob, PackedVoices, SwarmHeader, VoiceJob, words_of,
+    BatchHeader, BinRun, BlockJobs, CopyJob, ExpansionHeader, PackedVoices, VoiceJob, words_of,
 };
-use crate::{Frame, FrameLayout, PhaseLink, Swarm, SwarmBus, SwarmCopy};
+use crate::{Bus, Expansion, Frame, FrameLayout, PhaseLink, VoiceCopy};
 use bytemuck::Pod;
 use rustfft::num_complex::Complex32;
 use std::ops::Range;
@@ -104,7 +104,7 @@ struct PackedFrame {
     bins: BinRun,
     voices: PackedVoices,
     layers: Vec<Range<usize>>,
-    buses: Vec<SwarmBus>,
+    buses: Vec<Bus>,
     first_record: usize,
     tag: u32,
 }
@@ -113,8 +113,8 @@ struct PackedFrame {
 pub struct Batch {
     partition: Partition,
     frames: Vec<PackedFrame>,
-    expansions: Vec<Expansion>,
-    /// Of the frames so far, without the tables. `phases` are the last swarm's.
+    expansions: Vec<ExpansionJob>,
+    /// Of the frames so far, without the tables. `phases` are the last expansion's.
     used: Capacity,
 }
 
@@ -137,13 +137,13 @@ impl Batch {
 
     /// What the batch would need with one more frame.
     pub fn capacity_with(&self, frame: &Frame) -> Capacity {
-        let (swarm, blocks) = (&frame.swarm, self.used.blocks + frame.block_count());
+        let (expansion, blocks) = (&frame.expansion, self.used.blocks + frame.block_count());
         let words = [
             frame.bin_frequency.len() * (2 + 2 * self.partition.channels),
             frame.voices.len() * (4 + 3 * frame.region_count),
-            swarm.copies.len() * words_of::<SwarmCopy>(),
-            swarm.region_links.len() * (3 + words_of::<PhaseLink>()),
-            swarm.envelope.len() + words_of::<SwarmHeader>(),
+            expansion.copies.len() * words_of::<VoiceCopy>(),
+            expansion.region_links.len() * (3 + words_of::<PhaseLink>()),
+            expansion.envelope.len() + words_of::<ExpansionHeader>(),
             self.partition.most_jobs(blocks) * words_of::<VoiceJob>().max(words_of::<CopyJob>()),
             blocks * words_of::<BlockJobs>(),
             MOST_ARRAYS * ALIGNMENT_WORDS,
@@ -151,8 +151,8 @@ impl Batch {
         Capacity {
             upload_words: self.used.upload_words + words.iter().sum::<usize>(),
             blocks,
-            records: self.used.records + swarm.phase_count(),
-            phases: swarm.phase_count().max(swarm.past_phase_count()),
+            records: self.used.records + expansion.phase_count(),
+            phases: expansion.phase_count().max(expansion.past_phase_count()),
         }
     }
 
@@ -188,44 +188,48 @@ impl Batch {
             bins,
             voices,
             layers: frame.layers().take(layers).collect(),
-            buses: frame.swarm.buses.clone(),
+            buses: frame.expansion.buses.clone(),
             first_record: self.used.records,
             tag,
         });
         self.used.blocks += frame.block_count();
-        if !frame.swarm.buses.is_empty() {
-            assert!(frame.swarm.is_well_formed(voice_count, frame.region_count));
-            self.push_swarm(&frame.swarm, voices, words);
+        if !frame.expansion.buses.is_empty() {
+            assert!(
+                frame
+                    .expansion
+                    .is_well_formed(voice_count, frame.region_count)
+            );
+            self.push_expansion(&frame.expansion, voices, words);
         }
     }
 
-    fn push_swarm(&mut self, swarm: &Swarm, voices: PackedVoices, words: &mut [u32]) {
-        let header = SwarmHeader {
+    fn push_expansion(&mut self, expansion: &Expansion, voices: PackedVoices, words: &mut [u32]) {
+        let header = ExpansionHeader {
             voices,
-            copies_at: self.append(words, &swarm.copies),
-            frequencies_at: self.append(words, &swarm.region_frequency),
-            levels_at: self.append(words, &swarm.region_level),
-            ages_at: self.append(words, &swarm.region_age_seconds),
-            links_at: self.append(words, &swarm.region_links),
-            envelope_at: self.append(words, &swarm.envelope),
-            envelope_points: swarm.envelope.len() as u32,
+            copies_at: self.append(words, &expansion.copies),
+            frequencies_at: self.append(words, &expansion.region_frequency),
+            levels_at: self.append(words, &expansion.region_level),
+            ages_at: self.append(words, &expansion.region_age_seconds),
+            links_at: self.append(words, &expansion.region_links),
+            envelope_at: self.append(words, &expansion.envelope),
+            envelope_points: expansion.envelope.len() as u32,
             first_record: self.used.records as u32,
-            uniforms: swarm.uniforms,
+            uniforms: expansion.uniforms,
         };
-        let last_kernel = swarm
+        let last_kernel = expansion
             .copies
             .iter()
             .map(|copy| copy.kernel)
             .fold(0, u32::max);
-        let kernels = swarm.kernels[..=last_kernel as usize].iter();
-        let expansion = Expansion {
+        let kernels = expansion.kernels[..=last_kernel as usize].iter();
+        let job = ExpansionJob {
             header_at: self.append(words, &[header]) as usize,
-            copies: swarm.copies.len(),
+            copies: expansion.copies.len(),
             kernels: kernels.map(|kernel| Some(kernel.as_ref()?.id())).collect(),
         };
-        self.expansions.push(expansion);
-        self.used.records += swarm.phase_count();
-        self.used.phases = swarm.phase_count();
+        self.expansions.push(job);
+        self.used.records += expansion.phase_count();
+        self.used.phases = expansion.phase_count();
     }
 
     /// Writes the tables, and leaves the batch empty.

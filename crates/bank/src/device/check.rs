@@ -1,8 +1,8 @@
 //! What a device's answer to a frame must look like.
 //!
 //! The checksums catch a damaged upload, and samples that are stale or were damaged after they were
-//! summed. The middle sample, which needs no sines, catches wrong arithmetic. A swarm's would cost
-//! as much as expanding it, so its blocks have only the checksums.
+//! summed. The middle sample, which needs no sines, catches wrong arithmetic. For copies it would cost
+//! as much as expanding them, so their blocks have only the checksums.
 
 use super::batch::Partition;
 use super::packing::checksum;

@@ -6,7 +6,7 @@ use super::check::{Checker, Expectation, intact_samples};
 use super::error::DeviceError;
 use super::packing::upload_sums;
 use crate::resident::LEAST_BINS_PER_REGION;
-use crate::{CpuEngine, Frame, FrameLayout, Load, MAX_BUSES, MAX_COPIES, SwarmPass, error_db};
+use crate::{CopyPass, CpuEngine, Frame, FrameLayout, Load, MAX_BUSES, MAX_COPIES, error_db};
 use sinebank_kernel::Kernel;
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,8 +22,8 @@ const FIRST_CAPACITY: Capacity = Capacity {
 const FULL_BATCH_RECORDS: usize = 5 << 20;
 /// One frame in this many is also rendered on the CPU, and compared sample by sample.
 const AUDIT_FRAMES: u32 = 509;
-const TRUSTED_BELOW_DB: f64 = -90.0;
-const SWARM_TRUSTED_BELOW_DB: f64 = -80.0;
+const VOICES_TOLERANCE_DB: f64 = -90.0;
+const COPIES_TOLERANCE_DB: f64 = -80.0;
 const TEST_BINS: usize = 331;
 const TEST_COPIES: usize = 5;
 const BUILD_POLL: Duration = Duration::from_millis(2);
@@ -34,7 +34,7 @@ pub struct Rendered<'a> {
     pub index: usize,
     /// Its blocks, one after another.
     pub samples: &'a [f32],
-    /// The phases that it leaves, if it is the last swarm of its launch.
+    /// The phases that it leaves, if it is the last expansion of its launch.
     pub phases: Option<&'a [u32]>,
 }
 
@@ -42,13 +42,13 @@ pub struct Rendered<'a> {
 struct AddedFrame {
     first_tag: u32,
     blocks: usize,
-    /// `None` for a swarm.
+    /// `None` for a frame with copies.
     expectation: Option<Expectation>,
 }
 
 /// Renders frames of one layout on a back end. After an error it is of no more use.
 ///
-/// A swarm's phases stay on the device, so its frames must be added in order, or after a `seed`.
+/// Copies' phases stay on the device, so their frames must be added in order, or after a `seed`.
 pub struct DeviceEngine {
     backend: Box<dyn Backend>,
     partition: Partition,
@@ -107,17 +107,17 @@ impl DeviceEngine {
             bins: TEST_BINS,
             voices: 3,
         };
-        let mut swarm = load.swarm_frame(2, TEST_COPIES, false);
-        swarm.swarm.buses.truncate(2);
-        swarm.swarm.buses[1].copies.end = TEST_COPIES;
-        let frames = [&load.frame(1), &swarm];
+        let mut copied = load.swarm_frame(2, TEST_COPIES, false);
+        copied.expansion.buses.truncate(2);
+        copied.expansion.buses[1].copies.end = TEST_COPIES;
+        let frames = [&load.frame(1), &copied];
         let expected = frames.map(|frame| self.render_on_cpu(frame));
         let mut trusted = [false; 2];
         self.render(
             &frames,
             Wait::Sleeping,
             |Rendered { index, samples, .. }| {
-                let limit_db = [TRUSTED_BELOW_DB, SWARM_TRUSTED_BELOW_DB][index];
+                let limit_db = [VOICES_TOLERANCE_DB, COPIES_TOLERANCE_DB][index];
                 trusted[index] = error_db(samples, &expected[index]) < limit_db;
             },
         )?;
@@ -126,16 +126,16 @@ impl DeviceEngine {
             .ok_or(DeviceError::WrongResults)
     }
 
-    /// A swarm must have no past.
+    /// Its copies must have no past.
     fn render_on_cpu(&mut self, frame: &Frame) -> Vec<f32> {
         let mut samples = vec![0.0; frame.block_count() * self.partition.block_samples];
-        if frame.swarm.is_active() {
-            let pass = SwarmPass {
+        if frame.expansion.is_active() {
+            let pass = CopyPass {
                 past: &[],
-                next: &mut vec![0; frame.swarm.phase_count()],
+                next: &mut vec![0; frame.expansion.phase_count()],
                 kept_copies: usize::MAX,
             };
-            (self.cpu).render_swarm(frame, pass, &mut samples, &mut || false);
+            (self.cpu).render_copies(frame, pass, &mut samples, &mut || false);
         } else {
             self.cpu.render(frame, &mut samples);
         }
@@ -185,18 +185,18 @@ impl DeviceEngine {
             self.wanted_capacity = needed;
             return false;
         }
-        let mut kernels = frame.swarm.kernels.iter().flatten();
+        let mut kernels = frame.expansion.kernels.iter().flatten();
         let unbuilt = kernels.find(|kernel| self.backend.prepare_kernel(kernel) != Ok(true));
         if unbuilt.is_some() {
             self.wanted_kernel = unbuilt.cloned();
             return false;
         }
         if let Some(seed) = seed {
-            self.seed(&seed[..frame.swarm.past_phase_count()]);
+            self.seed(&seed[..frame.expansion.past_phase_count()]);
         }
         let (first_tag, blocks) = (self.next_tag, frame.block_count());
         self.next_tag = first_tag.wrapping_add(blocks as u32);
-        let expectation = (!frame.swarm.is_active()).then(|| {
+        let expectation = (!frame.expansion.is_active()).then(|| {
             let mut expectation = self.checker.expect(frame, first_tag);
             if first_tag.is_multiple_of(AUDIT_FRAMES) {
                 expectation.audit = Some(self.render_on_cpu(frame));
@@ -218,7 +218,7 @@ impl DeviceEngine {
     }
 
     /// Renders the frames that were added. If all are good it delivers them, the last first: so
-    /// whoever sees a swarm's blocks can count on the phases, or on the next frame's blocks.
+    /// whoever sees an expansion's blocks can count on the phases, or on the next frame's blocks.
     pub fn launch(
         &mut self,
         wait: Wait,
@@ -375,14 +375,15 @@ mod tests {
         let frames = [1, 2, 3, 4].map(|seed| LOAD.swarm_frame(seed, 9, seed > 1));
         let (mut cpu, mut phases) = (CpuEngine::new(&LOAD.swarm_layout(9)), vec![Vec::new()]);
         let expected = frames.each_ref().map(|frame| {
-            let (mut samples, mut next) = (vec![0.0; 9 * 140], vec![0; frame.swarm.phase_count()]);
+            let (mut samples, mut next) =
+                (vec![0.0; 9 * 140], vec![0; frame.expansion.phase_count()]);
             let (past, kept_copies) = (&phases[phases.len() - 1], usize::MAX);
-            let pass = SwarmPass {
+            let pass = CopyPass {
                 past,
                 next: &mut next,
                 kept_copies,
             };
-            cpu.render_swarm(frame, pass, &mut samples, &mut || false);
+            cpu.render_copies(frame, pass, &mut samples, &mut || false);
             phases.push(next);
             samples
         });

@@ -1,13 +1,15 @@
 //! A back end without a driver, for unit tests. It also shows what a real one must compute.
 
-use super::backend::{Backend, BackendLimits, Expansion, Launch, LaunchSizes, LaunchTimes, Wait};
+use super::backend::{
+    Backend, BackendLimits, ExpansionJob, Launch, LaunchSizes, LaunchTimes, Wait,
+};
 use super::batch::Partition;
 use super::error::DeviceError;
 use super::packing::{
-    BatchHeader, BinRun, BlockJobs, CopyJob, PackedVoices, SwarmHeader, VoiceJob, checksum,
+    BatchHeader, BinRun, BlockJobs, CopyJob, ExpansionHeader, PackedVoices, VoiceJob, checksum,
     upload_sums, words_of,
 };
-use crate::{BusRoute, CpuEngine, Frame, FrameLayout, Swarm, SwarmBus, SwarmPass};
+use crate::{Bus, BusRoute, CopyPass, CpuEngine, Expansion, Frame, FrameLayout};
 use bytemuck::Pod;
 use rustfft::num_complex::Complex32;
 use sinebank_kernel::Kernel;
@@ -56,7 +58,7 @@ impl FakeBackend {
         bytemuck::cast_slice(&self.upload[at as usize..][..count as usize * words_of::<T>()]).into()
     }
 
-    fn unpack(&self, bins: BinRun, voices: PackedVoices, swarm: Swarm) -> Frame {
+    fn unpack(&self, bins: BinRun, voices: PackedVoices, expansion: Expansion) -> Frame {
         let complex = |at, count| {
             let pairs = self.read(at, count).into_iter();
             pairs
@@ -74,18 +76,18 @@ impl FakeBackend {
             voices: self.read(voices.voices_at, voices.count),
             region_shift: self.read(voices.shifts_at, voices.count * voices.region_count),
             region_rotor: complex(voices.rotors_at, voices.count * voices.region_count),
-            swarm,
+            expansion,
         }
     }
 
-    /// Renders the jobs that play this swarm's records, each into a new part.
+    /// Renders the jobs that play this expansion's records, each into a new part.
     fn render_copies(
         &mut self,
-        expansion: &Expansion,
+        expansion: &ExpansionJob,
         jobs: &[CopyJob],
         parts: &mut Vec<Vec<f32>>,
     ) {
-        let header: SwarmHeader = self.read(expansion.header_at as u32, 1)[0];
+        let header: ExpansionHeader = self.read(expansion.header_at as u32, 1)[0];
         let (regions, copies) = (header.voices.region_count, expansion.copies as u32);
         let records = header.first_record..header.first_record + copies * regions;
         let past = std::mem::replace(&mut self.device_phases, vec![0; records.len()]);
@@ -96,9 +98,9 @@ impl FakeBackend {
             let first = ((job.first_record - records.start) / regions) as usize;
             let kernel =
                 |place: usize| Some(self.kernels[expansion.kernels.get(place)?.as_ref()?].clone());
-            let swarm = Swarm {
+            let expansion = Expansion {
                 copies: self.read(header.copies_at, copies),
-                buses: vec![SwarmBus {
+                buses: vec![Bus {
                     copies: first..first + job.copy_count as usize,
                     nyquist_fade: job.nyquist_fade,
                     route: BusRoute::default(),
@@ -112,14 +114,14 @@ impl FakeBackend {
                 uniforms: header.uniforms,
                 is_levelled: false,
             };
-            let frame = self.unpack(job.bins, header.voices, swarm);
-            let pass = SwarmPass {
+            let frame = self.unpack(job.bins, header.voices, expansion);
+            let pass = CopyPass {
                 past: &past,
                 next: &mut self.device_phases,
                 kept_copies: usize::MAX,
             };
             let mut part = vec![0.0; self.layout.block_samples()];
-            (self.cpu).render_swarm(&frame, pass, &mut part, &mut || false);
+            (self.cpu).render_copies(&frame, pass, &mut part, &mut || false);
             parts.push(part);
         }
     }
@@ -174,7 +176,7 @@ impl Backend for FakeBackend {
         for job in self.read::<VoiceJob>(header.voice_jobs_at, launch.voice_jobs as u32) {
             let mut part = vec![0.0; self.layout.block_samples()];
             (self.cpu).render(
-                &self.unpack(job.bins, job.voices, Swarm::default()),
+                &self.unpack(job.bins, job.voices, Expansion::default()),
                 &mut part,
             );
             parts.push(part);

@@ -9,7 +9,7 @@ mod fake;
 mod packing;
 
 pub use backend::{
-    Backend, BackendLimits, Expansion, LAUNCH_PATIENCE, Launch, LaunchSizes, LaunchTimes, Wait,
+    Backend, BackendLimits, ExpansionJob, LAUNCH_PATIENCE, Launch, LaunchSizes, LaunchTimes, Wait,
 };
 pub use engine::{DeviceEngine, Rendered};
 pub use error::DeviceError;

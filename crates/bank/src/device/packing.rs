@@ -7,7 +7,7 @@
 //! The results are a block for each `BlockJobs`: its samples, padded to whole groups, and then a
 //! checksum for each group. That is the [`checksum`] of its samples plus one of the [`upload_sums`].
 
-use crate::{NyquistFade, SwarmUniforms};
+use crate::{CopyUniforms, NyquistFade};
 use bytemuck::{Pod, Zeroable};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -59,10 +59,10 @@ pub struct CopyJob {
     pub nyquist_fade: NyquistFade,
 }
 
-/// A frame's `Swarm`. Its records are at `first_record + copy * region_count + region`.
+/// A frame's `Expansion`. Its records are at `first_record + copy * region_count + region`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct SwarmHeader {
+pub struct ExpansionHeader {
     pub voices: PackedVoices,
     pub copies_at: u32,
     pub frequencies_at: u32,
@@ -72,7 +72,7 @@ pub struct SwarmHeader {
     pub envelope_at: u32,
     pub envelope_points: u32,
     pub first_record: u32,
-    pub uniforms: SwarmUniforms,
+    pub uniforms: CopyUniforms,
 }
 
 /// The jobs that add up to one block of samples, counted through both tables.

@@ -2,7 +2,7 @@
 
 use super::peak::share_of_peak;
 use serde::Serialize;
-use sinebank_bank::{CpuEngine, DeviceEngine, Frame, Load, MAX_COPIES, SwarmPass, Wait};
+use sinebank_bank::{CopyPass, CpuEngine, DeviceEngine, Frame, Load, MAX_COPIES, Wait};
 use sinebank_engine::{DeviceError, DeviceInfo, median_us};
 use sinebank_opencl::open_engine;
 use std::time::{Duration, Instant};
@@ -69,16 +69,16 @@ fn time_cpu(
     budget: Duration,
 ) -> Result<f64, DeviceError> {
     let mut samples = vec![0.0; length];
-    let [mut past, mut next] = [(); 2].map(|()| vec![0; frame.swarm.phase_count()]);
+    let [mut past, mut next] = [(); 2].map(|()| vec![0; frame.expansion.phase_count()]);
     median_us(budget, Duration::ZERO, || {
         std::mem::swap(&mut past, &mut next);
-        let pass = SwarmPass {
+        let pass = CopyPass {
             past: &past,
             next: &mut next,
             kept_copies: MAX_COPIES,
         };
         let start = Instant::now();
-        cpu.render_swarm(frame, pass, &mut samples, &mut || false);
+        cpu.render_copies(frame, pass, &mut samples, &mut || false);
         Ok(start.elapsed())
     })
 }

@@ -1,6 +1,6 @@
 //! Plays each voice of a frame as copies, with their delays, drift and a user's kernel.
 //!
-//! This stage only fills the tables of `sinebank_bank::Swarm`: a row for each copy and one for each
+//! This stage only fills a `sinebank_bank::Expansion`: a row for each copy and one for each
 //! region. The engine that renders the frame does the work for each copy and region.
 
 mod delays;

@@ -2,7 +2,7 @@
 
 use crate::analysis::{AnalysisFrame, Envelope};
 use crate::plan::Plan;
-use sinebank_bank::{ENVELOPE_POINTS, NO_PAST, PhaseLink, Swarm};
+use sinebank_bank::{ENVELOPE_POINTS, Expansion, NO_PAST, PhaseLink};
 
 /// A region that stands 9 dB above the recent power on its track is a new partial.
 const BIRTH_POWER_RISE: f32 = 8.0;
@@ -47,7 +47,7 @@ impl SwarmRegions {
         self.was_voiced = false;
     }
 
-    pub fn fill(&mut self, analysis: &AnalysisFrame, swarm: &mut Swarm) {
+    pub fn fill(&mut self, analysis: &AnalysisFrame, swarm: &mut Expansion) {
         let (regions, channels) = (analysis.regions.iter(), analysis.channels as f32);
         (swarm.region_frequency).extend(regions.clone().map(|region| region.frequency));
         (swarm.region_level).extend(regions.map(|region| (region.power / channels).sqrt()));

@@ -10,8 +10,8 @@ use crate::analysis::{AnalysisFrame, Envelope};
 use crate::plan::Plan;
 use crate::voices::MAX_VOICES;
 use sinebank_bank::{
-    BusRoute, Frame, KERNELS_AT_ONCE, MAX_BUSES, MAX_COPIES, NO_PAST, NyquistFade, Swarm, SwarmBus,
-    SwarmCopy, SwarmUniforms,
+    Bus, BusRoute, CopyUniforms, Expansion, Frame, KERNELS_AT_ONCE, MAX_BUSES, MAX_COPIES, NO_PAST,
+    NyquistFade, VoiceCopy,
 };
 use sinebank_kernel::{Field, Kernel};
 use std::sync::Arc;
@@ -130,9 +130,9 @@ impl SwarmStage {
         if is_needed && !is_silent {
             self.fill_shared(input, settings, frame);
             self.fill_buses(input, settings, frame, is_moving);
-            self.past_copies_each = frame.swarm.uniforms.copies as usize;
+            self.past_copies_each = frame.expansion.uniforms.copies as usize;
             self.past_size =
-                [frame.swarm.copies.len(), frame.region_count].map(|count| count as u32);
+                [frame.expansion.copies.len(), frame.region_count].map(|count| count as u32);
         } else {
             self.forget_phases();
         }
@@ -146,7 +146,7 @@ impl SwarmStage {
     }
 
     fn fill_shared(&mut self, input: &SwarmInput, settings: &SwarmSettings, frame: &mut Frame) {
-        let swarm = &mut frame.swarm;
+        let swarm = &mut frame.expansion;
         self.shapes.follow(settings);
         self.regions.fill(input.analysis, swarm);
         if settings.needs_envelope() {
@@ -154,7 +154,7 @@ impl SwarmStage {
         }
         swarm.kernels.clone_from(&self.kernels.kernels);
         swarm.is_levelled = settings.spreads();
-        swarm.uniforms = SwarmUniforms {
+        swarm.uniforms = CopyUniforms {
             past_copies: self.past_size[0],
             past_regions: self.past_size[1],
             // Past the limit, every voice gives up its last copies alike.
@@ -179,7 +179,7 @@ impl SwarmStage {
         is_moving: bool,
     ) {
         let (slots, is_midi) = (input.slots, settings.voices.is_none());
-        let copies_each = frame.swarm.uniforms.copies as usize;
+        let copies_each = frame.expansion.uniforms.copies as usize;
         let group_buses = settings
             .copies
             .min(MAX_BUSES / if is_midi { 1 } else { slots.len() });
@@ -191,8 +191,8 @@ impl SwarmStage {
             }
         };
         let has_delay = |&slot: &usize| settings.voice(slot).delay_ms > 0.0;
-        let voices: [SwarmCopy; MAX_VOICES] = std::array::from_fn(|voice| {
-            slots.get(voice).map_or_else(SwarmCopy::default, |_| {
+        let voices: [VoiceCopy; MAX_VOICES] = std::array::from_fn(|voice| {
+            slots.get(voice).map_or_else(VoiceCopy::default, |_| {
                 self.whole_voice(input, frame, settings, voice, is_moving)
             })
         });
@@ -210,13 +210,13 @@ impl SwarmStage {
                 .map(|voice| frame.voices[voice].nyquist_fade);
             let lowest_fade = fades.min_by(|a, b| a.silent_from.total_cmp(&b.silent_from));
             for bus in 0..group_buses.min(copies_each) {
-                let start = frame.swarm.copies.len();
+                let start = frame.expansion.copies.len();
                 for voice in members.clone() {
                     let indices = (bus..copies_each).step_by(group_buses);
-                    self.push_copies(&voices[voice], indices, settings, &mut frame.swarm);
+                    self.push_copies(&voices[voice], indices, settings, &mut frame.expansion);
                 }
-                frame.swarm.buses.push(SwarmBus {
-                    copies: start..frame.swarm.copies.len(),
+                frame.expansion.buses.push(Bus {
+                    copies: start..frame.expansion.copies.len(),
                     nyquist_fade: lowest_fade
                         .filter(|_| !is_moving)
                         .unwrap_or(NyquistFade::CLOSED),
@@ -239,35 +239,35 @@ impl SwarmStage {
         settings: &SwarmSettings,
         voice: usize,
         is_moving: bool,
-    ) -> SwarmCopy {
+    ) -> VoiceCopy {
         let slot = input.slots[voice];
         let [left, right] = frame.voices[voice].channel_gains.map(|gain| gain * gain);
         // The voice has already moved the envelope. The middle region stands for its interval.
         let middle = input.analysis.own_regions().len() / 2;
         let shift = frame.region_shift[voice * frame.region_count + middle];
-        let ratio =
-            (1.0 + shift / frame.swarm.region_frequency[middle].max(1e-4)).clamp(1.0 / 64.0, 64.0);
+        let ratio = (1.0 + shift / frame.expansion.region_frequency[middle].max(1e-4))
+            .clamp(1.0 / 64.0, 64.0);
         let shift_semitones =
             settings.formants.shift_semitones + settings.voice(slot).formant_shift_semitones;
         let warp_octaves = settings.formants.hold * ratio.log2() - shift_semitones / 12.0;
-        SwarmCopy {
+        VoiceCopy {
             voice: voice as u32,
             slot: slot as u32,
             relax_phase: if is_moving { 0 } else { self.relax_phase },
-            gain: ((left + right) / (2 * frame.swarm.uniforms.copies) as f32).sqrt(),
+            gain: ((left + right) / (2 * frame.expansion.uniforms.copies) as f32).sqrt(),
             pan: (right - left) / (right + left + f32::MIN_POSITIVE),
             envelope_from: ENVELOPE_GRID * (warp_octaves / 2.0).exp2(),
-            ..SwarmCopy::default()
+            ..VoiceCopy::default()
         }
     }
 
     /// Some copies of one voice, once for each kernel that plays.
     fn push_copies(
         &mut self,
-        voice: &SwarmCopy,
+        voice: &VoiceCopy,
         indices: impl Iterator<Item = usize> + Clone,
         settings: &SwarmSettings,
-        swarm: &mut Swarm,
+        swarm: &mut Expansion,
     ) {
         let (slot, copies_each) = (voice.slot as usize, swarm.uniforms.copies as usize);
         let drifts = &self.drifts[voice.voice as usize * copies_each..];
@@ -286,7 +286,7 @@ impl SwarmStage {
                 let (shape, [pitch, level]) = (self.shapes.list[index], drifts[index]);
                 let past = places[index][past_kernel];
                 places[index][kernel] = place;
-                SwarmCopy {
+                VoiceCopy {
                     index: index as u32,
                     kernel: kernel as u32,
                     past: if index < past_copies { past } else { NO_PAST },

@@ -19,9 +19,9 @@ pub fn ceiling(input_peak: f32, analysis: &AnalysisFrame, frame: &Frame) -> f32 
         let power: f32 = analysis.regions.iter().map(|region| region.power).sum();
         amplitude = amplitude.max(MODEL_CREST * power.sqrt());
     }
-    if frame.swarm.kernels.iter().any(Option::is_some) {
+    if frame.expansion.kernels.iter().any(Option::is_some) {
         amplitude *= sinebank_kernel::MAX_GAIN;
-    } else if frame.swarm.copies.len() > frame.voices.len() {
+    } else if frame.expansion.copies.len() > frame.voices.len() {
         amplitude *= SWARM_CREST;
     }
     let voices = || frame.voices.iter();

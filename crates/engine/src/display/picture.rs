@@ -132,7 +132,7 @@ impl PartialPlotter {
                 f32::max,
             );
         }
-        match frame.swarm.is_active() {
+        match frame.expansion.is_active() {
             true => self.draw_copies(frame, picture),
             false => self.draw_voices(frame, slots(), picture),
         }
@@ -188,13 +188,13 @@ impl PartialPlotter {
 
     /// Draws every so many copies, each with the power of those left out, and others next time.
     fn draw_copies(&mut self, frame: &Frame, picture: &mut Picture) {
-        let copies_per_voice = frame.swarm.uniforms.copies.max(1);
+        let copies_per_voice = frame.expansion.uniforms.copies.max(1);
         // Odd, since kernels often treat copies in twos or fours.
-        let stride =
-            (frame.swarm.copies.len().div_ceil(MOST_COPIES_DRAWN) as u32 | 1).min(copies_per_voice);
+        let stride = (frame.expansion.copies.len().div_ceil(MOST_COPIES_DRAWN) as u32 | 1)
+            .min(copies_per_voice);
         self.first_copy = (self.first_copy + 1) % stride;
         for copy in frame
-            .swarm
+            .expansion
             .copies
             .iter()
             .filter(|copy| copy.index % stride == self.first_copy)

@@ -9,7 +9,7 @@ mod stream;
 use crossfade::FadeCurves;
 use leveller::{Leveller, ramp};
 use ring::{DelayRing, add_to};
-use sinebank_bank::{BusRoute, MAX_BUSES, Swarm};
+use sinebank_bank::{BusRoute, Expansion, MAX_BUSES};
 use sinebank_dsp::Plan;
 use std::collections::VecDeque;
 use stream::{BusStream, MOST_STRETCHED_HOPS};
@@ -106,12 +106,12 @@ impl Overlap {
     }
 
     /// Takes note of the frame that is about to be submitted.
-    pub fn expect(&mut self, onset_age_samples: Option<usize>, swarm: &Swarm) {
-        let route = |bus: usize| swarm.buses.get(bus).map(|bus| bus.route);
+    pub fn expect(&mut self, onset_age_samples: Option<usize>, expansion: &Expansion) {
+        let route = |bus: usize| expansion.buses.get(bus).map(|bus| bus.route);
         self.routings.push_back(Routing {
             onset_age_samples,
-            is_levelled: swarm.is_levelled,
-            bus_count: swarm.buses.len(),
+            is_levelled: expansion.is_levelled,
+            bus_count: expansion.buses.len(),
             routes: std::array::from_fn(|bus| route(bus).unwrap_or_default()),
         });
     }

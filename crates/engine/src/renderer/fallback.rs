@@ -3,7 +3,7 @@
 
 use super::exchange::FrameCounters;
 use super::timing::RenderTiming;
-use sinebank_bank::{CpuEngine, Frame, FrameLayout, Interrupt, SwarmPass, Thinner};
+use sinebank_bank::{CopyPass, CpuEngine, Frame, FrameLayout, Interrupt, Thinner};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
@@ -79,13 +79,13 @@ impl Fallback {
         let frame = self.thinner.keep_loudest(whole, affordable / rows);
 
         let start = Instant::now();
-        let is_whole = if frame.swarm.is_active() {
-            let pass = SwarmPass {
+        let is_whole = if frame.expansion.is_active() {
+            let pass = CopyPass {
                 past: job.past_phases,
                 next: job.next_phases,
                 kept_copies,
             };
-            (self.engine).render_swarm(frame, pass, job.samples, interrupt)
+            (self.engine).render_copies(frame, pass, job.samples, interrupt)
         } else {
             self.engine.render_unless(frame, job.samples, interrupt)
         };
@@ -105,7 +105,9 @@ impl Fallback {
         if oscillators < whole.oscillator_count() {
             counters.shed.fetch_add(1, Relaxed);
             self.shedding_frames = self.frames_per_second;
-        } else if whole.swarm.is_active() && expected_seconds > OVERLOAD_SHARE * self.hop_seconds {
+        } else if whole.expansion.is_active()
+            && expected_seconds > OVERLOAD_SHARE * self.hop_seconds
+        {
             self.overloaded_frames = self.frames_per_second;
         }
         true
@@ -113,8 +115,8 @@ impl Fallback {
 
     /// How many copies of each voice to play, and how many voices or copies that makes in all.
     fn copies_to_keep(&mut self, frame: &Frame, affordable_oscillators: usize) -> (usize, usize) {
-        let (swarm, copies_each) = (&frame.swarm, frame.swarm.uniforms.copies as usize);
-        if !swarm.is_active() {
+        let (expansion, copies_each) = (&frame.expansion, frame.expansion.uniforms.copies as usize);
+        if !expansion.is_active() {
             return (1, frame.voices.len());
         }
         let returned = self.affordable_copies * RETURN_PER_SECOND.powf(self.hop_seconds);
@@ -124,7 +126,7 @@ impl Fallback {
             usize::MAX => f32::INFINITY,
             _ => affordable.min(returned),
         };
-        let voices = swarm.copies.len() / copies_each;
+        let voices = expansion.copies.len() / copies_each;
         let kept = (self.affordable_copies as usize / voices).clamp(1, copies_each);
         (kept, kept * voices)
     }

@@ -1,4 +1,4 @@
-//! Passes a swarm's phases between the audio thread and a worker, so that either can take over.
+//! Passes the copies' phases between the audio thread and a worker, so that either can take over.
 //!
 //! The worker leaves the phases of each launch here. The audio thread leaves its own only when the
 //! worker asks. Like the frames' slots, the locks are only ever tried.

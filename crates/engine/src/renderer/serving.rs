@@ -13,7 +13,7 @@ pub struct FrameServer<'a> {
     exchange: &'a Exchange,
     /// The last frame that was added or skipped.
     last: u64,
-    /// The swarm frame whose phases the device will have after this launch.
+    /// The frame whose copies' phases the device will have after this launch.
     phases_of: Option<u64>,
     /// The frames of this launch.
     numbers: Vec<u64>,
@@ -83,14 +83,14 @@ impl<'a> FrameServer<'a> {
         let Some(posted) = exchange.offered(number) else {
             return Ok(());
         };
-        let (swarm, is_passed) = (&posted.frame.swarm, exchange.is_passed(number));
-        let needs_seed = swarm.past_phase_count() > 0 && self.phases_of != Some(number - 1);
+        let (expansion, is_passed) = (&posted.frame.expansion, exchange.is_passed(number));
+        let needs_seed = expansion.past_phase_count() > 0 && self.phases_of != Some(number - 1);
         let seed = needs_seed
             .then(|| exchange.phases.left_by(number - 1))
             .flatten();
         let lacks_past = needs_seed && seed.is_none();
-        // A swarm frame that is too late is still rendered, for the phases that the next one needs.
-        if is_passed && (lacks_past || !swarm.is_active()) {
+        // Copies that are too late are still rendered, for the phases that the next frame needs.
+        if is_passed && (lacks_past || !expansion.is_active()) {
             return Ok(());
         }
         if lacks_past {
@@ -101,7 +101,7 @@ impl<'a> FrameServer<'a> {
             return Err(Gathered::Work);
         }
         self.numbers.push(number);
-        if swarm.is_active() {
+        if expansion.is_active() {
             self.phases_of = Some(number);
         }
         Ok(())
@@ -139,7 +139,7 @@ impl<'a> FrameServer<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use sinebank_bank::{CpuEngine, FakeBackend, Load, SwarmPass, error_db};
+    use sinebank_bank::{CopyPass, CpuEngine, FakeBackend, Load, error_db};
 
     const LOAD: Load = Load {
         channels: 2,
@@ -186,15 +186,15 @@ mod tests {
         let exchange = Exchange::new(LOAD.swarm_layout(4), 5);
         let frame = |number| LOAD.swarm_frame(number, 4, number > 1);
         let (mut cpu, mut samples) = (CpuEngine::new(&exchange.layout), vec![0.0; 4 * 128]);
-        let mut phases = vec![vec![0; frame(1).swarm.phase_count()]; 4];
+        let mut phases = vec![vec![0; frame(1).expansion.phase_count()]; 4];
         for number in 1..=3 {
             let [past, next] = phases.get_disjoint_mut([number - 1, number]).unwrap();
-            let pass = SwarmPass {
+            let pass = CopyPass {
                 past,
                 next,
                 kept_copies: 2,
             };
-            cpu.render_swarm(&frame(number as u64), pass, &mut samples, &mut || false);
+            cpu.render_copies(&frame(number as u64), pass, &mut samples, &mut || false);
         }
         assert!(exchange.post(2, &mut frame(2)) && exchange.post(3, &mut frame(3)));
         let mut server = server(&exchange);

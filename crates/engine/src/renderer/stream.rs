@@ -22,7 +22,7 @@ const OFFLINE_BATCHES: usize = 4;
 const WORTH_WAITING_OSCILLATORS: usize = 250_000;
 
 /// Where a frame that is under way has been left. All are rendered in order, when they are due,
-/// since a swarm needs the phases of the frame before.
+/// since copies need the phases of the frame before.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Route {
     Silent,
@@ -45,7 +45,7 @@ pub struct Renderer {
     /// One for each frame under way, by its number.
     pending_frames: Vec<PendingFrame>,
     samples: Vec<f32>,
-    /// Of the last swarm that the CPU rendered, and room for the next.
+    /// Of the last copies that the CPU rendered, and room for the next.
     phases: [FramePhases; 2],
     announced_kernel: Option<u64>,
     pacing: Pacing,
@@ -167,8 +167,8 @@ impl Renderer {
             let from_device = (own.number != due - 1)
                 .then(|| exchange.phases.left_by(due - 1))
                 .flatten();
-            let past =
-                &from_device.as_deref().unwrap_or(&own.values)[..frame.swarm.past_phase_count()];
+            let past = &from_device.as_deref().unwrap_or(&own.values)
+                [..frame.expansion.past_phase_count()];
             let waker = self.waker.read().as_ref().filter(|_| is_offered);
             let mut has_answer = || {
                 let Some((_, thread)) = waker else {

@@ -1,4 +1,4 @@
-//! One stream's kernels that expand a swarm: the plain one, and one for each recent user's kernel.
+//! One stream's kernels that expand copies: the plain one, and one for each recent user's kernel.
 #![allow(unsafe_code)]
 
 use super::buffers::{Argument, Held, Queue, Words, device_buffer};
@@ -9,14 +9,14 @@ use super::spawn;
 use crate::ipc::KernelState;
 use opencl3::event::Event;
 use opencl3::kernel::Kernel;
-use sinebank_bank::{DeviceError, Expansion};
+use sinebank_bank::{DeviceError, ExpansionJob};
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 /// More than one launch can hold, however fast kernels change.
 const KEPT_KERNELS: usize = 16;
-/// Covers a `SwarmHeader` and a `SwarmCopy`.
+/// Covers a `ExpansionHeader` and a `VoiceCopy`.
 const WARM_UP_WORDS: usize = 64;
 
 /// The buffers of `expand_copies`, in its order: words, past, next, unlocked and records.
@@ -40,7 +40,7 @@ impl Expander {
         );
         let mut zeros = device_buffer(&program.context, WARM_UP_WORDS)?;
         queue.write_now(&mut zeros, &[0; WARM_UP_WORDS])?;
-        let nothing = Expansion {
+        let nothing = ExpansionJob {
             header_at: 0,
             copies: 1,
             kernels: Vec::new(),
@@ -55,12 +55,12 @@ impl Expander {
     /// Expands the copies that have this `kernel_index`.
     ///
     /// # Safety
-    /// The buffers must hold all that the swarm's header points to.
+    /// The buffers must hold all that the expansion's header points to.
     pub unsafe fn run(
         &self,
         queue: &Queue,
         buffers: ExpansionBuffers,
-        expansion: &Expansion,
+        expansion: &ExpansionJob,
         kernel_index: usize,
         [channels, span]: [usize; 2],
     ) -> Result<Held<Event>, DeviceError> {

@@ -26,7 +26,7 @@ struct Buffers {
     results: Staged,
     /// Each job's block, before they are summed.
     parts: Words,
-    /// The phases of the last swarm, and where the next one's go.
+    /// The phases of the last expansion, and where the next one's go.
     phases: Staged,
     next_phases: Words,
     /// Two words for each phase, between the two steps of an expansion.

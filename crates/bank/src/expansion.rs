@@ -1,4 +1,5 @@
-//! The copies of a frame's voices. An engine expands this small table into oscillators.
+//! The small table from which an engine expands a frame's voices into copies, grouped into buses.
+//! A swarm gives a voice many copies. A delay, drift or a kernel needs one.
 //!
 //! A copy plays all the regions of its voice, each with a further shift, gain and phase. For a
 //! region `h` with link `l`, where `hop` is half the span:
@@ -36,14 +37,14 @@ pub const NO_PAST: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub struct SwarmCopy {
+pub struct VoiceCopy {
     /// Its place in `Frame::voices`.
     pub voice: u32,
     /// Which of the eight voices or sixteen notes that is.
     pub slot: u32,
     /// Its number among that voice's copies.
     pub index: u32,
-    /// Its place in `Swarm::kernels`.
+    /// Its place in `Expansion::kernels`.
     pub kernel: u32,
     /// Its place among the last frame's copies.
     pub past: u32,
@@ -78,7 +79,7 @@ pub struct PhaseLink {
 /// What all the copies of a frame share.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub struct SwarmUniforms {
+pub struct CopyUniforms {
     /// The size of the last frame's phases. Both are 0 if no copy has a past.
     pub past_copies: u32,
     pub past_regions: u32,
@@ -95,7 +96,7 @@ pub struct SwarmUniforms {
 
 /// Copies that are rendered into one block, because they share a delay.
 #[derive(Clone, Debug, PartialEq)]
-pub struct SwarmBus {
+pub struct Bus {
     pub copies: Range<usize>,
     pub nyquist_fade: NyquistFade,
     pub route: BusRoute,
@@ -113,10 +114,10 @@ pub struct BusRoute {
 
 /// Without copies, a frame's voices play as they are, into one block.
 #[derive(Debug, Default)]
-pub struct Swarm {
+pub struct Expansion {
     /// In the order of their buses.
-    pub copies: Vec<SwarmCopy>,
-    pub buses: Vec<SwarmBus>,
+    pub copies: Vec<VoiceCopy>,
+    pub buses: Vec<Bus>,
     /// Cycles per sample, before any shift.
     pub region_frequency: Vec<f32>,
     /// Amplitude.
@@ -127,12 +128,12 @@ pub struct Swarm {
     pub envelope: Vec<f32>,
     /// The current kernel, then the one that is fading out.
     pub kernels: [Option<Arc<Kernel>>; KERNELS_AT_ONCE],
-    pub uniforms: SwarmUniforms,
+    pub uniforms: CopyUniforms,
     /// Whether the buses beat against each other, so that their sum should be levelled.
     pub is_levelled: bool,
 }
 
-impl Swarm {
+impl Expansion {
     pub(crate) fn new(max_copies: usize, max_regions: usize) -> Self {
         if max_copies == 0 {
             return Self::default();
@@ -195,7 +196,7 @@ impl Swarm {
         let end = (self.buses.iter()).try_fold(0, |start, bus| {
             (bus.copies.start == start && bus.copies.end > start).then_some(bus.copies.end)
         });
-        let is_in_range = |copy: &SwarmCopy| {
+        let is_in_range = |copy: &VoiceCopy| {
             (copy.voice as usize) < voices && (copy.kernel as usize) < KERNELS_AT_ONCE
         };
         lengths == [regions; 4]
