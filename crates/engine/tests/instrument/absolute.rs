@@ -1,7 +1,4 @@
-use crate::measure::*;
-use crate::rig::*;
-use crate::signals::*;
-use sinebank_engine::StreamFormat;
+use sinebank_test_support::{measure::*, rig::*, signals::*};
 
 #[test]
 fn a_vowel_with_vibrato_lands_on_the_note() {
@@ -28,21 +25,13 @@ fn a_vowel_with_vibrato_lands_on_the_note() {
 fn real_speech_lands_on_the_note() {
     let (goal_hz, mut voiced, mut in_tune) = (note_hz(53.0), 0, 0);
     for name in ["hts1a", "hts2a", "big_dog", "forig", "morig"] {
-        let file = hound::WavReader::open(format!("/usr/share/codec2/wav/{name}.wav"));
-        let Ok(mut file) = file else {
-            panic!("{name}: install codec2-examples ({:?})", file.err());
-        };
-        let rate = file.spec().sample_rate;
-        let input: Vec<_> = file
-            .samples::<i16>()
-            .map(|sample| f32::from(sample.unwrap()) / 32768.0)
-            .collect();
-        let mut rig = Rig::new(StreamFormat::new(rate, 1, 512), "midi-mode=absolute");
+        let (input, rate) = mono_wav(&format!("/usr/share/codec2/wav/{name}.wav"));
+        let mut rig = Setup::new("midi-mode=absolute").at_rate(rate).rig();
         let output = rig.play(&input, &[(0.0, on(0, 53))]);
         let sung = pitches(&output, rate, (0.7 * goal_hz, 1.4 * goal_hz));
         for (spoken, sung) in pitches(&input, rate, (70.0, 300.0)).iter().zip(sung) {
             voiced += usize::from(spoken.1 > 0.9);
-            in_tune += usize::from(spoken.1 > 0.9 && is_within_cents(sung.0, goal_hz, 10.0));
+            in_tune += usize::from(spoken.1 > 0.9 && cents(sung.0, goal_hz).abs() < 10.0);
         }
     }
     println!("{in_tune} of {voiced}");
@@ -73,7 +62,7 @@ fn a_chord_follows_pitch_tuning_and_the_scale() {
 #[test]
 fn unpitched_sound_passes_unshifted_at_the_power_of_the_notes() {
     let input = [vowel(57.0, 0.0, 0.5), noise(3, 1.0)].concat();
-    for mode in ["mode=studio", "mode=live"] {
+    for mode in [STUDIO, LIVE] {
         let mut rig = Rig::mono(&format!("{mode} midi-mode=absolute pitch=5"));
         let output = rig.play(&input, &[(0.0, on(0, 60)), (0.0, on(0, 67))]);
         let (heard, played) = (span(&output, 0.7, 1.4), span(&input, 0.7, 1.4));
@@ -88,9 +77,9 @@ fn unpitched_sound_passes_unshifted_at_the_power_of_the_notes() {
 #[test]
 fn the_pitch_is_found_in_either_channel_and_in_opposite_polarity() {
     let (voice, nothing) = (vowel(55.0, 0.3, 0.8), silence(0.8));
-    let inverted = mix(&nothing, &voice, -1.0);
+    let inverted = scaled(&voice, -1.0);
     for left in [&nothing, &inverted] {
-        let mut rig = Rig::new(StreamFormat::new(RATE, 2, 512), "midi-mode=absolute");
+        let mut rig = Setup::new("midi-mode=absolute").channels(2).rig();
         let output = rig.play_channels(&[left, &voice], &[(0.0, on(0, 60))]);
         assert_eq!(
             share_in_tune(span(&output[1], 0.2, 0.7), note_hz(60.0), 10.0),

@@ -1,6 +1,4 @@
-use crate::measure::*;
-use crate::rig::*;
-use crate::signals::*;
+use sinebank_test_support::{measure::*, rig::*, signals::*};
 
 #[test]
 fn blur_time_keeps_a_held_tone_and_lets_it_fall_by_20_db_in_that_time() {
@@ -21,11 +19,11 @@ fn blur_time_keeps_a_held_tone_and_lets_it_fall_by_20_db_in_that_time() {
 
 #[test]
 fn blur_frequency_spreads_a_tone_in_a_bell() {
-    let output = Rig::mono("blur-frequency=200").play(&sine(3000.0, 4.0), &[]);
-    let density_db = |hz: f32| {
+    let output = Setup::new("blur-frequency=200").mono(&sine(3000.0, 4.0));
+    let density_db = |hz: f64| {
         let pieces = span(&output, 0.4, 4.0).chunks_exact(1200);
-        let powers = pieces.map(|piece| 10f32.powf(partial_db(piece, hz, 1.0) / 10.0));
-        10.0 * powers.sum::<f32>().log10()
+        let powers = pieces.map(|piece| 10f64.powf(partial_db(piece, hz, 1.0) / 10.0));
+        10.0 * powers.sum::<f64>().log10()
     };
     for (hz, db) in [
         (2600.0, -8.7),
@@ -58,7 +56,7 @@ fn blurs_keep_the_loudness() {
                 "blur-frequency=5",
                 "blur-frequency=300",
             ] {
-                let output = Rig::mono(&format!("{mode} {blur}")).play(&input, &[]);
+                let output = Setup::new(&format!("{mode} {blur}")).mono(&input);
                 let change_db = level_db(&output) - level_db(&input);
                 println!("{mode} {blur}: {change_db:.2} dB");
                 worst_db = larger(worst_db, change_db.abs());

@@ -1,18 +1,18 @@
-use crate::measure::*;
-use crate::rig::*;
-use crate::signals::*;
-use sinebank_engine::{FrozenLink, FrozenSpectrum, StreamFormat};
+use sinebank_engine::{FrozenLink, FrozenSpectrum};
+use sinebank_test_support::{measure::*, rig::*, signals::*};
 
-const FREEZE_AT: f32 = 0.6;
+const FREEZE_AT: f64 = 0.6;
 
-fn freeze() -> (f32, Cue) {
+fn freeze() -> (f64, Cue) {
     (FREEZE_AT, set("freeze=on"))
 }
 
 /// Freezes a 440 Hz sine, and returns what a project would save.
 fn saved_sine() -> String {
     let link = FrozenLink::default();
-    Rig::linked(StreamFormat::new(RATE, 1, 512), "", &link).play(&sine(440.0, 0.8), &[freeze()]);
+    Setup::new("")
+        .rig_with_frozen(&link)
+        .play(&sine(440.0, 0.8), &[freeze()]);
     serde_json::to_string(&link.save()).unwrap()
 }
 
@@ -42,7 +42,7 @@ fn noise_holds_its_level_and_image_and_does_not_repeat() {
     let padded = |seed| [noise(seed, 0.8), silence(2.2)].concat();
     for mode in MODES {
         for (right_seed, likeness) in [(1, 1.0), (2, 0.0)] {
-            let mut rig = Rig::new(StreamFormat::new(RATE, 2, 512), mode);
+            let mut rig = Setup::new(mode).channels(2).rig();
             let sides = rig.play_channels(&[&padded(1), &padded(right_seed)], &[freeze()]);
             let (left, right) = (span(&sides[0], 1.0, 3.0), span(&sides[1], 1.0, 3.0));
             let change_db = level_db(left) - level_db(&noise(1, 1.0));
@@ -86,7 +86,7 @@ fn a_freeze_over_silence_or_room_noise_catches_the_first_sound_and_lets_go() {
         .into_iter()
         .flat_map(|mode| [(mode, 0.0), (mode, 0.02)])
     {
-        let room = mix(&silence(0.3), &noise(1, 0.3), room_gain);
+        let room = scaled(&noise(1, 0.3), room_gain);
         let input = [room, sine(440.0, 0.5), sine(700.0, 1.2)].concat();
         let output =
             Rig::mono(&format!("{mode} freeze=on")).play(&input, &[(1.4, set("freeze=off"))]);
@@ -100,11 +100,8 @@ fn a_saved_freeze_survives_loading_resets_and_another_format() {
     let link = FrozenLink::default();
     link.restore(serde_json::from_str(&saved_sine()).unwrap());
     for mode in MODES {
-        let mut rig = Rig::linked(
-            StreamFormat::new(RATE / 2, 2, 512),
-            &format!("{mode} freeze=on"),
-            &link,
-        );
+        let setup = Setup::new(&format!("{mode} freeze=on")).at_rate(RATE / 2);
+        let mut rig = setup.channels(2).rig_with_frozen(&link);
         let first = rig.play_channels(&[&noise(1, 0.5)], &[]);
         // At half the rate, the measure reads an octave high.
         assert_partial(span(&first[1], 0.1, 0.5), 880.0, 0.25, (1.0, 0.5), mode);
@@ -117,7 +114,7 @@ fn a_saved_freeze_survives_loading_resets_and_another_format() {
 #[test]
 fn a_freeze_loaded_while_playing_is_kept_until_it_is_switched_off() {
     let link = FrozenLink::default();
-    let mut rig = Rig::linked(StreamFormat::new(RATE, 1, 512), "blur-time=300", &link);
+    let mut rig = Setup::new("blur-time=300").rig_with_frozen(&link);
     rig.play(&sine(700.0, 0.5), &[]);
     link.restore(serde_json::from_str(&saved_sine()).unwrap());
     let output = rig.play(&sine(700.0, 0.6), &[(0.0, set("freeze=on"))]);
@@ -132,7 +129,9 @@ fn the_first_saved_format_opens_and_damaged_ones_count_as_none() {
     let open = |json: &str| {
         let link = FrozenLink::default();
         link.restore(Some(serde_json::from_str::<FrozenSpectrum>(json).unwrap()));
-        Rig::linked(StreamFormat::new(RATE, 1, 512), "freeze=on", &link).play(&silence(0.5), &[])
+        Setup::new("freeze=on")
+            .rig_with_frozen(&link)
+            .play(&silence(0.5), &[])
     };
     let output = open(r#"{"channels":2,"partials":[440,0.3,0.4,0,0.1],"noise":[0,0,0,0]}"#);
     assert_partial(span(&output, 0.1, 0.5), 440.0, 0.5, (0.1, 0.1), "version 1");
@@ -157,6 +156,6 @@ fn a_take_that_starts_with_freeze_off_has_nothing_of_the_last_frozen_sound() {
         rig.play(&sine(440.0, 0.8), &[freeze()]);
         rig.shifter.reset();
         let again = rig.play(&take, &[(0.0, set("freeze=off"))]);
-        assert!(again == Rig::mono(&settings).play(&take, &[]), "{mode}");
+        assert!(again == Setup::new(&settings).mono(&take), "{mode}");
     }
 }

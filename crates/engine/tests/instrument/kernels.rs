@@ -1,32 +1,31 @@
 //! Each built-in kernel does what its description says.
 
-use crate::measure::*;
-use crate::rig::*;
-use crate::signals::*;
 use sinebank_engine::kernels::{KernelChoice, KernelLibrary};
-use sinebank_test_support::measure::{frequency_hz, peak};
-use sinebank_test_support::signals::recording;
+use sinebank_test_support::{measure::*, rig::*, signals::*};
 
-const AMPLITUDE: f32 = 0.05;
-const NEAR: (f32, f32) = (3.0, 0.5);
+const AMPLITUDE: f64 = 0.05;
+const NEAR: (f64, f64) = (3.0, 0.5);
 
 /// Left and right.
 fn through(kernel: &str, settings: &str, input: &[f32]) -> Vec<Vec<f32>> {
     let kernel = KernelChoice::built_in(kernel).unwrap();
-    Rig::with_kernel(kernel, settings).play_channels(&[input], &[])
+    Setup::new(settings)
+        .mono_to_stereo()
+        .rig_with_kernel(kernel)
+        .play_channels(&[input], &[])
 }
 
 fn left(kernel: &str, settings: &str, input: &[f32]) -> Vec<f32> {
     through(kernel, settings, input).swap_remove(0)
 }
 
-fn tones(frequencies_hz: &[u32], seconds: f32) -> Vec<f32> {
+fn tones(frequencies_hz: &[u32], seconds: f64) -> Vec<f32> {
     let partials = Vec::from_iter(frequencies_hz.iter().map(|&hz| (hz, AMPLITUDE)));
     harmonics(seconds, &partials, |_| 1.0)
 }
 
 /// Eight equal harmonics of 200 Hz.
-fn buzz(seconds: f32) -> Vec<f32> {
+fn buzz(seconds: f64) -> Vec<f32> {
     tones(&[200, 400, 600, 800, 1000, 1200, 1400, 1600], seconds)
 }
 
@@ -34,21 +33,21 @@ fn steady(samples: &[f32]) -> &[f32] {
     span(samples, 0.4, 0.8)
 }
 
-fn around(samples: &[f32], seconds: f32) -> &[f32] {
+fn around(samples: &[f32], seconds: f64) -> &[f32] {
     span(samples, seconds - 0.025, seconds + 0.025)
 }
 
-fn db(samples: &[f32], hz: f32) -> f32 {
+fn db(samples: &[f32], hz: f64) -> f64 {
     partial_db(samples, hz, AMPLITUDE)
 }
 
 /// The loudest partial's distance from `hz`.
-fn semitones_from(hz: f32, samples: &[f32]) -> f32 {
-    12.0 * (frequency_hz(samples, RATE.into()) as f32 / hz).log2()
+fn semitones_from(hz: f64, samples: &[f32]) -> f64 {
+    cents(frequency_hz(samples, RATE_HZ), hz) / 100.0
 }
 
 #[track_caller]
-fn assert_within(found: f32, expected: f32, tolerance: f32) {
+fn assert_within(found: f64, expected: f64, tolerance: f64) {
     assert!(
         (found - expected).abs() < tolerance,
         "{found}, not {expected}"
@@ -80,7 +79,7 @@ fn mirror_reflects_about_its_axis() {
 #[test]
 fn bell_stretches_and_damps_the_harmonics() {
     let out = left("bell", "knob2=0", &buzz(1.0));
-    for harmonic in [1f32, 2.0, 3.0, 7.0] {
+    for harmonic in [1f64, 2.0, 3.0, 7.0] {
         assert_partial(
             steady(&out),
             200.0 * harmonic.powf(1.25),
@@ -100,7 +99,7 @@ fn odd_and_even_keep_their_harmonics() {
         let out = left(kernel, "", &buzz(1.0));
         for harmonic in 1..=8 {
             let expected_db = if harmonic % 2 == kept { 0.0 } else { -30.0 };
-            assert_within(db(steady(&out), 200.0 * harmonic as f32), expected_db, 0.5);
+            assert_within(db(steady(&out), 200.0 * harmonic as f64), expected_db, 0.5);
         }
     }
 }
@@ -121,7 +120,7 @@ fn gate_drops_the_quiet_partial_and_flatten_brings_it_up() {
 fn sag_and_swell_go_by_each_partials_own_age() {
     let late = [silence(1.0), tones(&[1500], 1.0)].concat();
     let input = mix(&tones(&[500], 2.0), &late, 2.0);
-    let sunk = |age: f32| -3.0 * (1.0 - (-age / 0.566).exp());
+    let sunk = |age: f64| -3.0 * (1.0 - (-age / 0.566).exp());
     let out = left("sag", "", &input);
     assert_within(semitones_from(500.0, around(&out, 0.8)), sunk(0.8), 0.15);
     assert_within(semitones_from(1500.0, around(&out, 1.2)), sunk(0.2), 0.15);
@@ -133,7 +132,7 @@ fn sag_and_swell_go_by_each_partials_own_age() {
 
 #[test]
 fn fan_and_orbit_pan_each_partial_by_itself() {
-    let balance = |out: &[Vec<f32>], seconds: f32, hz: f32| {
+    let balance = |out: &[Vec<f32>], seconds: f64, hz: f64| {
         db(around(&out[1], seconds), hz) - db(around(&out[0], seconds), hz)
     };
     let out = through("fan", "", &tones(&[130, 440, 1500], 1.0));
@@ -159,8 +158,8 @@ fn arpeggio_picks_a_harmonic_each_sixteenth() {
     let out = left("arpeggio", "", &buzz(2.1));
     for (step, harmonic) in (8..).zip([2, 3, 4, 5, 6, 8, 6, 4]) {
         let semitones = semitones_from(
-            200.0 * harmonic as f32,
-            around(&out, 0.125 * step as f32 + 0.04),
+            200.0 * harmonic as f64,
+            around(&out, 0.125 * step as f64 + 0.04),
         );
         assert_within(semitones, 0.0, 0.2);
     }
@@ -183,7 +182,9 @@ fn drone_and_chime_pull_partials_onto_their_grids() {
 fn sway_moves_partials_apart_and_within_its_depth() {
     let path = |hz: u32| {
         let out = left("sway", "knob1=1", &tones(&[hz], 3.0));
-        Vec::from_iter((4..28).map(|n| semitones_from(hz as f32, around(&out, 0.1 * n as f32))))
+        Vec::from_iter(
+            (4..28).map(|n| semitones_from(hz as f64, around(&out, 0.1 * n as f64)) as f32),
+        )
     };
     let (low, high) = (path(500), path(1500));
     assert!((1.0..2.05).contains(&peak(&low)) && (1.0..2.05).contains(&peak(&high)));
@@ -194,7 +195,7 @@ fn sway_moves_partials_apart_and_within_its_depth() {
 fn sparkle_flashes_the_treble_up_by_octaves_and_leaves_the_bass() {
     let out = through("sparkle", "", &tones(&[150, 700], 4.0));
     let mono = mix(&out[0], &out[1], 1.0);
-    let moments = || (5..75).map(|n| around(&mono, 0.05 * n as f32));
+    let moments = || (5..75).map(|n| around(&mono, 0.05 * n as f64));
     assert!(moments().all(|it| (db(it, 150.0) - 6.0).abs() < 0.5));
     for hz in [700.0, 1400.0, 2800.0] {
         let heard = moments().filter(|it| db(it, hz) > -3.0).count();
@@ -207,7 +208,7 @@ fn shepard_rises_at_a_steady_level_and_gets_nowhere() {
     let settings = "knob1=1 swarm=4 swarm-detune=0 swarm-time=0 swarm-timbre=0 swarm-width=0";
     let out = left("shepard", settings, &tones(&[800], 3.0));
     for step in 5..28 {
-        let (seconds, sound) = (0.1 * step as f32, around(&out, 0.1 * step as f32));
+        let (seconds, sound) = (0.1 * step as f64, around(&out, 0.1 * step as f64));
         let semitones = semitones_from(800.0, sound);
         assert!(semitones.abs() < 6.5, "{seconds} s: {semitones}");
         assert_within(
@@ -215,7 +216,7 @@ fn shepard_rises_at_a_steady_level_and_gets_nowhere() {
             6.0,
             0.2,
         );
-        assert_within(level_db(sound), level_db(&tones(&[800], 0.1)), 1.0);
+        assert!((level_db(sound) - level_db(&tones(&[800], 0.1))).abs() < 1.0);
     }
 }
 
@@ -227,9 +228,9 @@ fn converge_goes_from_a_cluster_to_a_chord() {
         );
         let out = left("converge", &settings, &tones(&[440], 2.0));
         let chord = [-12.0, -5.0, 0.0, third, 7.0, 12.0, 12.0 + third, 19.0];
-        let heard = |from: f32| {
+        let heard = |from: f64| {
             let is_heard =
-                |note: &&f32| db(span(&out, from, from + 0.4), note_hz(69.0 + **note)) > -11.0;
+                |note: &&f64| db(span(&out, from, from + 0.4), note_hz(69.0 + **note)) > -11.0;
             chord.iter().filter(is_heard).count()
         };
         assert!(heard(0.1) <= 2);
@@ -269,8 +270,12 @@ fn whatever_a_kernel_returns_a_partial_gains_24_db_at_most() {
         ] {
             let source = format!("void k(Partial *p) {{ p->{field} = {value}; }}");
             let kernel = KernelChoice::from_source(&source, "k").unwrap();
-            let out = Rig::with_kernel(kernel, "").play_channels(&[&input], &[]);
-            let gain = peak(span(&out[0], 0.1, 0.5)).max(peak(span(&out[1], 0.1, 0.5))) / AMPLITUDE;
+            let out = Setup::new("")
+                .mono_to_stereo()
+                .rig_with_kernel(kernel)
+                .play_channels(&[&input], &[]);
+            let gain =
+                peak(span(&out[0], 0.1, 0.5)).max(peak(span(&out[1], 0.1, 0.5))) / AMPLITUDE as f32;
             assert!(
                 out.concat().iter().all(|sample| sample.is_finite()),
                 "{source}"

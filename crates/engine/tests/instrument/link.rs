@@ -1,12 +1,5 @@
-use crate::measure::*;
-use crate::rig::*;
-use crate::signals::*;
-use sinebank_engine::{FrozenLink, StreamFormat};
-use sinebank_test_support::measure::{assert_same, error_db};
-
-fn channels(count: usize) -> StreamFormat {
-    StreamFormat::new(RATE, count, 512)
-}
+use sinebank_engine::FrozenLink;
+use sinebank_test_support::{measure::*, rig::*, signals::*};
 
 #[test]
 fn unlinked_channels_keep_their_own_pitches() {
@@ -14,7 +7,7 @@ fn unlinked_channels_keep_their_own_pitches() {
     let [left, right] = notes.map(|note| sine(note_hz(note), 1.2));
     for mode in MODES {
         let settings = format!("{mode} pitch=7 link=off");
-        let output = Rig::new(channels(2), &settings).play_channels(&[&left, &right], &[]);
+        let output = Setup::new(&settings).stereo([&left, &right]);
         for (output, note) in output.iter().zip(notes) {
             let heard = span(output, 0.4, 1.0);
             assert_partial(heard, note_hz(note + 7.0), 0.25, (2.0, 3.0), &settings);
@@ -28,8 +21,11 @@ fn each_unlinked_channel_sounds_as_it_would_alone() {
     let settings = "pitch=4 formants=100 mix=80 link=off";
     for count in [2, 3] {
         let inputs = Vec::from_iter(inputs[..count].iter().map(Vec::as_slice));
-        let together = Rig::new(channels(count), settings).play_channels(&inputs, &[]);
-        let alone = Vec::from_iter(inputs.iter().map(|it| Rig::mono(settings).play(it, &[])));
+        let together = Setup::new(settings)
+            .channels(count)
+            .rig()
+            .play_channels(&inputs, &[]);
+        let alone = Vec::from_iter(inputs.iter().map(|it| Setup::new(settings).mono(it)));
         let error = error_db(&together, &alone);
         assert!(error < -100.0, "{count} channels: {error:.1} dB");
     }
@@ -37,7 +33,9 @@ fn each_unlinked_channel_sounds_as_it_would_alone() {
 
 #[test]
 fn unlinked_stereo_is_still_panned() {
-    let output = Rig::new(channels(2), "link=off pitch=3 voice1-pan=100")
+    let output = Setup::new("link=off pitch=3 voice1-pan=100")
+        .channels(2)
+        .rig()
         .play_channels(&[&sine(300.0, 0.4)], &[]);
     assert!(level_db(&output[0]) < -100.0 && level_db(&output[1]) > -20.0);
 }
@@ -47,14 +45,19 @@ fn each_unlinked_channel_saves_its_own_freeze() {
     let (frozen, loaded) = (FrozenLink::default(), FrozenLink::default());
     let pitches_hz = [440.0, 700.0];
     let [left, right] = pitches_hz.map(|hz| sine(hz, 0.6));
-    Rig::linked(channels(2), "link=off", &frozen)
+    Setup::new("link=off")
+        .channels(2)
+        .rig_with_frozen(&frozen)
         .play_channels(&[&left, &right], &[(0.3, set("freeze=on"))]);
     let saved = serde_json::to_string(&frozen.save()).unwrap();
     loaded.restore(serde_json::from_str(&saved).unwrap());
     assert_eq!(loaded.save(), frozen.save());
 
     let play = |link: &FrozenLink| {
-        Rig::linked(channels(2), "link=off freeze=on", link).play_channels(&[&silence(0.5)], &[])
+        Setup::new("link=off freeze=on")
+            .channels(2)
+            .rig_with_frozen(link)
+            .play_channels(&[&silence(0.5)], &[])
     };
     let output = play(&loaded);
     assert_same(&output, &play(&frozen), "a loaded freeze");

@@ -6,15 +6,14 @@ mod feedback;
 mod freeze;
 mod kernels;
 mod link;
-mod measure;
 mod midi;
-mod rig;
 mod robustness;
 mod separation;
-mod signals;
 mod snap;
 mod sung_notes;
 mod voices;
 
+use sinebank_test_support::rig::AllocDisabler;
+
 #[global_allocator]
-static ALLOCATOR: assert_no_alloc::AllocDisabler = assert_no_alloc::AllocDisabler;
+static ALLOCATOR: AllocDisabler = AllocDisabler;

@@ -1,15 +1,13 @@
-use crate::measure::*;
-use crate::rig::*;
-use crate::signals::*;
 use sinebank_engine::NoteEvent;
+use sinebank_test_support::{measure::*, rig::*, signals::*};
 
 /// On a sine at the root, so that each note sounds at its own pitch.
-fn play(settings: &str, cues: &[(f32, Cue)]) -> Vec<f32> {
+fn play(settings: &str, cues: &Cues) -> Vec<f32> {
     Rig::mono(&format!("midi-mode=relative {settings}")).play(&sine(note_hz(60.0), 2.0), cues)
 }
 
 #[track_caller]
-fn assert_notes(output: &[f32], notes: &[f32]) {
+fn assert_notes(output: &[f32], notes: &[f64]) {
     for &note in notes {
         assert_partial(output, note_hz(note), 0.25, (1.0, 0.5), "note");
     }
@@ -23,7 +21,7 @@ fn assert_notes(output: &[f32], notes: &[f32]) {
 #[test]
 fn a_note_sounds_within_one_hop_and_nothing_without_one() {
     for mode in MODES {
-        let hop = Rig::mono(mode).shifter.hop_samples() as f32 / RATE as f32;
+        let hop = Rig::mono(mode).shifter.hop_samples() as f64 / RATE_HZ;
         for start in [0.5, 0.5013, 0.5031, 0.5044] {
             let output = play(mode, &[(start, on(0, 96)), (1.0, off(0, 96))]);
             assert!(is_silent(span(&output, 0.0, start - hop)), "{mode}");
@@ -47,13 +45,8 @@ fn notes_transpose_from_the_root_in_place_of_the_voices() {
 
 #[test]
 fn velocity_sets_the_level() {
-    let soft = Cue::Note(NoteEvent::On {
-        channel: 0,
-        key: 67,
-        velocity: 0.2,
-    });
     for (settings, amplitude) in [("", 0.05), ("velocity=50", 0.15), ("velocity=0", 0.25)] {
-        let output = play(settings, &[(0.0, soft.clone())]);
+        let output = play(settings, &[(0.0, on_at_velocity(0, 67, 0.2))]);
         assert_partial(
             span(&output, 0.5, 1.0),
             note_hz(67.0),
@@ -135,7 +128,7 @@ fn bend_and_tuning_reach_their_own_notes_past_the_scale() {
     }
 }
 
-fn registered_parameter(seconds: f32, channel: u8, parameter: u8, setting: u8) -> [(f32, Cue); 3] {
+fn registered_parameter(seconds: f64, channel: u8, parameter: u8, setting: u8) -> [(f64, Cue); 3] {
     [(101, 0), (100, parameter), (6, setting)]
         .map(|(number, value)| (seconds, controller(channel, number, value)))
 }
@@ -171,7 +164,7 @@ fn mpe_bends_each_note_and_the_master_bends_all() {
     assert_notes(span(&output, 1.2, 1.8), &[64.0, 80.0]);
 }
 
-fn zone(seconds: f32, master: u8, member_count: u8) -> [(f32, Cue); 3] {
+fn zone(seconds: f64, master: u8, member_count: u8) -> [(f64, Cue); 3] {
     registered_parameter(seconds, master, 6, member_count)
 }
 
@@ -215,7 +208,7 @@ fn a_seventeenth_note_takes_the_oldest_without_a_click() {
         .map(|&key| (if key == 78 { 0.8 } else { 0.0 }, on(0, key))))
     .collect();
     let output = play("", &cues);
-    let notes: Vec<f32> = keys.iter().map(|&key| key.into()).collect();
+    let notes: Vec<f64> = keys.iter().map(|&key| key.into()).collect();
     assert_notes(span(&output, 0.3, 0.75), &notes[..16]);
     assert_notes(span(&output, 1.0, 1.8), &notes[1..]);
     assert!(sharpest_edge(span(&output, 0.5, 1.5)) < 1e-3);

@@ -1,8 +1,6 @@
-use crate::measure::*;
-use crate::rig::*;
-use crate::signals::*;
 use sinebank_engine::StreamFormat;
 use sinebank_engine::controls::{Control, Group};
+use sinebank_test_support::{measure::*, rig::*, signals::*};
 
 /// Each with the way back.
 const SWITCHES: [(&str, &str); 11] = [
@@ -32,7 +30,7 @@ fn nothing_clicks_when_switched() {
             assert!(level_db(span(&output, 1.0, 1.2)) > -40.0, "{mode} {there}");
             let edge = sharpest_edge(span(&output, 0.4, 1.1));
             // Classic's ramps are straight, and have corners.
-            let most = if mode == "mode=classic" { 8e-3 } else { 1e-3 };
+            let most = if mode == CLASSIC { 8e-3 } else { 1e-3 };
             assert!(edge < most, "{mode} {there}: {edge}");
         }
     }
@@ -41,7 +39,7 @@ fn nothing_clicks_when_switched() {
 #[test]
 fn the_input_comes_back_exactly_once_everything_is_off() {
     let input = mix(&chord(&[57.5, 64.0], 2.0), &noise(1, 2.0), 0.1);
-    for mode in ["mode=studio", "mode=live"] {
+    for mode in [STUDIO, LIVE] {
         for (there, back) in SWITCHES {
             let cues = [(0.0, on(0, 65)), (0.2, set(there)), (0.6, set(back))];
             let error = mix(&Rig::mono(mode).play(&input, &cues), &input, -1.0);
@@ -55,7 +53,7 @@ fn the_input_comes_back_exactly_once_everything_is_off() {
 
 #[test]
 fn everything_recovers_from_a_burst_at_plus_40_db() {
-    let burst = mix(&silence(0.1), &noise(1, 0.1), 500.0);
+    let burst = scaled(&noise(1, 0.1), 500.0);
     let input = [sine(280.0, 0.3), burst, sine(280.0, 1.6)].concat();
     for settings in [
         "scale=major",
@@ -96,11 +94,7 @@ fn random_cue(random: &mut fastrand::Rng) -> Cue {
             } else {
                 spec.denormalise(random.f32())
             };
-            set(&format!(
-                "{}={}",
-                control.id(),
-                spec.format(value).replace(' ', "")
-            ))
+            Cue::Set(vec![(control, value)])
         }
     }
 }
@@ -126,16 +120,21 @@ fn random_playing_is_finite_the_same_in_any_blocks_and_ends_in_silence() {
             MODES[random.usize(..3)],
             512 << random.u8(..6)
         );
-        let seconds = input.len() as f32 / rate as f32;
+        let seconds = input.len() as f64 / rate as f64;
         let mut cues: Vec<_> = (0..150)
-            .map(|n| (n as f32 / 160.0 * seconds, random_cue(&mut random)))
+            .map(|n| (n as f64 / 160.0 * seconds, random_cue(&mut random)))
             .collect();
         cues.push((0.95 * seconds, set("freeze=off blur-time=40")));
 
         let [first, second] = [512, random.usize(1..100)].map(|block_samples| {
-            let mut rig = Rig::new(format, &settings);
-            rig.block_samples = block_samples;
-            let output = rig.play(&input, &cues);
+            let mut rig = Setup {
+                format,
+                ..Setup::new(&settings)
+            }
+            .rig();
+            let output = rig
+                .play_with(&[&input], &cues, |_, _| block_samples)
+                .swap_remove(0);
             let tail_samples = rig.shifter.tail_samples().unwrap();
             let ending = rig.play(&vec![0.0; tail_samples], &[]);
             assert!(

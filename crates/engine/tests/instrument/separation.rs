@@ -1,6 +1,4 @@
-use crate::measure::*;
-use crate::rig::*;
-use crate::signals::*;
+use sinebank_test_support::{measure::*, rig::*, signals::*};
 
 fn band() -> [Vec<f32>; 3] {
     let (held, hits) = (chord(&[60.0, 64.0, 67.0], 3.0), drums(3.0));
@@ -11,7 +9,7 @@ fn band() -> [Vec<f32>; 3] {
 fn percussion_down_leaves_the_chord() {
     let [both, held, hits] = band();
     for mode in MODES {
-        let output = Rig::mono(&format!("{mode} percussion=-60")).play(&both, &[]);
+        let output = Setup::new(&format!("{mode} percussion=-60")).mono(&both);
         let [output, held, hits] = [&output, &held, &hits].map(|all| span(all, 1.0, 2.9));
         // All that is not the chord counts as drums.
         let drums_db = level_db(&mix(output, held, -1.0)) - level_db(hits);
@@ -24,7 +22,7 @@ fn percussion_down_leaves_the_chord() {
 #[test]
 fn the_parts_add_up_to_the_input_with_no_more_latency() {
     let [both, ..] = band();
-    for mode in ["mode=studio", "mode=live"] {
+    for mode in [STUDIO, LIVE] {
         let [tone, percussion] = ["percussion=-60", "tone=-60"].map(|part| {
             let mut rig = Rig::mono(&format!("{mode} {part}"));
             assert_eq!(

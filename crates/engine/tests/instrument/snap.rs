@@ -1,19 +1,17 @@
-use crate::measure::*;
-use crate::rig::*;
-use crate::signals::*;
+use sinebank_test_support::{measure::*, rig::*, signals::*};
 
 /// Judges those of the first eight harmonics that lie over 50 Hz from any other, and do not land on
 /// another: the level of two in one place depends on their phases.
-fn assert_chord_moves(settings: &str, from: &[f32], to: &[f32]) {
-    let output = Rig::mono(settings).play(&chord(from, 1.6), &[]);
-    let is_alone = |notes: &[f32], hz: f32, apart_hz: f32| {
-        let harmonics = |&note: &f32| (1..=10).map(move |n| n as f32 * note_hz(note));
+fn assert_chord_moves(settings: &str, from: &[f64], to: &[f64]) {
+    let output = Setup::new(settings).mono(&chord(from, 1.6));
+    let is_alone = |notes: &[f64], hz: f64, apart_hz: f64| {
+        let harmonics = |&note: &f64| (1..=10).map(move |n| n as f64 * note_hz(note));
         let all = notes.iter().flat_map(harmonics);
         all.filter(|other| (other - hz).abs() <= apart_hz).count() == 1
     };
     let (sung, snapped, mut judged) = (from, to, 0);
     for (&from, &to) in sung.iter().zip(snapped) {
-        for number in (1..=8).map(|number| number as f32) {
+        for number in (1..=8).map(|number| number as f64) {
             if is_alone(sung, number * note_hz(from), 50.0)
                 && is_alone(snapped, number * note_hz(to), 3.0)
             {
@@ -71,7 +69,7 @@ fn controls_set_where_a_note_goes() {
         ("scale=major voice1-pitch=4", 60.0, 64.0),
         (only_f, 63.0, 65.0),
     ] {
-        let output = Rig::mono(settings).play(&chord(&[from], 0.8), &[]);
+        let output = Setup::new(settings).mono(&chord(&[from], 0.8));
         assert_partial(
             span(&output, 0.3, 0.7),
             3.0 * note_hz(to),
@@ -84,7 +82,7 @@ fn controls_set_where_a_note_goes() {
 
 #[test]
 fn a_note_that_wavers_round_the_middle_stays_down() {
-    let output = Rig::mono("scale=major snap-speed=0").play(&vowel(61.0, 0.25, 1.5), &[]);
+    let output = Setup::new("scale=major snap-speed=0").mono(&vowel(61.0, 0.25, 1.5));
     assert_eq!(
         share_in_tune(span(&output, 0.3, 1.4), note_hz(60.0), 10.0),
         1.0
@@ -93,7 +91,7 @@ fn a_note_that_wavers_round_the_middle_stays_down() {
 
 #[test]
 fn a_slow_snap_glides() {
-    let output = Rig::mono("scale=major snap-speed=1500").play(&sine(note_hz(85.0), 3.0), &[]);
+    let output = Setup::new("scale=major snap-speed=1500").mono(&sine(note_hz(85.0), 3.0));
     for (time, note) in [(0.5, 84.37), (2.8, 84.0)] {
         assert_partial(
             span(&output, time - 0.02, time + 0.02),
@@ -108,11 +106,11 @@ fn a_slow_snap_glides() {
 #[test]
 fn a_note_without_its_fundamental_is_still_one_note() {
     let partials: Vec<_> = (3..=10).map(|number| (number, 0.05)).collect();
-    let output = Rig::mono("scale=major").play(&harmonics(1.0, &partials, |_| note_hz(48.7)), &[]);
+    let output = Setup::new("scale=major").mono(&harmonics(1.0, &partials, |_| note_hz(48.7)));
     for (number, amplitude) in partials {
         assert_partial(
             span(&output, 0.4, 0.9),
-            number as f32 * note_hz(48.0),
+            number as f64 * note_hz(48.0),
             amplitude,
             (2.0, 0.5),
             "harmonic",

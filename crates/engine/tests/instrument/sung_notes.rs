@@ -1,32 +1,29 @@
 //! Snap and harmony by degree, on notes with vibrato.
 
-use crate::measure::*;
-use crate::rig::*;
-use crate::signals::*;
-use sinebank_engine::{Links, StreamFormat};
-use std::f32::consts::TAU;
+use sinebank_test_support::{measure::*, rig::*, signals::*};
+use std::f64::consts::TAU;
 
-const C_MAJOR: [f32; 8] = [60.0, 62.0, 64.0, 65.0, 67.0, 69.0, 71.0, 72.0];
+const C_MAJOR: [f64; 8] = [60.0, 62.0, 64.0, 65.0, 67.0, 69.0, 71.0, 72.0];
 
-fn sung(seconds: f32, pitch: impl Fn(f32) -> f32) -> Vec<f32> {
+fn sung(seconds: f64, pitch: impl Fn(f64) -> f64) -> Vec<f32> {
     let partials = [(1, 0.1), (2, 0.06), (3, 0.05), (4, 0.02), (5, 0.01)];
     harmonics(seconds, &partials, |time| note_hz(pitch(time)))
 }
 
 /// Legato, `note_seconds` each.
-fn melody(notes: &[f32], note_seconds: f32, depth: f32) -> Vec<f32> {
-    let note = |time: f32| notes[((time / note_seconds) as usize).min(notes.len() - 1)];
-    sung(notes.len() as f32 * note_seconds, |time| {
+fn melody(notes: &[f64], note_seconds: f64, depth: f64) -> Vec<f32> {
+    let note = |time: f64| notes[((time / note_seconds) as usize).min(notes.len() - 1)];
+    sung(notes.len() as f64 * note_seconds, |time| {
         0.5 * (note(time) + note(time - 0.01)) + depth * (TAU * 5.5 * time).sin()
     })
 }
 
 /// The lowest, mean and highest pitch, in semitones from `note`.
-fn deviations(samples: &[f32], note: f32) -> [f32; 3] {
+fn deviations(samples: &[f32], note: f64) -> [f64; 3] {
     let hz = note_hz(note);
     let found = pitches(samples, RATE, (0.8 * hz, 1.25 * hz));
     let offsets = || found.iter().map(|it| 12.0 * (it.0 / hz).log2());
-    let mean = offsets().sum::<f32>() / found.len() as f32;
+    let mean = offsets().sum::<f64>() / found.len() as f64;
     [
         -offsets().map(|it| -it).fold(-9.0, larger),
         mean,
@@ -36,11 +33,11 @@ fn deviations(samples: &[f32], note: f32) -> [f32; 3] {
 
 #[test]
 fn a_slow_snap_centres_a_note_and_leaves_its_vibrato() {
-    for mode in ["mode=studio", "mode=live"] {
+    for mode in [STUDIO, LIVE] {
         for (offset, hz, depth) in [(0.0, 5.0, 0.7), (-0.3, 4.0, 1.0), (0.25, 8.0, 1.0)] {
             let input = sung(1.8, |time| 57.0 + offset + depth * (TAU * hz * time).sin());
             let settings = format!("{mode} scale=chromatic snap-speed=400");
-            let output = Rig::mono(&settings).play(&input, &[]);
+            let output = Setup::new(&settings).mono(&input);
             let [low, mean, high] = deviations(span(&output, 0.6, 1.63), 57.0);
             let case = format!("{mode}, {hz} Hz: {low} {mean} {high}");
             assert!(mean.abs() < 0.05, "{case}");
@@ -55,7 +52,7 @@ fn a_slow_snap_centres_a_note_and_leaves_its_vibrato() {
 #[test]
 fn a_hard_snap_holds_its_note_through_wide_vibrato() {
     let input = sung(1.2, |time| 56.75 + 0.8 * (TAU * 5.5 * time).sin());
-    let output = Rig::mono("scale=chromatic snap-speed=0").play(&input, &[]);
+    let output = Setup::new("scale=chromatic snap-speed=0").mono(&input);
     let [low, _, high] = deviations(span(&output, 0.2, 1.1), 57.0);
     assert!(-0.15 < low && high < 0.15, "{low} {high}");
 }
@@ -69,9 +66,9 @@ fn short_notes_are_centred_at_a_slow_speed() {
         0.25,
         0.0,
     );
-    let output = Rig::mono("scale=chromatic snap-speed=400").play(&input, &[]);
+    let output = Setup::new("scale=chromatic snap-speed=400").mono(&input);
     for (n, note) in notes.into_iter().enumerate() {
-        let start = 0.25 * n as f32;
+        let start = 0.25 * n as f64;
         let [_, mean, _] = deviations(span(&output, start + 0.12, start + 0.22), note);
         assert!(mean.abs() < 0.05, "note {n}: {mean}");
     }
@@ -88,9 +85,9 @@ fn degrees_follow_the_scale_and_never_trill() {
         for (snap, swing) in [(0, 0.45..0.7), (100, 0.0..0.15)] {
             let settings =
                 format!("scale=major snap-speed=0 voice1-degree={degree} voice1-snap={snap}");
-            let output = Rig::mono(&settings).play(&input, &[]);
+            let output = Setup::new(&settings).mono(&input);
             for (n, (note, interval)) in C_MAJOR.iter().zip(intervals).enumerate() {
-                let heard = span(&output, 0.5 * n as f32 + 0.15, 0.5 * n as f32 + 0.46);
+                let heard = span(&output, 0.5 * n as f64 + 0.15, 0.5 * n as f64 + 0.46);
                 let [low, _, high] = deviations(heard, note + interval);
                 let is_right = swing.contains(&low.abs()) && swing.contains(&high.abs());
                 assert!(is_right, "{settings}, note {n}: {low} {high}");
@@ -106,11 +103,9 @@ fn an_editor_is_told_the_pitches_and_the_key_and_changes_no_sound() {
     ];
     let input = melody(&tune.map(|note| note + 0.2), 0.4, 0.0);
     let settings = "key=D scale=major voice2-on=on voice2-degree=2";
-    let links = Links::default();
-    links.device.choose(sinebank_engine::DeviceChoice::Cpu);
-    let watch = links.display.watch();
-    let mut rig = Rig::with_links(StreamFormat::new(RATE, 1, 512), settings, &links);
-    assert_eq!(rig.play(&input, &[]), Rig::mono(settings).play(&input, &[]));
+    let mut rig = Rig::mono(settings);
+    let watch = rig.links.display.watch();
+    assert_eq!(rig.play(&input, &[]), Setup::new(settings).mono(&input));
 
     watch.take_pitches().for_each(drop);
     rig.play(&input[input.len() - 19_000..], &[]);

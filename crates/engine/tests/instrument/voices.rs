@@ -1,10 +1,10 @@
-use crate::measure::*;
-use crate::rig::*;
-use crate::signals::*;
-use sinebank_engine::StreamFormat;
+use sinebank_test_support::{measure::*, rig::*, signals::*};
 
 fn widened(settings: &str, input: &[f32]) -> Vec<Vec<f32>> {
-    Rig::new(StreamFormat::mono_to_stereo(RATE, 512), settings).play_channels(&[input], &[])
+    Setup::new(settings)
+        .mono_to_stereo()
+        .rig()
+        .play_channels(&[input], &[])
 }
 
 #[test]
@@ -24,12 +24,12 @@ fn eight_voices_give_eight_partials() {
     });
     let settings: String = settings.collect();
     for (mode, db) in MODES.into_iter().zip([0.5, 0.5, 3.0]) {
-        let output = Rig::mono(&format!("{mode} pitch=2 {settings}")).play(&sine(440.0, 1.5), &[]);
+        let output = Setup::new(&format!("{mode} pitch=2 {settings}")).mono(&sine(440.0, 1.5));
         for (pitch, gain) in voices {
-            let amplitude = 0.25 * 10f32.powf(gain as f32 / 20.0);
+            let amplitude = 0.25 * 10f64.powf(gain as f64 / 20.0);
             assert_partial(
                 span(&output, 0.6, 1.4),
-                note_hz(71.0 + pitch as f32),
+                note_hz(71.0 + pitch as f64),
                 amplitude,
                 (1.0, db),
                 mode,
@@ -47,12 +47,12 @@ fn pan_keeps_the_power() {
     assert_partial(
         span(left, 0.1, 0.4),
         440.0,
-        0.25 * 2f32.sqrt(),
+        0.25 * 2f64.sqrt(),
         (1.0, 0.05),
         "left",
     );
     assert!(level_db(right) < -120.0);
-    let mono = Rig::mono("voice1-pan=100").play(&input, &[]);
+    let mono = Setup::new("voice1-pan=100").mono(&input);
     assert_partial(
         span(&mono, 0.1, 0.4),
         440.0,
@@ -92,7 +92,7 @@ fn detune_doubles_a_mono_track() {
 fn detuned_voices_do_not_pile_up_at_onsets() {
     let all: String = (2..=8).map(|n| format!("voice{n}-on=on ")).collect();
     let input = drums(2.0);
-    let output = Rig::mono(&format!("{all} detune=10")).play(&input, &[]);
+    let output = Setup::new(&format!("{all} detune=10")).mono(&input);
     let rise_db = level_db(&output) - level_db(&input);
     assert!((rise_db - 9.0).abs() < 3.0, "{rise_db}");
 }
@@ -101,12 +101,12 @@ fn detuned_voices_do_not_pile_up_at_onsets() {
 fn shift_hz_moves_every_partial_alike_and_ahead_of_the_voices() {
     let input = harmonics(1.0, &[(1, 0.1), (2, 0.1), (5, 0.1)], |_| 200.0);
     for (mode, db) in MODES.into_iter().zip([0.5, 0.5, 3.0]) {
-        let output = Rig::mono(&format!("{mode} shift-hz=70 pitch=12")).play(&input, &[]);
+        let output = Setup::new(&format!("{mode} shift-hz=70 pitch=12")).mono(&input);
         for hz in [540.0, 940.0, 2140.0] {
             assert_partial(span(&output, 0.5, 0.9), hz, 0.1, (1.0, db), mode);
         }
     }
-    let output = Rig::mono("shift-hz=-330").play(&input, &[]);
+    let output = Setup::new("shift-hz=-330").mono(&input);
     assert_partial(span(&output, 0.3, 0.9), 70.0, 0.1, (5.0, 0.5), "down");
     assert!(
         partial_db(span(&output, 0.3, 0.9), 130.0, 0.1) < -50.0,

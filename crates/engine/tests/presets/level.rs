@@ -8,15 +8,15 @@ use sinebank_test_support::{measure::*, signals::*};
 /// Speech, a choir and a guitar, each about a second and a half long.
 fn recordings() -> [Vec<f32>; 3] {
     let [[choir, _], [guitar, _]] = ["ambi_choir", "guit_em9"].map(recording);
-    [speech(), choir, guitar[..samples(1.5)].to_vec()]
+    [low_speech(), choir, guitar[..samples(1.5)].to_vec()]
 }
 
 /// Of both sides' energy, with the time that echoes and clouds need to end.
 fn gain_db(preset: &Preset, input: &[f32]) -> f64 {
     let controls = controls(preset);
     let lingers = preset.category == "Echoes" || controls.get(Control::SWARM_TIME) > 1000.0;
-    let tail = vec![0.0; samples(if lingers { 2.0 } else { 0.25 })];
-    let output = play_with(preset, &[input, &tail].concat(), &[]);
+    let tail_seconds = if lingers { 2.0 } else { 0.25 };
+    let output = play_with(preset, &then_silence(input, tail_seconds), &[]);
     relative_level_db(&output.concat(), &input.repeat(2))
 }
 
@@ -41,8 +41,8 @@ fn every_preset_is_as_loud_as_the_dry_sound() {
 
 #[test]
 fn the_frozen_pad_holds_a_note_at_its_level_and_wide() {
-    let note = &sung(57.0)[..samples(0.4)];
-    let [left, right] = play("Frozen Pad", &[note, &vec![0.0; samples(3.0)]].concat());
+    let note = &sampled_vowel(57.0)[..samples(0.4)];
+    let [left, right] = play("Frozen Pad", &then_silence(note, 3.0));
     let held = [&left, &right].map(|side| &side[samples(1.0)..]);
     let (gain_db, likeness) = (
         level_db(&held.concat()) - level_db(note),
@@ -59,7 +59,7 @@ fn the_frozen_pad_holds_a_note_at_its_level_and_wide() {
 fn choirs_and_shimmers_are_wide_from_a_mono_source() {
     for name in ["Choir", "Shimmer", "Gang Vocal", "String Section"] {
         for input in recordings() {
-            let [left, right] = play(name, &[input, vec![0.0; samples(0.5)]].concat());
+            let [left, right] = play(name, &then_silence(&input, 0.5));
             let likeness = correlation(&left, &right);
             println!("{name} is alike by {likeness:.2}");
             assert!(
@@ -73,7 +73,7 @@ fn choirs_and_shimmers_are_wide_from_a_mono_source() {
 #[test]
 fn doubling_does_not_pump_in_mono() {
     for name in ["Doubler", "Micro Pitch"] {
-        for input in [sung(57.0), recording("guit_em9")[0].clone()] {
+        for input in [sampled_vowel(57.0), recording("guit_em9")[0].clone()] {
             let sides = play(name, &input);
             let summed = mono(&sides);
             let moments = summed.chunks(samples(0.1)).zip(input.chunks(samples(0.1)));
@@ -93,7 +93,7 @@ fn doubling_does_not_pump_in_mono() {
 
 #[test]
 fn the_midi_harmoniser_leaves_the_lead_at_its_level() {
-    let lead = speech();
+    let lead = low_speech();
     assert!(relative_level_db(&play("MIDI Harmoniser", &lead)[0], &lead).abs() < 0.2);
 }
 

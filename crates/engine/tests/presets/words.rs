@@ -1,74 +1,19 @@
 //! Each preset does what its description says, to a real vowel held on a note.
 
 use crate::player::*;
-use realfft::RealFftPlanner;
 use sinebank_test_support::{measure::*, signals::*};
-use std::f64::consts::TAU;
-use std::ops::Range;
 
 /// Middle C, and the D above it.
-const C: f32 = 60.0;
-const D: f32 = 62.0;
-
-/// The share of a sound's energy at each frequency, in bins of 1 Hz or less.
-struct Spectrum {
-    shares: Vec<f64>,
-    bin_hz: f64,
-}
-
-impl Spectrum {
-    fn of(sound: &[f32]) -> Self {
-        let mut padded = Vec::from_iter(sound.iter().map(|&sample| f64::from(sample)));
-        padded.resize(sound.len().max(samples(1.0)).next_power_of_two(), 0.0);
-        let fft = RealFftPlanner::new().plan_fft_forward(padded.len());
-        let mut bins = fft.make_output_vec();
-        fft.process(&mut padded, &mut bins).unwrap();
-        let total: f64 = bins.iter().map(|bin| bin.norm_sqr()).sum();
-        assert!(total > 0.0, "silence or NaN");
-        Self {
-            shares: bins.iter().map(|bin| bin.norm_sqr() / total).collect(),
-            bin_hz: RATE_HZ / padded.len() as f64,
-        }
-    }
-
-    fn band(&self, hz: Range<f64>) -> impl Iterator<Item = (f64, f64)> {
-        let bins = (hz.start / self.bin_hz) as usize..(hz.end / self.bin_hz) as usize;
-        bins.map(|bin| (bin as f64 * self.bin_hz, self.shares[bin]))
-    }
-
-    /// Within 40 cents of a note.
-    fn share_db(&self, note: f32) -> f64 {
-        10.0 * self
-            .band(hz(note - 0.4)..hz(note + 0.4))
-            .map(|(_, share)| share)
-            .sum::<f64>()
-            .log10()
-    }
-
-    /// The centre of the energy between two notes, as a note.
-    fn centroid(&self, notes: Range<f32>) -> f32 {
-        let band = || self.band(hz(notes.start)..hz(notes.end));
-        let moment: f64 = band()
-            .map(|(hz, share)| share * cents(hz, 440.0) / 100.0)
-            .sum();
-        69.0 + (moment / band().map(|(_, share)| share).sum::<f64>()) as f32
-    }
-}
-
-fn hz(note: f32) -> f64 {
-    transposed(440.0, f64::from(note) - 69.0)
-}
+const C: f64 = 60.0;
+const D: f64 = 62.0;
 
 fn heard(name: &str, input: &[f32], tail_seconds: f64) -> Vec<f32> {
-    mono(&play(
-        name,
-        &[input, &vec![0.0; samples(tail_seconds)]].concat(),
-    ))
+    mono(&play(name, &then_silence(input, tail_seconds)))
 }
 
 /// A note stands out when it has 5 dB more than the semitone on either side.
 #[track_caller]
-fn assert_notes(name: &str, sound: &[f32], notes: impl Iterator<Item = f32>) {
+fn assert_notes(name: &str, sound: &[f32], notes: impl Iterator<Item = f64>) {
     let spectrum = Spectrum::of(sound);
     for note in notes {
         let [below, at, above] = [-1.0, 0.0, 1.0].map(|step| spectrum.share_db(note + step));
@@ -81,7 +26,7 @@ fn assert_notes(name: &str, sound: &[f32], notes: impl Iterator<Item = f32>) {
 
 #[test]
 fn a_transposition_replaces_the_note() {
-    let input = sung(C);
+    let input = sampled_vowel(C);
     for (name, semitones) in [
         ("Octave Up", 12.0),
         ("Singer Up a Tone", 2.0),
@@ -120,7 +65,7 @@ fn harmonies_and_echoes_sing_their_intervals_in_c_major() {
         ("Rising Fifths", C, &[0.0, 7.0, 14.0]),
         ("Octave Ping-Pong", C, &[0.0, -12.0, 12.0]),
     ] {
-        let output = heard(name, &sung(note), 0.8);
+        let output = heard(name, &sampled_vowel(note), 0.8);
         assert_notes(
             name,
             &output,
@@ -132,14 +77,14 @@ fn harmonies_and_echoes_sing_their_intervals_in_c_major() {
 #[test]
 fn the_midi_presets_sing_the_held_notes_beside_the_lead() {
     for name in ["MIDI Harmoniser", "MIDI Choir"] {
-        let output = mono(&play_with(&preset(name), &sung(C), &[63, 67]));
+        let output = mono(&play_with(&preset(name), &sampled_vowel(C), &[63, 67]));
         assert_notes(name, &output, [C, 63.0, 67.0].into_iter());
     }
 }
 
 #[test]
 fn tuning_brings_a_flat_note_home() {
-    let input = sung(D - 0.35);
+    let input = sampled_vowel(D - 0.35);
     let error_cents =
         |sound: &[f32]| 100.0 * (Spectrum::of(sound).centroid(D - 0.7..D + 0.5) - D).abs();
     assert!(error_cents(&input) > 28.0);
@@ -157,12 +102,7 @@ fn tuning_brings_a_flat_note_home() {
 
 #[test]
 fn natural_tuning_keeps_the_vibrato_and_hard_tuning_flattens_it() {
-    let mut phase = 0.0;
-    let input = Vec::from_iter((0..samples(1.5)).map(|n| {
-        let bend = 0.4 * (TAU * 5.5 * n as f64 / RATE_HZ).sin() as f32;
-        phase += TAU * hz(69.0 + bend) / RATE_HZ;
-        0.3 * phase.sin() as f32
-    }));
+    let input = harmonics(1.5, &[(1, 0.3)], vibrato(440.0, 0.4, 5.5));
     let depth_cents = |sound: &[f32]| {
         let moments = sound[samples(0.5)..samples(1.4)].chunks_exact(samples(0.03));
         let errors = moments.map(|moment| cents(frequency_hz(moment, RATE_HZ), 440.0).abs());
@@ -175,13 +115,13 @@ fn natural_tuning_keeps_the_vibrato_and_hard_tuning_flattens_it() {
 
 #[test]
 fn shimmers_lie_above_the_sound_and_the_climbing_one_goes_on_rising() {
-    let input = &sung(C)[..samples(0.35)];
+    let input = &sampled_vowel(C)[..samples(0.35)];
     let height = |sound: &[f32]| {
         Spectrum::of(sound).centroid(40.0..130.0) - Spectrum::of(input).centroid(40.0..130.0)
     };
     assert!(height(&heard("Shimmer", input, 1.0)[samples(0.6)..]) > 10.0);
     // A vowel's harmonics would climb past the preset's high cut, and hold the centroid back.
-    let output = heard("Climbing Shimmer", &sine(hz(C), 0.35), 1.6);
+    let output = heard("Climbing Shimmer", &sine(note_hz(C), 0.35), 1.6);
     let heights = [0.5, 1.0, 1.5].map(|from| {
         Spectrum::of(&output[samples(from)..samples(from + 0.3)]).centroid(40.0..130.0) - C
     });
@@ -193,7 +133,7 @@ fn shimmers_lie_above_the_sound_and_the_climbing_one_goes_on_rising() {
 
 #[test]
 fn clouds_spread_a_note_in_pitch_or_in_time() {
-    let input = sung(C);
+    let input = sampled_vowel(C);
     for name in ["Cluster", "Ghost"] {
         let spectrum = Spectrum::of(&heard(name, &input, 0.3));
         assert!(
@@ -207,7 +147,7 @@ fn clouds_spread_a_note_in_pitch_or_in_time() {
 
 #[test]
 fn spectral_presets_move_or_drop_the_partials_that_they_name() {
-    let input = sung(C);
+    let input = sampled_vowel(C);
     let dry = Spectrum::of(&input);
     for (name, lost) in [
         ("Metallic", C),
@@ -226,11 +166,11 @@ fn spectral_presets_move_or_drop_the_partials_that_they_name() {
 /// It takes four steps to a beat at 120 beats a minute, from the second harmonic up.
 #[test]
 fn the_overtone_singer_brings_out_one_harmonic_after_another() {
-    let input = sung(C);
+    let input = sampled_vowel(C);
     let output = heard("Overtone Singer", &input, 0.0);
     for step in 1..4 {
         let moment = samples(0.125 * f64::from(step))..samples(0.125 * f64::from(step) + 0.1);
-        let note = C + 12.0 * (step as f32 + 2.0).log2();
+        let note = C + 12.0 * (f64::from(step) + 2.0).log2();
         let [wet_db, dry_db] =
             [&output, &input].map(|sound| Spectrum::of(&sound[moment.clone()]).share_db(note));
         assert!(

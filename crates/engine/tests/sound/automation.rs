@@ -1,9 +1,7 @@
 //! Moving `pitch` leaves no click and no dip.
 
-use crate::measure::{click_db, level_range_db};
-use crate::render::{LIVE, STUDIO, Setup};
 use sinebank_engine::controls::Control;
-use sinebank_test_support::signals::{sine, sum};
+use sinebank_test_support::{measure::*, rig::*, signals::*};
 use std::f64::consts::TAU;
 
 /// Partials that stay below 3 kHz an octave up, so that anything above 4 kHz is a fault.

@@ -1,15 +1,7 @@
 //! Faults that users report in pitch shifters.
 
-use crate::measure::{
-    frequency_hz, level_range_db, middle, null_db, spectral_error_db, spectrogram,
-};
-use crate::render::{CLASSIC, LIVE, RATE, STUDIO, Setup, ratio};
-use crate::signals::Source;
 use sinebank_engine::controls::Control;
-use sinebank_test_support::measure::relative_level_db;
-use sinebank_test_support::signals::{recording, scaled, sine, sine_at, sum};
-
-const MODES: [&str; 3] = [STUDIO, LIVE, CLASSIC];
+use sinebank_test_support::{measure::*, rig::*, signals::*};
 
 #[test]
 fn a_source_keeps_its_place_between_the_speakers() {
@@ -117,12 +109,12 @@ fn a_sine_keeps_its_level_and_lands_on_pitch_at_any_shift_window_and_rate() {
             [8_000, 22_050, 44_100, 192_000].map(|rate| (Setup::new(mode).at_rate(rate), 7.0));
         for (case, (setup, semitones)) in shifts.into_iter().chain(windows).chain(rates).enumerate()
         {
-            let input = sine_at(setup.rate.into(), 440.0, 2 * setup.rate as usize);
+            let rate = setup.format.sample_rate_hz as usize;
+            let input = sine_at(rate as f64, 440.0, 2 * rate);
             let got = setup.pitch(semitones).mono(&input);
-            let steady = setup.rate as usize / 2..3 * setup.rate as usize / 2;
-            let level = relative_level_db(&got[steady.clone()], &input[steady.clone()]);
-            let cents = 1200.0
-                * (frequency_hz(&got[steady], setup.rate) / (440.0 * ratio(semitones))).log2();
+            let [got, input] = [&got, &input].map(|all| &all[rate / 2..][..rate]);
+            let level = relative_level_db(got, input);
+            let cents = cents(frequency_hz(got, rate as f64), 440.0 * ratio(semitones));
             assert!(
                 level.abs() < most_db && cents.abs() < 1.0,
                 "{mode}, case {case}: {level:.2} dB, {cents:.2} cents"
@@ -156,11 +148,7 @@ fn a_recording_keeps_its_level_at_any_shift() {
 #[test]
 fn a_held_note_does_not_flinch_at_hits_far_above_it() {
     let held = sine(110.0, 1.5);
-    let drums = Source {
-        ratio: 2.0,
-        ..Source::new(2)
-    }
-    .drums();
+    let drums = Source::new(2).shifted(12.0).drums();
     for mode in [STUDIO, LIVE] {
         let got = Setup::new(mode)
             .pitch(3.0)
@@ -201,18 +189,12 @@ fn the_second_hit_of_a_flam_keeps_its_attack() {
         (0.3, 20, -5.0),
         (0.5, 28, 7.0),
     ]) {
-        let flam = |ratio| {
-            let hits = |seed| {
-                Source {
-                    ratio,
-                    ..Source::new(seed)
-                }
-                .drums()
-            };
+        let flam = |semitones| {
+            let hits = |seed| Source::new(seed).shifted(semitones).drums();
             let grace_notes = ahead(&hits(seed + 10), grace_gain, lead_ms);
             sum([hits(seed), grace_notes])
         };
-        let (input, ideal) = (flam(1.0), flam(ratio(semitones)));
+        let (input, ideal) = (flam(0.0), flam(semitones));
         for mode in [STUDIO, LIVE] {
             let got = Setup::new(mode).pitch(semitones).mono(&input);
             let error = spectral_error_db(&got, &ideal, 128, RATE);

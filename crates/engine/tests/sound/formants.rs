@@ -1,14 +1,7 @@
 //! `formants` and `formant-shift`.
 
-use crate::measure::{middle, spectral_error_db, spectrogram};
-use crate::render::{CLASSIC, LIVE, RATE, STUDIO, Setup, ratio};
-use crate::signals::Source;
-use crate::voice::speech;
 use sinebank_engine::controls::Control;
-use sinebank_test_support::measure::{peak, relative_level_db};
-use sinebank_test_support::signals::{recording, samples, scaled, sine, sum};
-
-const MODES: [&str; 3] = [STUDIO, LIVE, CLASSIC];
+use sinebank_test_support::{measure::*, rig::*, signals::*};
 
 #[test]
 fn resonances_go_where_the_controls_put_them() {
@@ -22,11 +15,7 @@ fn resonances_go_where_the_controls_put_them() {
             (-5.0, 100.0, 3.0, 3.0),
         ] {
             let setup = Setup::new(mode).pitch(pitch);
-            let ideal = Source {
-                ratio: ratio(pitch),
-                ..source
-            }
-            .vowel(130.0, ratio(moved));
+            let ideal = source.shifted(pitch).vowel(130.0, ratio(moved));
             let [plain, shaped] = [
                 setup,
                 setup

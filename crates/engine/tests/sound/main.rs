@@ -3,9 +3,11 @@
 mod automation;
 mod faults;
 mod formants;
-mod measure;
-mod render;
 mod rest;
 mod rows;
-mod signals;
 mod voice;
+
+use sinebank_test_support::rig::AllocDisabler;
+
+#[global_allocator]
+static ALLOCATOR: AllocDisabler = AllocDisabler;

@@ -1,22 +1,13 @@
 //! At pitch 0 the bank gives the input back.
 
-use crate::measure::{click_db, level_range_db, middle, null_db};
-use crate::render::{CLASSIC, LIVE, RATE, STUDIO, Setup};
-use crate::signals::Source;
 use sinebank_engine::controls::Control;
-use sinebank_test_support::measure::relative_level_db;
-use sinebank_test_support::signals::{recording, sine, sum};
+use sinebank_test_support::{measure::*, rig::*, signals::*};
 
 #[test]
 fn pitch_0_nulls_at_every_window_and_rate() {
     let [left, right] = recording("loop_amen").map(|samples| samples[..40_000].to_vec());
-    let white: Vec<f32> = std::iter::repeat_with({
-        let mut rng = fastrand::Rng::with_seed(1);
-        move || 0.1 * rng.f32()
-    })
-    .take(left.len())
-    .collect();
-    let left = sum([left, white]);
+    // Noise fills the spectrum, and an offset tests 0 Hz.
+    let left = sum([left, scaled(&noise(1, 1.0), 0.25), vec![0.05; right.len()]]);
     for mode in [STUDIO, LIVE] {
         let windows = (0..6).map(|window| Setup::new(mode).with(Control::WINDOW, window as f32));
         let rates =

@@ -1,11 +1,7 @@
 //! Holds each row of the scoreboard a little above where it stands on these shorter signals.
 
-use crate::measure::{error_db, magnitudes, spectral_error_db, spectrogram};
-use crate::render::{LIVE, RATE, STUDIO, Setup, ratio};
-use crate::signals::{HIT_SECONDS, Source};
 use sinebank_engine::controls::Control;
-use sinebank_test_support::measure::{energy, larger, relative_level_db};
-use sinebank_test_support::signals::{recording, scaled, sum};
+use sinebank_test_support::{measure::*, rig::*, signals::*};
 
 const SHIFTS: [f32; 6] = [-12.0, -5.0, -2.0, 3.0, 7.0, 12.0];
 
@@ -21,10 +17,7 @@ fn score(row: Row, mode: &str, rate: u32) -> f64 {
         row(
             Setup::new(mode).pitch(semitones).at_rate(rate),
             source,
-            Source {
-                ratio: ratio(semitones),
-                ..source
-            },
+            source.shifted(semitones),
         )
     });
     scores.sum::<f64>() / SHIFTS.len() as f64
@@ -48,7 +41,7 @@ fn spectral(
     make: fn(Source) -> Vec<f32>,
     size: usize,
 ) -> f64 {
-    spectral_error_db(&setup.mono(&make(source)), &make(ideal), size, setup.rate)
+    spectral_error_db(&setup.mono(&make(source)), &make(ideal), size, source.rate)
 }
 
 fn around(samples: &[f32], rate: u32, from_seconds: f64, to_seconds: f64) -> &[f32] {
@@ -116,13 +109,13 @@ fn smear_ms() {
         let distances = HIT_SECONDS.map(|hit| {
             let [got, ideal] = sounds
                 .each_ref()
-                .map(|sound| around(sound, setup.rate, hit - 0.1, hit + 0.15));
+                .map(|sound| around(sound, source.rate, hit - 0.1, hit + 0.15));
             let (totals, mut lead) = ([energy(got), energy(ideal)], 0.0);
             let leads = got.iter().zip(ideal).map(|(&got, &ideal)| {
                 lead += energy(&[got]) / totals[0] - energy(&[ideal]) / totals[1];
                 lead.abs()
             });
-            leads.sum::<f64>() * 1000.0 / f64::from(setup.rate)
+            leads.sum::<f64>() * 1000.0 / f64::from(source.rate)
         });
         distances.iter().sum::<f64>() / distances.len() as f64
     };
@@ -135,7 +128,7 @@ fn pre_echo() {
         let got = setup.mono(&source.drums());
         let near = |from, to| {
             HIT_SECONDS
-                .map(|hit| around(&got, setup.rate, hit + from, hit + to))
+                .map(|hit| around(&got, source.rate, hit + from, hit + to))
                 .concat()
         };
         larger(
@@ -153,11 +146,15 @@ fn stereo() {
         let [got, ideal] = [setup.stereo([&left, &right]), ideal.stereo()].map(|[left, right]| {
             [1.0, -1.0]
                 .map(|sign| {
-                    magnitudes(&sum([left.clone(), scaled(&right, sign)]), 2048, setup.rate)
+                    magnitudes(
+                        &sum([left.clone(), scaled(&right, sign)]),
+                        2048,
+                        source.rate,
+                    )
                 })
                 .concat()
         });
-        error_db(&got, &ideal)
+        shape_error_db(&got, &ideal)
     };
     hold(row, -16.1, -13.6);
 }
@@ -178,7 +175,7 @@ fn formants() {
         let got = setup
             .with(Control::FORMANTS, 100.0)
             .mono(&source.vowel(hz, 1.0));
-        spectral_error_db(&got, &ideal.vowel(hz, 1.0), 4096, setup.rate)
+        spectral_error_db(&got, &ideal.vowel(hz, 1.0), 4096, source.rate)
     };
     hold(row, -20.0, -13.7);
 }
@@ -209,9 +206,9 @@ fn recordings_one_way_and_back() {
                 .step_by(2)
                 .flat_map(|bins| bins[..1000].to_vec())
                 .collect();
-            scores[0] += error_db(&got[..ideal.len()], &ideal) / 3.0;
+            scores[0] += shape_error_db(&got[..ideal.len()], &ideal) / 3.0;
             let back = setup.pitch(5.0).mono(&setup.pitch(-5.0).mono(&source));
-            scores[1] += error_db(
+            scores[1] += shape_error_db(
                 &compressed(&back, 2048).concat(),
                 &compressed(&source, 2048).concat(),
             ) / 3.0;
@@ -228,7 +225,12 @@ fn recordings_one_way_and_back() {
 fn latency_is_50_ms_in_studio_and_12_in_live_at_most() {
     for rate in [8_000, 22_050, 44_100, RATE, 96_000, 192_000] {
         for (mode, most_ms) in [(STUDIO, 50), (LIVE, 12)] {
-            let latency_samples = Setup::new(mode).at_rate(rate).shifter(2).latency_samples();
+            let latency_samples = Setup::new(mode)
+                .at_rate(rate)
+                .channels(2)
+                .rig()
+                .shifter
+                .latency_samples();
             assert!(
                 latency_samples * 1000 <= most_ms * rate as usize,
                 "{mode} at {rate} Hz: {latency_samples}"

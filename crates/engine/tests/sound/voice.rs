@@ -1,30 +1,12 @@
 //! A real speaking voice, shifted with its formants kept.
 
-use crate::measure::{click_db, level_range_db, spectrogram};
-use crate::render::{LIVE, RATE, STUDIO, Setup, ratio};
 use sinebank_engine::controls::Control;
-use sinebank_test_support::measure::{larger, level_db, peak};
-use sinebank_test_support::signals::{samples, scaled, sine, sum};
+use sinebank_test_support::{measure::*, rig::*, signals::*};
 use std::f64::consts::TAU;
 use std::ops::Range;
 
-/// "Side left", from Debian's `alsa-utils`.
-pub fn speech() -> Vec<f32> {
-    let reader = hound::WavReader::open("/usr/share/sounds/alsa/Side_Left.wav")
-        .expect("`cargo xtask test` installs alsa-utils");
-    let samples = reader.into_samples::<i16>();
-    Vec::from_iter(samples.map(|sample| f32::from(sample.unwrap()) / 32_768.0))
-}
-
 fn kept(mode: &str, semitones: f32) -> Setup {
     (Setup::new(mode).pitch(semitones)).with(Control::FORMANTS, 100.0)
-}
-
-/// The power in a band, in frames of 20 ms.
-fn band_powers(samples: &[f32], hz: Range<usize>) -> Vec<f64> {
-    let bins = hz.start / 50..hz.end / 50;
-    let power = |frame: &Vec<f64>| frame[bins.clone()].iter().map(|bin| bin * bin).sum();
-    spectrogram(samples, 960, 1).iter().map(power).collect()
 }
 
 fn db(power_ratio: f64) -> f64 {
@@ -65,22 +47,10 @@ fn sibilants_and_breath_stay_where_they_were() {
     }
 }
 
-/// Thirty harmonics in phase, which swell and sink by a semitone.
-fn pulses(hz: f64, seconds: f64) -> Vec<f32> {
-    let mut turns = 0.0;
-    let sample = |n: usize| {
-        turns += hz * ratio((TAU * 3.0 * n as f64 / 48e3).sin() as f32) / 48e3;
-        (1..=30)
-            .map(|k| (0.02 * (TAU * f64::from(k) * turns).cos()) as f32)
-            .sum::<f32>()
-    };
-    (0..samples(seconds)).map(sample).collect()
-}
-
 /// With their phases scattered, these harmonics would have 8 dB less of a peak.
 #[test]
 fn harmonics_stay_in_step_so_that_the_pulse_is_kept() {
-    let input = pulses(140.0, 1.5);
+    let input = pulses(1.5, vibrato(140.0, 1.0, 3.0), |_, _| 0.02);
     let crest_db = |it: &[f32]| 20.0 * peak(it).log10() - level_db(it);
     for mode in [STUDIO, LIVE] {
         for semitones in [-5.0, 4.0] {
@@ -106,25 +76,17 @@ fn a_second_note_comes_and_goes_with_no_click_or_dip() {
     ]);
     for (mode, limit_db) in [(STUDIO, -70.0), (LIVE, -60.0)] {
         let output = Setup::new(mode).pitch(5.0).mono(&input);
-        let heard = crate::measure::middle(&output, RATE);
+        let heard = middle(&output, RATE);
         let (click, (low, high)) = (click_db(heard, 4000.0), level_range_db(&output, &input));
         assert!(click < limit_db, "{mode}: {click:.1} dB");
         assert!(-1.5 < low && high < 1.5, "{mode}: {low:.1} to {high:.1} dB");
     }
 }
 
-/// Thirty harmonics of 200 Hz with vibrato, each as loud as `level_db` says of a time and a frequency.
+/// `level_db` is a function of time and frequency.
 fn sung(level_db: impl Fn(f64, f64) -> f64) -> Vec<f32> {
-    let mut turns = 0.0;
-    let sample = |n: usize| {
-        let time = n as f64 / 48e3;
-        let hz = 200.0 * ratio(0.3 * (TAU * 5.0 * time).sin() as f32);
-        turns += hz / 48e3;
-        let harmonic =
-            |k: f64| 10_f64.powf(level_db(time, k * hz) / 20.0) * (TAU * k * turns).cos();
-        (1..=30).map(f64::from).map(harmonic).sum::<f64>() as f32
-    };
-    (0..samples(1.5)).map(sample).collect()
+    let amplitude = |time, hz| 10_f64.powf(level_db(time, hz) / 20.0);
+    pulses(1.5, vibrato(200.0, 0.3, 5.0), amplitude)
 }
 
 fn resonance_db(hz: f64, centre_hz: f64) -> f64 {

@@ -1,27 +1,27 @@
 //! Every feature sounds the same on an OpenCL device as on the CPU.
 
-use crate::scene::Scene;
-use sinebank_engine::{DeviceChoice, DeviceLink, Links, Pacing, Shifter, StreamFormat};
-use sinebank_test_support::{measure::*, signals::*};
+use crate::scene::{Scene, tour_input};
+use sinebank_engine::{DeviceChoice, DeviceLink};
+use sinebank_test_support::{measure::assert_same, rig::Setup};
 
 #[test]
-fn voices_notes_and_spectral_tools_sound_the_same_on_either_engine() {
-    let input = music(2, samples(0.4), RATE_HZ);
-    for (name, scene) in Scene::tour(input[0].len()) {
-        let render = |choice| {
-            let links = Links {
-                device: DeviceLink::new(choice),
-                ..Links::default()
-            };
-            let format = StreamFormat::new(RATE_HZ as u32, input.len(), 512);
-            let mut shifter =
-                Shifter::linked(format, &scene.controls, Pacing::Offline, &links).unwrap();
-            let output = scene.render(&mut shifter, &input, || 512);
-            (output, links.device.status().frames)
+fn every_feature_sounds_the_same_on_either_engine() {
+    let input = tour_input();
+    // The helper lives as long as any link, so the scenes share one.
+    let _link = DeviceLink::new(DeviceChoice::OpenCl);
+    for scene in Scene::tour() {
+        let render = |device| {
+            let mut rig = scene.rig(device, Setup::offline);
+            let output = rig.play_channels(&input, &scene.cues);
+            (output, rig.links.device.status().frames)
         };
         let (expected, _) = render(DeviceChoice::Cpu);
         let (output, frames) = render(DeviceChoice::OpenCl);
-        assert!(frames.device > 60 && frames.cpu == 0, "{name}: {frames:?}");
-        assert_same(&output, &expected, &name);
+        assert!(
+            frames.device > 60 && frames.cpu == 0,
+            "{}: {frames:?}",
+            scene.name
+        );
+        assert_same(&output, &expected, &scene.name);
     }
 }

@@ -1,174 +1,91 @@
 //! What holds for any settings, rate, layout, block size and automation. A failure names its seed.
 
-use crate::allocation::allocations_in;
-use crate::scene::{Change, Scene};
-use fastrand::Rng;
+use crate::scene::Scene;
+use sinebank_engine::Shifter;
 use sinebank_engine::controls::Control;
-use sinebank_engine::{NoteEvent, StreamFormat};
-use sinebank_test_support::{measure::*, short_or_long, signals::*};
+use sinebank_test_support::{measure::*, rig::*, short_or_long, signals::*};
 
-const RATES_HZ: [u32; 9] = [
-    8_000, 11_025, 22_050, 32_000, 44_100, 48_000, 88_200, 96_000, 192_000,
-];
-
-struct Case {
-    seed: u64,
-    random: Rng,
-    format: StreamFormat,
-    scene: Scene,
-    input: Audio,
+fn scenes(first_seed: u64, count: u64) -> impl Iterator<Item = (Scene, Audio)> {
+    (first_seed..first_seed + short_or_long(count, 20 * count)).map(Scene::random)
 }
 
-fn cases(first_seed: u64, count: u64) -> impl Iterator<Item = Case> {
-    (first_seed..first_seed + short_or_long(count, 20 * count)).map(|seed| {
-        let mut random = Rng::with_seed(seed);
-        let rate_hz = RATES_HZ[random.usize(..RATES_HZ.len())];
-        let block_samples = 1 << random.u32(..13);
-        let format = match random.usize(..3) {
-            0 => StreamFormat::mono_to_stereo(rate_hz, block_samples),
-            channels => StreamFormat::new(rate_hz, channels, block_samples),
-        };
-        let length = rate_hz as usize / 2;
-        let scene = Scene::random(&mut random, length);
-        let input = music(format.output_channels, length, rate_hz.into());
-        Case {
-            seed,
-            random,
-            format,
-            scene,
-            input,
+/// The output with its latency, in the largest blocks.
+fn process(rig: &mut Rig, mut audio: Audio, cues: &Cues) -> Audio {
+    rig.process(&mut audio, cues, |rig, _| {
+        rig.setup.format.max_block_samples
+    });
+    audio
+}
+
+/// Changes a control's value, at the start and in every cue.
+fn map_values(scene: &mut Scene, control: Control, change: fn(f32) -> f32) {
+    let controls = &mut scene.setup.controls;
+    controls.set(control, change(controls.get(control)));
+    for (_, cue) in &mut scene.cues {
+        if let Cue::Set(values) = cue {
+            let values = values.iter_mut().filter(|it| it.0 == control);
+            values.for_each(|it| it.1 = change(it.1));
         }
-    })
+    }
 }
 
 #[test]
 fn soak_output_is_finite_and_the_same_in_other_blocks_and_after_a_reset() {
-    let mut audible_cases = 0;
-    for Case {
-        seed,
-        mut random,
-        format,
-        scene,
-        input,
-    } in cases(0, 30)
-    {
-        let (mut first, mut second) = (input.clone(), input.clone());
-        let mut shifter = scene.shifter(format);
-        let latency = shifter.latency_samples();
-        let allocations = allocations_in(|| {
-            scene.play(&mut shifter, &mut first, || format.max_block_samples);
-            shifter.reset();
-        });
-        assert_eq!(allocations, 0, "seed {seed}");
-        assert_eq!(shifter.latency_samples(), latency, "seed {seed}");
-        assert!(
-            first.iter().flatten().all(|sample| sample.abs() < 1e4),
-            "seed {seed}"
-        );
+    let (mut random, mut audible_scenes) = (fastrand::Rng::with_seed(0), 0);
+    for (scene, input) in scenes(0, 30) {
+        let (name, mut rig) = (&scene.name, scene.setup.rig());
+        let latency = rig.shifter.latency_samples();
+        let first = process(&mut rig, input.clone(), &scene.cues);
+        rig.on_audio_thread(Shifter::reset);
+        assert_eq!(rig.shifter.latency_samples(), latency, "{name}");
+        assert!(peak(&first.concat()) < 1e4, "{name}");
 
+        rig.setup = scene.setup;
         // A frozen spectrum is meant to outlast a reset.
-        if scene.controls.is_on(Control::FREEZE) {
-            shifter = scene.shifter(format);
+        if scene.setup.controls.is_on(Control::FREEZE) {
+            rig = scene.setup.rig();
         }
-        scene.play(&mut shifter, &mut second, || {
-            random.usize(..=format.max_block_samples)
-        });
+        let (mut second, most) = (input, scene.setup.format.max_block_samples);
+        rig.process(&mut second, &scene.cues, |_, _| random.usize(..=most));
         if first != second {
-            assert_same(&second, &first, &format!("seed {seed}"));
+            assert_same(&second, &first, name);
         }
-        audible_cases += usize::from(peak(&first[0]) > 1e-4);
+        audible_scenes += usize::from(peak(&first[0]) > 1e-4);
     }
-    assert!(audible_cases >= 20, "only {audible_cases} made a sound");
+    assert!(audible_scenes >= 20, "only {audible_scenes} made a sound");
 }
 
 #[test]
 fn soak_bypass_is_the_input_delayed_by_the_latency() {
-    for Case {
-        seed,
-        format,
-        mut scene,
-        input,
-        ..
-    } in cases(10_000, 12)
-    {
-        scene.controls.set(Control::BYPASS, 1.0);
-        scene
-            .changes
-            .retain(|(_, change)| !matches!(change, Change::Set(Control::BYPASS, _)));
-        let mut shifter = scene.shifter(format);
-        let mut output = input.clone();
-        scene.play(&mut shifter, &mut output, || format.max_block_samples);
-        for (index, output) in output.iter().enumerate() {
-            let silence = vec![0.0; shifter.latency_samples()];
-            let expected = silence
-                .iter()
-                .chain(&input[index.min(format.input_channels - 1)]);
-            assert!(
-                output
-                    .iter()
-                    .zip(expected)
-                    .all(|(a, b)| (a - b).abs() < 1e-9),
-                "seed {seed}"
-            );
+    for (mut scene, input) in scenes(10_000, 12) {
+        map_values(&mut scene, Control::BYPASS, |_| 1.0);
+        let mut rig = scene.setup.rig();
+        let output = process(&mut rig, input.clone(), &scene.cues);
+        let latency = vec![0.0; rig.shifter.latency_samples()];
+        for (channel, output) in output.iter().enumerate() {
+            let input = &input[channel.min(scene.setup.format.input_channels - 1)];
+            let error = mix(output, &[&latency[..], input].concat(), -1.0);
+            assert!(peak(&error) < 1e-9, "{}", scene.name);
         }
     }
 }
 
 #[test]
 fn soak_silence_is_exact_after_the_tail() {
-    for Case {
-        seed,
-        format,
-        mut scene,
-        mut input,
-        ..
-    } in cases(20_000, 16)
-    {
-        let end = input[0].len() - 1;
+    for (mut scene, input) in scenes(20_000, 16) {
         // The longest blur and feedback ring for minutes, which is too slow to play out here.
-        let shorten = |control, value: f32| {
-            if control == Control::BLUR_TIME || control == Control::FEEDBACK {
-                value / 200.0
-            } else {
-                value
-            }
-        };
-        for control in Control::all() {
-            (scene.controls).set(control, shorten(control, scene.controls.get(control)));
+        for control in [Control::BLUR_TIME, Control::FEEDBACK] {
+            map_values(&mut scene, control, |value| value / 200.0);
         }
-        for (_, change) in &mut scene.changes {
-            if let Change::Set(control, value) = change {
-                *value = shorten(*control, *value);
-            }
-        }
-        scene.changes.push((end, Change::Set(Control::FREEZE, 0.0)));
-        scene.changes.push((
-            end,
-            Change::Note(NoteEvent::On {
-                channel: 0,
-                key: 60,
-                velocity: 1.0,
-            }),
-        ));
-        let mut shifter = scene.shifter(format);
-        let controls = scene.play(&mut shifter, &mut input, || format.max_block_samples);
+        let (channels, last) = (input.len(), input[0].len() - 1);
+        let end = last as f64 / f64::from(scene.setup.format.sample_rate_hz);
+        (scene.cues).extend([(end, set("freeze=off")), (end, on(0, 60))]);
+        let (name, mut rig) = (&scene.name, scene.setup.rig());
+        process(&mut rig, input, &scene.cues);
 
-        let tail = shifter
-            .tail_samples()
-            .unwrap_or_else(|| panic!("seed {seed} has no end"));
-        let mut after = vec![vec![0.0; tail + end / 4]; format.output_channels];
-        Scene {
-            controls,
-            changes: Vec::new(),
+        let tail = rig.shifter.tail_samples().expect(name);
+        for after in process(&mut rig, vec![vec![0.0; tail + last / 4]; channels], &[]) {
+            assert!(is_silent(&after[tail..]), "{name}: sound after {tail}");
         }
-        .play(&mut shifter, &mut after, || format.max_block_samples);
-        let last_sound = after
-            .iter()
-            .filter_map(|channel| channel.iter().rposition(|&sample| sample != 0.0))
-            .max();
-        assert!(
-            last_sound < Some(tail),
-            "seed {seed}: sound at {last_sound:?}, after a tail of {tail}"
-        );
     }
 }

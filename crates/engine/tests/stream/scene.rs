@@ -1,109 +1,124 @@
-//! Settings and a timeline of changes, to be played in blocks of any size.
+//! Settings and a timeline of changes, which between them use every feature.
 
 use fastrand::Rng;
-use sinebank_engine::controls::{Control, Controls, VOICE_COUNT, VoiceControl};
-use sinebank_engine::{DeviceChoice, NoteEvent, Shifter, StreamFormat};
-use sinebank_test_support::signals::Audio;
+use sinebank_engine::controls::{Control, VOICE_COUNT, VoiceControl};
+use sinebank_engine::kernels::KernelChoice;
+use sinebank_engine::{DeviceChoice, NoteEvent};
+use sinebank_test_support::{rig::*, signals::*};
 
-pub const MODES: [&str; 3] = ["studio", "live", "classic"];
+const RATES: [u32; 9] = [
+    8_000, 11_025, 22_050, 32_000, 44_100, 48_000, 88_200, 96_000, 192_000,
+];
+const TOUR_SECONDS: f64 = 0.4;
+const TOOLS: &str = "formants=70 formant-shift=2 blur-time=40 blur-frequency=30 tone=-3 \
+    percussion=2 shift-hz=11 scale=minor keep=loudest bins=200 detune=9";
+const SWARM: &str = "swarm=5 swarm-time=60 drift=40 formants=100";
+const ECHOES: &str = "voice2-on=on voice2-pitch=7 voice2-delay=130 feedback=60 low-cut=150 \
+    high-cut=5000";
 
-#[derive(Clone, Copy, Debug)]
-pub enum Change {
-    Set(Control, f32),
-    Note(NoteEvent),
+#[derive(Clone)]
+pub struct Scene {
+    pub name: String,
+    pub setup: Setup,
+    pub kernel: Option<KernelChoice>,
+    pub cues: Vec<(f64, Cue)>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Scene {
-    pub controls: Controls,
-    /// In order of time, in samples.
-    pub changes: Vec<(usize, Change)>,
+/// What `Scene::tour` is timed for.
+pub fn tour_input() -> Audio {
+    music(2, samples(TOUR_SECONDS), RATE_HZ)
 }
 
 impl Scene {
-    /// Takes pairs as they are typed: `pitch=7 mode=live`.
-    pub fn new(settings: &str) -> Self {
-        let mut controls = Controls::default();
-        for (id, text) in settings
-            .split_whitespace()
-            .filter_map(|pair| pair.split_once('='))
-        {
-            let control = Control::from_id(id).unwrap();
-            controls.set(control, control.spec().parse(text).unwrap());
-        }
+    fn new(name: String, setup: Setup) -> Self {
         Self {
-            controls,
-            changes: Vec::new(),
+            name,
+            setup,
+            kernel: None,
+            cues: Vec::new(),
         }
     }
 
-    /// For each mode: one voice, then every feature with voices, and with each kind of notes.
-    pub fn tour(length: usize) -> impl Iterator<Item = (String, Self)> {
-        const TOOLS: &str = "formants=70 formant-shift=2 blur-time=40 blur-frequency=30 tone=-3 \
-            percussion=2 shift-hz=11 scale=minor keep=loudest bins=200 detune=9";
-        let features = [
-            ("plain", ""),
-            ("off", TOOLS),
-            ("relative", TOOLS),
-            ("absolute", TOOLS),
-        ];
-        let scene = move |mode: &str, (name, tools): (&str, &str)| {
-            let mut scene = Self::new(&format!("mode={mode} pitch=5 {tools}"));
-            let mut at =
-                |percent: usize, change| scene.changes.push((length * percent / 100 + 1, change));
-            at(30, Change::Set(Control::GAIN, -4.0));
-            at(40, Change::Set(Control::MIX, 80.0));
-            at(50, Change::Set(Control::BINS, 90.0));
-            for step in 20..80 {
-                at(
-                    step,
-                    Change::Set(Control::PITCH, 5.0 - 0.15 * (step - 20) as f32),
-                );
-            }
-            if name != "plain" {
-                at(70, Change::Set(Control::FREEZE, 1.0));
-                at(85, Change::Set(Control::FREEZE, 0.0));
-                for note in 0..20 {
-                    let (channel, key) = (0, 50 + note as u8);
-                    at(
-                        2 * note,
-                        Change::Note(NoteEvent::On {
-                            channel,
-                            key,
-                            velocity: 0.3,
-                        }),
-                    );
-                    at(42 + 3 * note, Change::Note(NoteEvent::Off { channel, key }));
-                }
-                at(
-                    45,
-                    Change::Note(NoteEvent::PitchBend {
-                        channel: 0,
-                        amount: 0.4,
-                    }),
-                );
-                let midi_mode = Control::MIDI_MODE.spec().parse(name).unwrap();
-                scene.controls.set(Control::MIDI_MODE, midi_mode);
-                for voice in 0..VOICE_COUNT {
-                    let mut set =
-                        |control, value| scene.controls.set(Control::voice(voice, control), value);
-                    set(VoiceControl::On, 1.0);
-                    set(VoiceControl::Pitch, 3.0 * voice as f32 - 12.0);
-                    set(VoiceControl::Pan, 20.0 * voice as f32 - 70.0);
-                    set(VoiceControl::FormantShift, voice as f32 - 4.0);
-                }
-            }
-            scene.changes.sort_by_key(|&(time, _)| time);
-            (format!("{mode}, {name}"), scene)
-        };
-        MODES
-            .into_iter()
-            .flat_map(move |mode| features.map(|features| scene(mode, features)))
+    /// For each mode: one voice, a swarm, echoes, a kernel, and the spectral tools with all the
+    /// voices and with each kind of notes.
+    pub fn tour() -> impl Iterator<Item = Self> {
+        let scenes = MODES.into_iter().flat_map(|mode| {
+            let scene = |name: &str, settings: &str| {
+                let setup = Setup::new(&format!("{mode} pitch=5 {settings}")).channels(2);
+                Self::new(format!("{mode}, {name}"), setup).automated()
+            };
+            let tools = |midi| scene(midi, &format!("{TOOLS} midi-mode={midi}")).performed();
+            [
+                scene("plain", ""),
+                scene("swarm", SWARM),
+                scene("echoes", ECHOES),
+                Self {
+                    kernel: KernelChoice::built_in("orbit"),
+                    ..scene("kernel", "knob2=1")
+                },
+                tools("off"),
+                tools("relative"),
+                tools("absolute"),
+            ]
+        });
+        scenes.map(Self::sorted)
     }
 
-    /// Any settings and automation, with the ends of each range favoured. `shed` stays off, since
-    /// it goes by the clock, and swarms stay small, since a large one takes minutes.
-    pub fn random(random: &mut Rng, length: usize) -> Self {
+    /// One sample late, so that cues fall inside blocks.
+    fn cue_at(&mut self, percent: u8, cue: Cue) {
+        let seconds = TOUR_SECONDS * f64::from(percent) / 100.0 + 1.0 / RATE_HZ;
+        self.cues.push((seconds, cue));
+    }
+
+    fn sorted(mut self) -> Self {
+        self.cues.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self
+    }
+
+    fn automated(mut self) -> Self {
+        self.cue_at(30, set("gain=-4"));
+        self.cue_at(40, set("mix=80"));
+        self.cue_at(50, set("bins=90"));
+        for step in 0..60 {
+            let semitones = 5.0 - 0.15 * f32::from(step);
+            self.cue_at(20 + step, Cue::Set(vec![(Control::PITCH, semitones)]));
+        }
+        self
+    }
+
+    /// With every voice, more notes than can sound, a bend and a freeze.
+    fn performed(mut self) -> Self {
+        self.cue_at(45, bend(0, 0.4));
+        self.cue_at(70, set("freeze=on"));
+        self.cue_at(85, set("freeze=off"));
+        for note in 0..20 {
+            self.cue_at(2 * note, on_at_velocity(0, 50 + note, 0.3));
+            self.cue_at(42 + 3 * note, off(0, 50 + note));
+        }
+        for voice in 0..VOICE_COUNT {
+            let controls = &mut self.setup.controls;
+            let mut set = |control, value| controls.set(Control::voice(voice, control), value);
+            set(VoiceControl::On, 1.0);
+            set(VoiceControl::Pitch, 3.0 * voice as f32 - 12.0);
+            set(VoiceControl::Pan, 20.0 * voice as f32 - 70.0);
+            set(VoiceControl::FormantShift, voice as f32 - 4.0);
+        }
+        self
+    }
+
+    /// Half a second of any format, settings and automation, with the ends of each range favoured.
+    /// `shed` stays off, and swarms stay small, since a large one takes minutes.
+    pub fn random(seed: u64) -> (Self, Audio) {
+        let random = &mut Rng::with_seed(seed);
+        let rate = RATES[random.usize(..RATES.len())];
+        let setup = Setup::new("")
+            .at_rate(rate)
+            .in_blocks_of(1 << random.u32(..13));
+        let setup = match random.usize(..3) {
+            0 => setup.mono_to_stereo(),
+            channels => setup.channels(channels),
+        };
+        let length = rate as usize / 2;
         let value = |random: &mut Rng, control: Control| {
             let position = [0.0, 1.0, random.f32(), random.f32()][random.usize(..4)];
             let most = if control == Control::SWARM { 0.3 } else { 1.0 };
@@ -112,88 +127,31 @@ impl Scene {
         let controls: Vec<_> = Control::all()
             .filter(|&control| control != Control::SHED)
             .collect();
-        let mut scene = Self::new("");
+        let mut scene = Self::new(format!("seed {seed}"), setup);
         let share_changed = random.f32();
         for &control in &controls {
             if !control.spec().automatable
                 || (control != Control::BYPASS && random.f32() < share_changed)
             {
-                scene.controls.set(control, value(random, control));
+                scene.setup.controls.set(control, value(random, control));
             }
         }
         for _ in 0..random.usize(..120) {
             let control = controls[random.usize(..controls.len())];
-            let change = if control.spec().automatable && random.bool() {
-                Change::Set(control, value(random, control))
+            let cue = if control.spec().automatable && random.bool() {
+                Cue::Set(vec![(control, value(random, control))])
             } else {
-                Change::Note(random_note(random))
+                Cue::Note(random_note(random))
             };
-            scene.changes.push((random.usize(..length), change));
+            let seconds = random.usize(..length) as f64 / f64::from(rate);
+            scene.cues.push((seconds, cue));
         }
-        scene.changes.sort_by_key(|&(time, _)| time);
-        scene
+        let input = music(setup.format.output_channels, length, rate.into());
+        (scene.sorted(), input)
     }
 
-    pub fn shifter(&self, format: StreamFormat) -> Shifter {
-        Shifter::new(format, &self.controls, DeviceChoice::Cpu).unwrap()
-    }
-
-    /// The output, with the latency removed.
-    pub fn render(
-        &self,
-        shifter: &mut Shifter,
-        input: &Audio,
-        next_block_samples: impl FnMut() -> usize,
-    ) -> Audio {
-        let latency = shifter.latency_samples();
-        let mut audio: Audio = input
-            .iter()
-            .map(|channel| [channel.clone(), vec![0.0; latency]].concat())
-            .collect();
-        self.play(shifter, &mut audio, next_block_samples);
-        audio
-            .iter()
-            .map(|channel| channel[latency..].to_vec())
-            .collect()
-    }
-
-    /// Replaces mono or stereo audio with the output, without allocating. Returns the last controls.
-    pub fn play(
-        &self,
-        shifter: &mut Shifter,
-        audio: &mut Audio,
-        mut next_block_samples: impl FnMut() -> usize,
-    ) -> Controls {
-        let mut controls = self.controls;
-        shifter.set_controls(&controls);
-        let mut changes = self.changes.iter().peekable();
-        let (mut start, mut block_end, length) = (0, 0, audio[0].len());
-        while start < length {
-            while let Some((_, change)) = changes.next_if(|(time, _)| *time <= start) {
-                match *change {
-                    Change::Note(event) => shifter.play_note(event),
-                    Change::Set(control, value) => {
-                        controls.set(control, value);
-                        shifter.set_controls(&controls);
-                    }
-                }
-            }
-            if start == block_end {
-                block_end = length.min(start + next_block_samples());
-            }
-            let end = changes
-                .peek()
-                .map_or(block_end, |(time, _)| block_end.min(*time));
-            match audio.as_mut_slice() {
-                [mono] => shifter.process(&mut [&mut mono[start..end]]),
-                [left, right] => {
-                    shifter.process(&mut [&mut left[start..end], &mut right[start..end]])
-                }
-                _ => unreachable!(),
-            }
-            start = end;
-        }
-        controls
+    pub fn rig(&self, device: DeviceChoice, change: impl FnOnce(Setup) -> Setup) -> Rig {
+        change(self.setup).rig_on(device, self.kernel.clone())
     }
 }
 

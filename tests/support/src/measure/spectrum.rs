@@ -1,20 +1,10 @@
-//! The scoreboard's measures, and a few for clicks and level.
+//! Spectra and spectrograms: the scoreboard's measures, and a few for clicks and level.
 
-use crate::render::RATE;
+use super::{cents, larger, middle};
+use crate::signals::{RATE, RATE_HZ, note_hz, samples};
 use realfft::RealFftPlanner;
-use sinebank_test_support::measure::{larger, relative_level_db};
 use std::f64::consts::PI;
-
-pub fn null_db(got: &[f32], reference: &[f32]) -> f64 {
-    assert_eq!(got.len(), reference.len());
-    let difference: Vec<f32> = got.iter().zip(reference).map(|(a, b)| a - b).collect();
-    relative_level_db(&difference, reference)
-}
-
-/// Without the quarter second at each end.
-pub fn middle(samples: &[f32], rate: u32) -> &[f32] {
-    &samples[rate as usize / 4..samples.len() - rate as usize / 4]
-}
+use std::ops::Range;
 
 /// The magnitudes of frames a quarter of their length apart, under a Hann window raised to `taper`.
 pub fn spectrogram(samples: &[f32], size: usize, taper: i32) -> Vec<Vec<f64>> {
@@ -35,8 +25,8 @@ pub fn spectrogram(samples: &[f32], size: usize, taper: i32) -> Vec<Vec<f64>> {
     frames.collect()
 }
 
-/// After the best overall gain, so that level is judged on its own.
-pub fn error_db(got: &[f64], ideal: &[f64]) -> f64 {
+/// Between magnitudes, after the best overall gain, so that level is judged on its own.
+pub fn shape_error_db(got: &[f64], ideal: &[f64]) -> f64 {
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     let gain = dot(got, ideal) / dot(got, got);
     let error: f64 = got
@@ -58,7 +48,14 @@ pub fn magnitudes(samples: &[f32], size: usize, rate: u32) -> Vec<f64> {
 }
 
 pub fn spectral_error_db(got: &[f32], ideal: &[f32], size: usize, rate: u32) -> f64 {
-    error_db(&magnitudes(got, size, rate), &magnitudes(ideal, size, rate))
+    shape_error_db(&magnitudes(got, size, rate), &magnitudes(ideal, size, rate))
+}
+
+/// The power in a band, in frames of 20 ms.
+pub fn band_powers(samples: &[f32], hz: Range<usize>) -> Vec<f64> {
+    let bins = hz.start / 50..hz.end / 50;
+    let power = |frame: &Vec<f64>| frame[bins.clone()].iter().map(|bin| bin * bin).sum();
+    spectrogram(samples, 960, 1).iter().map(power).collect()
 }
 
 /// The loudest moment of what lies above `hz`, against the sound as a whole. On a sound with
@@ -94,12 +91,47 @@ pub fn level_range_db(got: &[f32], reference: &[f32]) -> (f64, f64) {
     })
 }
 
-/// The frequency of a lone sine, from its rising zero crossings.
-pub fn frequency_hz(samples: &[f32], rate: u32) -> f64 {
-    let crossings: Vec<f64> = (0..)
-        .zip(samples.windows(2))
-        .filter(|(_, pair)| pair[0] < 0.0 && pair[1] >= 0.0)
-        .map(|(index, pair)| f64::from(index) + f64::from(pair[0] / (pair[0] - pair[1])))
-        .collect();
-    (crossings.len() - 1) as f64 * f64::from(rate) / (crossings[crossings.len() - 1] - crossings[0])
+/// The share of a sound's energy at each frequency, in bins of 1 Hz or less.
+pub struct Spectrum {
+    shares: Vec<f64>,
+    bin_hz: f64,
+}
+
+impl Spectrum {
+    pub fn of(sound: &[f32]) -> Self {
+        let mut padded = Vec::from_iter(sound.iter().map(|&sample| f64::from(sample)));
+        padded.resize(sound.len().max(samples(1.0)).next_power_of_two(), 0.0);
+        let fft = RealFftPlanner::new().plan_fft_forward(padded.len());
+        let mut bins = fft.make_output_vec();
+        fft.process(&mut padded, &mut bins).unwrap();
+        let total: f64 = bins.iter().map(|bin| bin.norm_sqr()).sum();
+        assert!(total > 0.0, "silence or NaN");
+        Self {
+            shares: bins.iter().map(|bin| bin.norm_sqr() / total).collect(),
+            bin_hz: RATE_HZ / padded.len() as f64,
+        }
+    }
+
+    fn band(&self, hz: Range<f64>) -> impl Iterator<Item = (f64, f64)> {
+        let bins = (hz.start / self.bin_hz) as usize..(hz.end / self.bin_hz) as usize;
+        bins.map(|bin| (bin as f64 * self.bin_hz, self.shares[bin]))
+    }
+
+    /// Within 40 cents of a note.
+    pub fn share_db(&self, note: f64) -> f64 {
+        10.0 * self
+            .band(note_hz(note - 0.4)..note_hz(note + 0.4))
+            .map(|(_, share)| share)
+            .sum::<f64>()
+            .log10()
+    }
+
+    /// The centre of the energy between two notes, as a note.
+    pub fn centroid(&self, notes: Range<f64>) -> f64 {
+        let band = || self.band(note_hz(notes.start)..note_hz(notes.end));
+        let moment: f64 = band()
+            .map(|(hz, share)| share * cents(hz, 440.0) / 100.0)
+            .sum();
+        69.0 + moment / band().map(|(_, share)| share).sum::<f64>()
+    }
 }

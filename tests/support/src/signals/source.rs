@@ -1,10 +1,10 @@
 //! Signals after the scoreboard's, whose ideal transposition is known: ratio 1 is the input, and
 //! any other is what a perfect shifter would make of it.
 
-use crate::render::RATE;
+use super::{RATE, scaled, sum};
+use crate::measure::ratio;
 use fastrand::Rng;
-use rustfft::num_complex::Complex64;
-use sinebank_test_support::signals::{scaled, sum};
+use realfft::num_complex::Complex64;
 use std::f64::consts::TAU;
 
 const SECONDS: f64 = 1.5;
@@ -25,6 +25,12 @@ impl Source {
             ratio: 1.0,
             rate: RATE,
         }
+    }
+
+    /// As it should sound after a shift.
+    pub fn shifted(self, semitones: f32) -> Self {
+        let ratio = ratio(semitones);
+        Self { ratio, ..self }
     }
 
     pub fn tone(self) -> Vec<f32> {

@@ -1,8 +1,4 @@
-//! Measures of sound. None of them lets a NaN pass for a good score.
-
-use crate::signals::{RATE_HZ, TONE_PEAK};
-use realfft::RealFftPlanner;
-use std::f64::consts::{PI, TAU};
+//! Levels, and differences between waveforms.
 
 /// The larger of two numbers. `f64::max` would drop a NaN, and so hide a fault.
 #[track_caller]
@@ -40,6 +36,10 @@ pub fn peak(samples: &[f32]) -> f32 {
     samples.iter().map(|sample| sample.abs()).fold(0.0, larger)
 }
 
+pub fn is_silent(samples: &[f32]) -> bool {
+    samples.iter().all(|&sample| sample == 0.0)
+}
+
 pub fn loudest_index(samples: &[f32]) -> usize {
     (0..samples.len())
         .max_by(|&a, &b| samples[a].abs().total_cmp(&samples[b].abs()))
@@ -61,75 +61,21 @@ pub fn error_db(actual: &[impl AsRef<[f32]>], expected: &[impl AsRef<[f32]>]) ->
     10.0 * (error / reference).log10()
 }
 
+/// `error_db` of one channel.
+pub fn null_db(actual: &[f32], expected: &[f32]) -> f64 {
+    error_db(&[actual], &[expected])
+}
+
 #[track_caller]
 pub fn assert_same(actual: &[impl AsRef<[f32]>], expected: &[impl AsRef<[f32]>], what: &str) {
     let error_db = error_db(actual, expected);
     assert!(error_db < -90.0, "{what}: differs at {error_db:.1} dB");
 }
 
-pub fn cents(frequency_hz: f64, reference_hz: f64) -> f64 {
-    1200.0 * (frequency_hz / reference_hz).log2()
-}
-
-pub fn transposed(frequency_hz: f64, semitones: f64) -> f64 {
-    frequency_hz * (semitones / 12.0).exp2()
-}
-
-fn windowed(samples: &[f32]) -> Vec<f64> {
-    let hann = |n: usize| (PI * (n as f64 + 0.5) / samples.len() as f64).sin().powi(2);
-    samples
-        .iter()
-        .enumerate()
-        .map(|(n, &sample)| hann(n) * f64::from(sample))
-        .collect()
-}
-
-fn amplitude(windowed: &[f64], cycles_per_sample: f64) -> f64 {
-    let (mut real, mut imaginary) = (0.0, 0.0);
-    for (n, sample) in windowed.iter().enumerate() {
-        let (sin, cos) = (TAU * cycles_per_sample * n as f64).sin_cos();
-        real += sample * cos;
-        imaginary += sample * sin;
-    }
-    4.0 * real.hypot(imaginary) / windowed.len() as f64
-}
-
-/// The level at one frequency, against that of a test tone.
-pub fn tone_level_db(samples: &[f32], frequency_hz: f64) -> f64 {
-    20.0 * (amplitude(&windowed(samples), frequency_hz / RATE_HZ) / TONE_PEAK).log10()
-}
-
-/// The frequency of the loudest partial.
-pub fn frequency_hz(samples: &[f32], rate_hz: f64) -> f64 {
-    let windowed = windowed(samples);
-    let fft = RealFftPlanner::new().plan_fft_forward(windowed.len());
-    let mut spectrum = fft.make_output_vec();
-    fft.process(&mut windowed.clone(), &mut spectrum).unwrap();
-    let power = |bin: &usize| spectrum[*bin].norm_sqr();
-    let mut bin = (0..spectrum.len())
-        .max_by(|a, b| power(a).total_cmp(&power(b)))
-        .unwrap() as f64;
-    let at = |bin: f64| amplitude(&windowed, bin / windowed.len() as f64);
-    for halving in 1..14 {
-        let step = 0.5f64.powi(halving);
-        bin += if at(bin + 1e-4) > at(bin - 1e-4) {
-            step
-        } else {
-            -step
-        };
-    }
-    bin / windowed.len() as f64 * rate_hz
-}
-
-/// Within 1 cent, and 0.5 dB of a test tone.
-#[track_caller]
-pub fn assert_tone(samples: &[f32], expected_hz: f64) {
-    let frequency_hz = frequency_hz(samples, RATE_HZ);
-    let level_db = tone_level_db(samples, frequency_hz);
-    assert!(
-        cents(frequency_hz, expected_hz).abs() < 1.0 && level_db.abs() < 0.5,
-        "{frequency_hz:.2} Hz at {level_db:.2} dB, not {expected_hz:.2} Hz"
-    );
+/// The largest fourth difference. Partials below 1 kHz hardly show in it, and a step shows threefold.
+pub fn sharpest_edge(samples: &[f32]) -> f32 {
+    let edge = |[a, b, c, d, e]: &[f32; 5]| (a + e - 4.0 * (b + d) + 6.0 * c).abs();
+    samples.array_windows().map(edge).fold(0.0, larger)
 }
 
 #[cfg(test)]

@@ -1,8 +1,17 @@
 //! Test signals, at 48 kHz unless they take a rate.
 
+mod notes;
+mod recordings;
+mod source;
+
+pub use notes::*;
+pub use recordings::*;
+pub use source::{HIT_SECONDS, Source};
+
 use std::f64::consts::TAU;
 
-pub const RATE_HZ: f64 = 48_000.0;
+pub const RATE: u32 = 48_000;
+pub const RATE_HZ: f64 = RATE as f64;
 /// The peak of every test tone.
 pub const TONE_PEAK: f64 = 0.25;
 
@@ -11,6 +20,14 @@ pub type Audio = Vec<Vec<f32>>;
 
 pub fn samples(seconds: f64) -> usize {
     (seconds * RATE_HZ).round() as usize
+}
+
+pub fn silence(seconds: f64) -> Vec<f32> {
+    vec![0.0; samples(seconds)]
+}
+
+pub fn then_silence(sound: &[f32], seconds: f64) -> Vec<f32> {
+    [sound, &silence(seconds)].concat()
 }
 
 pub fn sine(frequency_hz: impl Into<f64>, seconds: f64) -> Vec<f32> {
@@ -39,21 +56,32 @@ pub fn music(channels: usize, length: usize, rate_hz: f64) -> Audio {
     (0..channels).map(channel).collect()
 }
 
-/// The first three seconds of one of Debian's `sonic-pi-samples`, which are stereo at 44.1 kHz.
-pub fn recording(name: &str) -> [Vec<f32>; 2] {
-    let path = format!("/usr/share/sonic-pi/samples/{name}.flac");
-    let mut samples = Vec::new();
-    let mut reader = flac_codec::decode::FlacSampleReader::open(&path)
-        .expect("`cargo xtask test` installs sonic-pi-samples");
-    reader.read_to_end(&mut samples).unwrap();
-    [0, 1].map(|channel| {
-        samples[channel..]
-            .iter()
-            .step_by(2)
-            .take(3 * 44_100)
-            .map(|&sample| sample as f32 / 65_536.0)
-            .collect()
-    })
+/// White, with a peak of 0.2.
+pub fn noise(seed: u64, seconds: f64) -> Vec<f32> {
+    // Neighbouring seeds would give streams that are alike.
+    let mut random = fastrand::Rng::with_seed(seed).fork();
+    Vec::from_iter((0..samples(seconds)).map(|_| 0.4 * (random.f32() - 0.5)))
+}
+
+/// Kick, hat, snare, hat, four to the second.
+pub fn drums(seconds: f64) -> Vec<f32> {
+    let beat = samples(0.25);
+    let sample = |(n, noise): (usize, &f32)| {
+        let time = (n % beat) as f32 / RATE as f32;
+        let decay = |seconds: f32| (-time / seconds).exp();
+        let wave = |turns: f32| (TAU as f32 * turns).sin();
+        match n / beat % 4 {
+            0 => 0.6 * wave(50.0 * time + 3.0 * (1.0 - decay(0.03))) * decay(0.05),
+            2 => (3.0 * noise + 0.25 * wave(190.0 * time)) * decay(0.05),
+            _ => noise * decay(0.02),
+        }
+    };
+    noise(7, seconds).iter().enumerate().map(sample).collect()
+}
+
+/// `a` plus `gain` times `b`.
+pub fn mix(a: &[f32], b: &[f32], gain: f32) -> Vec<f32> {
+    a.iter().zip(b).map(|(a, b)| a + gain * b).collect()
 }
 
 pub fn scaled(samples: &[f32], gain: f32) -> Vec<f32> {
