@@ -1,27 +1,31 @@
-//! Samples to frames of oscillators. [`FramePipeline`] runs the stages, each of which takes plain
-//! data and its own settings:
+//! Samples to frames of oscillators, in three stages that meet only at an [`AnalysisFrame`]:
 //!
 //! ```text
-//! input history -> analysis -> AnalysisFrame -> effects, pitch -> voices -> swarm -> Frame
-//!                                                        midi ----^
+//! samples -> Analyser -> AnalysisFrame -> Effects -> AnalysisFrame -> Synthesiser -> Frame
 //! ```
+//!
+//! [`FrameSettings::needs`] decides once a frame what must be measured. Nothing here knows of blocks
+//! or latency. Frames are one `Plan::hop_samples` apart in the output, and as far apart in the input
+//! as the caller feeds the analyser.
 
-mod analysis;
+pub mod analysis;
 pub mod effects;
 mod fir;
-mod forecast_bank;
+pub mod formants;
 mod input;
 pub mod midi;
-mod parallel_analyser;
-mod pipeline;
 pub mod pitch;
 mod plan;
+mod settings;
 pub mod stretch;
 pub mod swarm;
+mod synthesiser;
 #[cfg(test)]
 mod testing;
 pub mod voices;
 
-pub use parallel_analyser::ParallelAnalyser;
-pub use pipeline::{FramePipeline, PipelineSettings};
+pub use analysis::{Analyser, AnalysisFrame, Needs};
+pub use effects::Effects;
 pub use plan::{Crossfade, Mode, Plan};
+pub use settings::FrameSettings;
+pub use synthesiser::{SynthesisSettings, Synthesiser};

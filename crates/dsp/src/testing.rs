@@ -1,9 +1,6 @@
 //! Signals and analysed frames for this crate's unit tests.
 
-use crate::analysis::{Analyser, AnalysisFrame, AnalysisSettings, HarmonicGrouping, Material};
-use crate::forecast_bank::ForecastBank;
-use crate::input::input_history;
-use crate::pitch::PitchAnalysis;
+use crate::analysis::{Analyser, AnalysisFrame, HarmonicGrouping, Material, Need, Needs};
 use crate::plan::{Mode, Plan};
 use std::f64::consts::TAU;
 
@@ -33,29 +30,20 @@ pub fn note(hz: f32, amplitude: f32) -> Vec<(f32, f32)> {
 /// Frames one hop apart, the first centred on sample 0.
 pub fn analyse(mode: Mode, samples: &[f32]) -> Vec<AnalysisFrame> {
     let plan = plan(mode);
-    let mut analyser = Analyser::<ForecastBank>::new(&plan, 1);
-    let mut pitch = PitchAnalysis::new(&plan, 1, plan.max_bins());
-    let mut input = input_history(&plan, 1);
+    let mut analyser = Analyser::new(&plan, 1);
+    let needs = Needs {
+        fundamental: Need::ToPlay,
+        grouping: HarmonicGrouping::IfConfirmed(Material::Any),
+        ..Needs::default()
+    };
     let (ahead, rest) = samples.split_at(plan.look_ahead_samples - plan.hop_samples);
-    input[0].push(ahead);
-    let frame = |(index, hop): (usize, &[f32])| {
-        input[0].push(hop);
-        let centre = (index * plan.hop_samples) as i64;
-        pitch.track_fundamental(&input, centre);
-        let settings = AnalysisSettings {
-            is_exact: false,
-            pitch: pitch.tracked(),
-            grouping: HarmonicGrouping::IfConfirmed(Material::Any),
-        };
-        analyser.begin_frame(&input, centre, plan.hop_samples, settings);
-        analyser.transform();
+    analyser.push(0, ahead);
+    let frame = |hop: &[f32]| {
+        analyser.push(0, hop);
         let mut frame = AnalysisFrame::new(&plan, 1, plan.max_bins());
-        analyser.finish_frame(&mut frame);
+        analyser.analyse(needs, &mut frame);
         frame.debug_check();
         frame
     };
-    rest.chunks_exact(plan.hop_samples)
-        .enumerate()
-        .map(frame)
-        .collect()
+    rest.chunks_exact(plan.hop_samples).map(frame).collect()
 }

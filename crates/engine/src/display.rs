@@ -7,11 +7,13 @@ mod picture;
 
 pub use picture::{ENVELOPE_STEP, PICTURE_COLUMNS, Picture, VOICE_SLOTS, column_hz, hz_column};
 
-use crate::PitchReading;
 use crossbeam_channel::{Receiver, Sender};
 use parking_lot::Mutex;
 use picture::PartialPlotter;
 use sinebank_bank::{Frame, FrameLayout};
+use sinebank_dsp::analysis::Need;
+use sinebank_dsp::pitch::{PitchMonitor, PitchReading, Tuning};
+use sinebank_dsp::{AnalysisFrame, Effects, Needs, Plan, Synthesiser};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
 
@@ -118,25 +120,27 @@ pub(super) struct DisplayTap {
     link: DisplayLink,
     pictures: triple_buffer::Input<Picture>,
     plotter: PartialPlotter,
+    monitor: PitchMonitor,
+    /// What the editor asked of the frame under way.
+    wants_pitch: bool,
+    wants_picture: bool,
     hop_seconds: f32,
     /// The one being gathered.
     pitch_step: PitchStep,
 }
 
 impl DisplayTap {
-    pub fn new(
-        link: &DisplayLink,
-        layout: &FrameLayout,
-        sample_rate_hz: u32,
-        hop_samples: usize,
-    ) -> Self {
+    pub fn new(link: &DisplayLink, layout: &FrameLayout, plan: &Plan) -> Self {
         let (pictures, output) = triple_buffer::triple_buffer(&Picture::default());
         *link.0.pictures.lock() = Some(output);
         Self {
             link: link.clone(),
             pictures,
-            plotter: PartialPlotter::new(layout, sample_rate_hz),
-            hop_seconds: hop_samples as f32 / sample_rate_hz as f32,
+            plotter: PartialPlotter::new(layout, plan.sample_rate_hz as u32),
+            monitor: PitchMonitor::new(plan),
+            wants_pitch: false,
+            wants_picture: false,
+            hop_seconds: plan.hop_seconds(),
             pitch_step: PitchStep::default(),
         }
     }
@@ -146,29 +150,39 @@ impl DisplayTap {
         self.link.is_watched()
     }
 
-    /// Whether `show_frame` would use the next frame.
-    pub fn wants_frame(&self) -> bool {
-        self.is_watched() && self.pictures.consumed()
-    }
-
-    /// `voice_slots` gives, for each voice of the frame, which of the eight voices or sixteen
-    /// notes it is. `envelope` gives the input's formant envelope, as an amplitude, at a
-    /// frequency in cycles per sample.
-    pub fn show_frame(
-        &mut self,
-        frame: &Frame,
-        voice_slots: &[usize],
-        envelope: impl Fn(f32) -> f32,
-    ) {
-        if self.wants_frame() {
-            let picture = self.pictures.input_buffer_mut();
-            self.plotter.draw(frame, voice_slots, envelope, picture);
-            self.pictures.publish();
+    /// Adds what an open editor shows to the needs of the next frame.
+    pub fn begin_frame(&mut self, needs: &mut Needs) {
+        self.wants_pitch = self.is_watched();
+        self.wants_picture = self.wants_pitch && self.pictures.consumed();
+        needs.envelope |= self.wants_picture;
+        if self.wants_pitch {
+            needs.fundamental = needs.fundamental.max(Need::ToShow);
+            needs.notes = needs.notes.max(Need::ToShow);
         }
     }
 
-    /// Call in every frame while an editor is open.
-    pub fn show_pitch(&mut self, reading: PitchReading) {
+    /// Call it once the frame is filled.
+    pub fn show_frame(
+        &mut self,
+        (analysis, effects, synthesiser): (&AnalysisFrame, &Effects, &Synthesiser),
+        frame: &Frame,
+        tuning: Tuning,
+    ) {
+        if self.wants_picture {
+            let envelope = |frequency| synthesiser.envelope_amplitude(frequency);
+            let picture = self.pictures.input_buffer_mut();
+            (self.plotter).draw(frame, synthesiser.sounding_slots(), envelope, picture);
+            self.pictures.publish();
+        }
+        if self.wants_pitch {
+            let mut reading = self.monitor.read(analysis, tuning);
+            synthesiser.add_to_reading(&mut reading);
+            reading.is_freeze_waiting = effects.is_freeze_waiting();
+            self.show_pitch(reading);
+        }
+    }
+
+    fn show_pitch(&mut self, reading: PitchReading) {
         self.pitch_step.seconds += self.hop_seconds;
         if self.pitch_step.seconds >= PITCH_STEP_SECONDS {
             let step = std::mem::take(&mut self.pitch_step);

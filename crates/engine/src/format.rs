@@ -7,7 +7,7 @@ pub const SAMPLE_RATES_HZ: RangeInclusive<u32> = 1_000..=768_000;
 /// The output's length over the input's.
 pub const STRETCHES: RangeInclusive<f64> = 0.125..=100.0;
 
-/// The audio that a [`Shifter`](super::Shifter) is made for.
+/// The audio that a [`Shifter`](crate::Shifter) is made for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct StreamFormat {
@@ -18,7 +18,7 @@ pub struct StreamFormat {
     pub max_block_samples: usize,
 }
 
-/// Why a [`Shifter`](super::Shifter) could not be made.
+/// Why a [`Shifter`](crate::Shifter) could not be made.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SetupError {

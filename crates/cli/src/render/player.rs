@@ -28,7 +28,7 @@ pub struct Player<'a> {
 
 impl<'a> Player<'a> {
     pub fn new(mut stretcher: Stretcher, take: &'a Take, performance: &'a Performance) -> Self {
-        (stretcher.shifter()).set_transport(performance.transport_at(0.0));
+        (stretcher.stream()).set_transport(performance.transport_at(0.0));
         Self {
             stretcher,
             take,
@@ -66,7 +66,7 @@ impl<'a> Player<'a> {
 
     /// How long sound can go on after its input, with the controls as they are; `None` for ever.
     pub fn tail_samples(&mut self) -> Option<usize> {
-        self.stretcher.shifter().tail_samples()
+        self.stretcher.stream().tail_samples()
     }
 
     /// What follows the end of the output.
@@ -102,7 +102,7 @@ impl<'a> Player<'a> {
         // A note whose end lies past the loop's would hang.
         for channel in (0..16).filter(|_| self.notes.is_some()) {
             for number in [SUSTAIN_PEDAL, ALL_NOTES_OFF] {
-                self.stretcher.shifter().play_note(NoteEvent::Controller {
+                self.stretcher.stream().play_note(NoteEvent::Controller {
                     channel,
                     number,
                     value: 0,
@@ -121,7 +121,7 @@ impl<'a> Player<'a> {
         if now == arrival % turn_samples {
             let seconds = arrival as f64 / f64::from(self.take.format.sample_rate_hz);
             let transport = self.performance.transport_at(seconds);
-            self.stretcher.shifter().set_transport(transport);
+            self.stretcher.stream().set_transport(transport);
         }
         Some(arrival % turn_samples)
             .filter(|&position| position > now)
@@ -152,7 +152,7 @@ impl<'a> Player<'a> {
             Control::PITCH,
             controls.get(Control::PITCH) + self.take.semitones,
         );
-        self.stretcher.shifter().set_controls(&controls);
+        self.stretcher.stream().set_controls(&controls);
         next_change
     }
 
@@ -166,7 +166,7 @@ impl<'a> Player<'a> {
             if position > now {
                 return position;
             }
-            self.stretcher.shifter().play_note(note.event);
+            self.stretcher.stream().play_note(note.event);
             notes.next();
         }
         u64::MAX

@@ -2,53 +2,53 @@
 
 use super::frame::AnalysisFrame;
 use super::framer::{FrameInput, Framer};
-use super::settings::AnalysisSettings;
-use super::sinusoids::SinusoidSynth;
+use super::needs::Needs;
+use super::regions::RegionFinder;
 use super::spectra::Spectra;
-use super::tracer::Tracer;
-use crate::input::ChannelHistory;
 use crate::plan::Plan;
 use rustfft::FftPlanner;
 
-pub struct Analyser<S> {
-    framer: Framer<S>,
+/// For each frame, `push` its input and call `begin_frame`, `transform` and `finish_frame` in that
+/// order. Only `new` allocates.
+pub struct Analyser {
+    framer: Framer,
     frame_input: FrameInput,
     spectra: Spectra,
-    tracer: Tracer,
+    regions: RegionFinder,
 }
 
-impl<S: SinusoidSynth> Analyser<S> {
+impl Analyser {
     pub fn new(plan: &Plan, channels: usize) -> Self {
         let mut planner = FftPlanner::new();
         let spectra = Spectra::new(&mut planner, plan, channels);
         Self {
             framer: Framer::new(&mut planner, plan, channels),
             frame_input: FrameInput::new(plan, channels),
-            tracer: Tracer::new(plan, &spectra, channels),
+            regions: RegionFinder::new(plan, &spectra, channels),
             spectra,
         }
     }
 
+    /// Forgets all input.
     pub fn reset(&mut self) {
         self.framer.reset();
-        self.tracer.reset();
+        self.regions.reset();
     }
 
-    /// Begins the frame at `centre`, which is `hop_samples` after the last. It reads the input
-    /// up to one look-ahead past the centre.
-    pub fn begin_frame(
-        &mut self,
-        input: &[ChannelHistory],
-        centre: i64,
-        hop_samples: usize,
-        settings: AnalysisSettings,
-    ) {
-        (self.framer).cut(input, centre, hop_samples, settings, &mut self.frame_input);
+    /// Appends finite samples to one channel of the input.
+    pub fn push(&mut self, channel: usize, samples: &[f32]) {
+        self.framer.push(channel, samples);
     }
 
-    /// Renews the forecast between two frames, to take that work off the next one.
-    pub fn forecast_early(&mut self, input: &[ChannelHistory]) {
-        self.framer.forecast_early(input);
+    /// The frame's centre lies one look-ahead before the end of the input, and at most two longest
+    /// windows after the last frame's.
+    pub fn begin_frame(&mut self, needs: Needs) {
+        self.framer.cut(needs, &mut self.frame_input);
+    }
+
+    /// Optional, between two frames: does part of the next one's work now.
+    pub fn forecast_early(&mut self) {
+        self.framer.forecast_early();
     }
 
     pub fn transform(&mut self) {
@@ -57,7 +57,14 @@ impl<S: SinusoidSynth> Analyser<S> {
 
     /// Replaces all that `analysis` holds.
     pub fn finish_frame(&mut self, analysis: &mut AnalysisFrame) {
-        self.tracer.trace(&self.spectra, analysis);
+        self.regions.find(&self.spectra, analysis);
+    }
+
+    /// The three steps at once.
+    pub fn analyse(&mut self, needs: Needs, analysis: &mut AnalysisFrame) {
+        self.begin_frame(needs);
+        self.transform();
+        self.finish_frame(analysis);
     }
 }
 

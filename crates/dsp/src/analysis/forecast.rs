@@ -4,7 +4,7 @@
 //! Steady partials continue as sinusoids. The residual is mirrored and faded out, so the join has
 //! no step. The forecast itself is never heard: it only sharpens the analysis filters.
 
-use super::sinusoids::{SinusoidSynth, Sinusoids, Span, fade_out};
+use super::sinusoids::{Sinusoids, Span, fade_out};
 use super::spectrum::InputSpectrum;
 use crate::input::ChannelHistory;
 use crate::plan::Plan;
@@ -13,17 +13,17 @@ use rustfft::FftPlanner;
 /// Steady partials change slowly, so one forecast serves this many frames.
 const LIFE_HOPS: usize = 3;
 
-pub struct Forecast<S> {
+pub struct Forecast {
     past: InputSpectrum,
     /// Their span begins one mirror before `made_at`.
-    sinusoids: Sinusoids<S>,
+    sinusoids: Sinusoids,
     /// The fade of the mirrored residual.
     mirror: Vec<f32>,
     life_samples: usize,
     made_at: i64,
 }
 
-impl<S: SinusoidSynth> Forecast<S> {
+impl Forecast {
     pub fn new(planner: &mut FftPlanner<f32>, plan: &Plan, channels: usize) -> Self {
         let window_samples = plan.longest_window_samples();
         let mirror_samples = (2 * plan.hop_samples).min(plan.look_ahead_samples / 2);

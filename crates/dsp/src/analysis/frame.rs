@@ -1,36 +1,14 @@
 //! What the analysis makes of one frame: bins, grouped into peak regions that each move as one.
 
-use super::settings::Pitch;
+use super::notes::Notes;
+use super::peak_region::{PeakRegion, PhaseLock};
+use super::pitch::Pitch;
 use super::short_term_power::ShortTermPower;
 use crate::plan::Plan;
 use rustfft::num_complex::Complex32;
 
-/// A Hann window's bins hold this share of a sinusoid's squared amplitude.
-pub const REGION_POWER_SHARE: f32 = 0.375;
 /// The most harmonics that have a `deviation_turns`.
 pub const MEASURED_HARMONICS: usize = 40;
-
-/// A run of bins around one spectral peak. Frequencies are in cycles per sample.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct PeakRegion {
-    /// The true frequency of the sound on it, which can lie a little outside it.
-    pub frequency: f32,
-    /// Where it begins. It ends where the next one begins, give or take a bin at a seam.
-    pub lower_edge: f32,
-    /// The squared amplitude of a sinusoid as strong, summed over the channels.
-    pub power: f32,
-    /// The region of the frame before that this one continues. Out of range if there is none.
-    pub past: u32,
-}
-
-/// Makes a region take its phase rotation from another region of the same frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PhaseLock {
-    pub region: u32,
-    pub leader: u32,
-    /// When the two should agree, from the frame's centre.
-    pub meet_samples: f32,
-}
 
 /// All that later stages know of the spectrum. The vectors are made at full capacity, so that
 /// filling them never allocates.
@@ -39,6 +17,8 @@ pub struct AnalysisFrame {
     pub channels: usize,
     /// The analysis hop: input samples since the frame before.
     pub hop_samples: usize,
+    /// The largest magnitude among the samples that it was made from, if `Needs::formants`.
+    pub input_peak: f32,
     /// The power in each bin of the main window, up to Nyquist. Effects leave it as analysed.
     pub main_power: Vec<f32>,
     /// The bins, as in a `Frame`.
@@ -48,13 +28,18 @@ pub struct AnalysisFrame {
     pub bin_phasors: Vec<Complex32>,
     /// From low to high, and then the breath copies.
     pub regions: Vec<PeakRegion>,
+    /// How far each region but the breath copies sounds, as a factor of amplitude.
+    pub gains: Vec<f32>,
     /// For each of the last regions, which are copies, the region that it repeats.
     pub breath_sources: Vec<u32>,
     /// Whether the sines-plus-noise model has added oscillators of its own.
     pub is_modelled: bool,
+    pub notes: Notes,
+    /// Of the leading voice; `None` for unpitched sound.
+    pub pitch: Option<Pitch>,
     /// The pitch of a voiced frame: one that a single fundamental explains.
     pub voiced: Option<Pitch>,
-    /// Taken in each voiced frame.
+    /// Taken in each voiced frame, if `Needs::formants`.
     pub short_term_power: ShortTermPower,
     /// Set once the regions have been regrouped so that region `k` is harmonic `k` of this frequency.
     pub fundamental: Option<f32>,
@@ -74,6 +59,10 @@ pub struct AnalysisFrame {
 impl AnalysisFrame {
     pub fn new(plan: &Plan, channels: usize, max_bins: usize) -> Self {
         Self {
+            input_peak: 0.0,
+            gains: Vec::with_capacity(max_bins),
+            notes: Notes::new(max_bins),
+            pitch: None,
             channels,
             hop_samples: plan.hop_samples,
             main_power: vec![0.0; plan.main_window_samples() / 2 + 1],
@@ -134,6 +123,11 @@ impl AnalysisFrame {
             (self.regions.iter()).all(|region| region.frequency.is_finite()
                 && (0.0..f32::INFINITY).contains(&region.power))
         );
+    }
+
+    /// The best measure of the leading voice's fundamental, in cycles per sample.
+    pub fn leading_frequency(&self) -> Option<f32> {
+        self.fundamental.or(self.pitch.map(|pitch| pitch.frequency))
     }
 
     /// The regions without the breath copies.

@@ -1,24 +1,28 @@
-//! The first step of the analysis: cuts a frame's samples from the input, and continues them where
-//! the input has not arrived or an onset must stay hidden.
+//! The first step of the analysis: keeps the input and tracks its fundamental. It cuts each frame's
+//! samples, and continues them where the input has not arrived or an onset must stay hidden.
 
 use super::downsampler::Downsampler;
+use super::f0::F0Tracker;
 use super::forecast::Forecast;
+use super::needs::{Need, Needs};
 use super::onsets::OnsetFinder;
+use super::pitch::Pitch;
 use super::repetition::Repetition;
 use super::segment::Segment;
-use super::settings::{AnalysisSettings, Pitch};
-use super::sinusoids::SinusoidSynth;
 use super::spectrum::InputSpectrum;
 use super::undecimated::UndecimatedCutter;
 use super::voicing::{self, Voicing};
-use crate::input::ChannelHistory;
+use crate::input::{ChannelHistory, input_history};
 use crate::plan::{Grouping, Plan};
 use rustfft::FftPlanner;
+use sinebank_math::peak;
 
 /// What is known of a frame before its spectra are.
 #[derive(Clone, Copy, Default)]
 pub struct FrameHeader {
-    pub settings: AnalysisSettings,
+    pub needs: Needs,
+    pub pitch: Option<Pitch>,
+    pub input_peak: f32,
     /// Input samples from the last frame's centre to this one's.
     pub hop_samples: usize,
     pub onset_age_samples: Option<usize>,
@@ -47,19 +51,28 @@ impl FrameInput {
     }
 }
 
-pub struct Framer<S> {
+pub struct Framer {
     plan: Plan,
+    input: Vec<ChannelHistory>,
+    /// Of the last frame.
+    centre: Option<i64>,
+    tracker: F0Tracker,
+    tracker_need: Need,
     onsets: Option<OnsetFinder>,
     high_rate: Option<(Downsampler, UndecimatedCutter)>,
-    cutter: SegmentCutter<S>,
+    cutter: SegmentCutter,
     /// Where the last frame's look-ahead ended, unless it was silent or hid an onset.
     open_horizon: Option<i64>,
 }
 
-impl<S: SinusoidSynth> Framer<S> {
+impl Framer {
     pub fn new(planner: &mut FftPlanner<f32>, plan: &Plan, channels: usize) -> Self {
         Self {
             plan: plan.clone(),
+            input: input_history(plan, channels),
+            centre: None,
+            tracker: F0Tracker::new(plan, channels),
+            tracker_need: Need::No,
             onsets: (plan.grouping == Grouping::PeakRegions).then(|| OnsetFinder::new(plan)),
             high_rate: (plan.decimation > 1).then(|| {
                 (
@@ -73,6 +86,9 @@ impl<S: SinusoidSynth> Framer<S> {
     }
 
     pub fn reset(&mut self) {
+        self.input.iter_mut().for_each(ChannelHistory::reset);
+        (self.centre, self.tracker_need) = (None, Need::No);
+        self.tracker.stop();
         self.onsets.iter_mut().for_each(OnsetFinder::reset);
         if let Some((downsampler, _)) = &mut self.high_rate {
             downsampler.reset();
@@ -81,31 +97,40 @@ impl<S: SinusoidSynth> Framer<S> {
         self.open_horizon = None;
     }
 
-    /// Cuts the frame at `centre`, which is `hop_samples` after the last. It reads the input up to one
-    /// look-ahead past the centre.
-    pub fn cut(
-        &mut self,
-        input: &[ChannelHistory],
-        centre: i64,
-        hop_samples: usize,
-        settings: AnalysisSettings,
-        frame: &mut FrameInput,
-    ) {
-        let now = centre + self.plan.look_ahead_samples as i64;
+    pub fn push(&mut self, channel: usize, samples: &[f32]) {
+        self.input[channel].push(samples);
+    }
+
+    /// Cuts the frame whose look-ahead ends with the input.
+    pub fn cut(&mut self, needs: Needs, frame: &mut FrameInput) {
+        let (input, now) = (&self.input[..], self.input[0].now());
+        let centre = now - self.plan.look_ahead_samples as i64;
         let earliest = centre - self.plan.longest_window_samples() as i64 / 2;
+        if self.tracker_need.restarts_for(needs.fundamental) {
+            self.tracker.stop();
+        }
+        if needs.fundamental != Need::No {
+            self.tracker.update(input, centre);
+        }
+        let last_centre = self.centre.replace(centre);
+        let measured = input.iter().filter(|_| needs.formants);
+        let peaks = measured.map(|it| peak(it.slice(earliest, (now - earliest) as usize)));
         let mut header = FrameHeader {
-            settings,
-            hop_samples,
+            needs,
+            pitch: self.tracker.pitch(),
+            input_peak: peaks.fold(0.0, f32::max),
+            hop_samples: last_centre.map_or(self.plan.hop_samples, |it| (centre - it) as usize),
             is_silent: (input.iter()).all(|history| history.is_silent_since(earliest)),
             ..FrameHeader::default()
         };
+        debug_assert!(header.hop_samples <= 2 * self.plan.longest_window_samples());
         // Where the input gives way to the forecast: at the next onset, or where it ends.
         let mut horizon = now;
         if let Some(onsets) = &mut self.onsets {
             onsets.scan(input, now);
             header.onset_age_samples =
                 (onsets.take_passed(centre)).map(|at| (centre - at) as usize);
-            horizon = onsets.next().filter(|_| !settings.is_exact).unwrap_or(now);
+            horizon = onsets.next().filter(|_| !needs.is_exact).unwrap_or(now);
         }
         if let Some((downsampler, _)) = &mut self.high_rate {
             downsampler.read(input, now);
@@ -121,7 +146,7 @@ impl<S: SinusoidSynth> Framer<S> {
             let decimated = decimated_header(header, self.plan.decimation);
             header.is_voiced =
                 (self.cutter).cut(&downsampler.output, times, decimated, &mut frame.segment);
-            let continuation = settings.is_exact.then_some(&frame.segment);
+            let continuation = needs.is_exact.then_some(&frame.segment);
             cutter.cut(input, centre, horizon, continuation, undecimated);
         } else {
             header.is_voiced =
@@ -131,11 +156,11 @@ impl<S: SinusoidSynth> Framer<S> {
     }
 
     /// Renews the forecast between two frames, if the next would have to.
-    pub fn forecast_early(&mut self, input: &[ChannelHistory]) {
+    pub fn forecast_early(&mut self) {
         let Some(horizon) = self.open_horizon else {
             return;
         };
-        let next_horizon = horizon + self.plan.hop_samples as i64;
+        let (input, next_horizon) = (&self.input, horizon + self.plan.hop_samples as i64);
         if let Some((downsampler, _)) = &mut self.high_rate {
             downsampler.read(input, input[0].now());
             (self.cutter).forecast_early(&downsampler.output, downsampler.horizon(next_horizon));
@@ -147,15 +172,15 @@ impl<S: SinusoidSynth> Framer<S> {
 
 fn decimated_header(mut header: FrameHeader, decimation: usize) -> FrameHeader {
     header.onset_age_samples = header.onset_age_samples.map(|age| age / decimation);
-    if let Some(pitch) = &mut header.settings.pitch {
+    if let Some(pitch) = &mut header.pitch {
         pitch.frequency *= decimation as f32;
     }
     header
 }
 
 /// Works at the decimated rate throughout.
-struct SegmentCutter<S> {
-    forecast: Forecast<S>,
+struct SegmentCutter {
+    forecast: Forecast,
     repetition: Repetition,
     /// With a short look-ahead, the latest input is judged: a forecast makes any sound look voiced.
     latest_voicing: Option<(Voicing, InputSpectrum)>,
@@ -164,7 +189,7 @@ struct SegmentCutter<S> {
     uses_forecast: bool,
 }
 
-impl<S: SinusoidSynth> SegmentCutter<S> {
+impl SegmentCutter {
     fn new(planner: &mut FftPlanner<f32>, plan: Plan, channels: usize) -> Self {
         let main_samples = plan.main_window_samples();
         let lag_samples = (main_samples / 2).saturating_sub(plan.look_ahead_samples);
@@ -206,7 +231,8 @@ impl<S: SinusoidSynth> SegmentCutter<S> {
 
         let voiced = self.latest_voicing.as_mut().and_then(|(voicing, latest)| {
             voicing.decide(
-                header.settings,
+                header.needs.grouping,
+                header.pitch,
                 || latest.transform(input, horizon),
                 header.onset_age_samples,
             )

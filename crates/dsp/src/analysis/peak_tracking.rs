@@ -5,7 +5,8 @@
 //! as in phase gradient heap integration.
 
 use super::band_choice::Band;
-use super::frame::{AnalysisFrame, PeakRegion, PhaseLock, REGION_POWER_SHARE};
+use super::frame::AnalysisFrame;
+use super::peak_region::{PeakRegion, PhaseLock, REGION_POWER_SHARE};
 use super::seams::Seams;
 use super::spectrum::{MAX_OFFSET_BINS, Spectrum, TINY_POWER};
 use crate::plan::Plan;
@@ -84,7 +85,7 @@ impl PeakTracker {
     }
 
     /// Fills `analysis`, which holds only its onset so far.
-    pub fn trace(&mut self, spectra: &[Spectrum], bands: &[Band], analysis: &mut AnalysisFrame) {
+    pub fn track(&mut self, spectra: &[Spectrum], bands: &[Band], analysis: &mut AnalysisFrame) {
         self.find_regions(spectra, bands, analysis);
         self.lock_neighbours(spectra, analysis);
         self.gather_bins(spectra, bands, analysis);

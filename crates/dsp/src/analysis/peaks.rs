@@ -1,6 +1,7 @@
 //! The frame's spectral peaks, each with a tonality from its height over the local spectral floor.
 
-use super::frame::{AnalysisFrame, PeakRegion};
+use super::frame::AnalysisFrame;
+use super::peak_region::PeakRegion;
 use crate::plan::{Grouping, Plan};
 use std::ops::Range;
 

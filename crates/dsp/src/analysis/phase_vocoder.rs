@@ -1,7 +1,8 @@
 //! Classic's analysis, the plain phase vocoder: each bin is a region of its own, with a frequency
 //! from its phase advance.
 
-use super::frame::{AnalysisFrame, PeakRegion, PhaseLock, REGION_POWER_SHARE};
+use super::frame::AnalysisFrame;
+use super::peak_region::{PeakRegion, PhaseLock, REGION_POWER_SHARE};
 use super::spectrum::{Spectrum, find_peaks};
 use crate::plan::Plan;
 use multiversion::multiversion;
@@ -35,7 +36,7 @@ impl PhaseVocoder {
         self.past_phasors.fill(Complex32::ZERO);
     }
 
-    pub fn trace(&mut self, spectrum: &Spectrum, analysis: &mut AnalysisFrame) {
+    pub fn analyse(&mut self, spectrum: &Spectrum, analysis: &mut AnalysisFrame) {
         let (bins, channels, width) = (
             spectrum.power.len(),
             analysis.channels,

@@ -3,13 +3,13 @@
 //! The windows that resolve the harmonics best are too long to follow a formant in speech. Gains
 //! taken from them would leave part of its movement at the place that the shift took it to.
 
-use super::frame::{PeakRegion, REGION_POWER_SHARE};
-use super::settings::Pitch;
+use super::peak_region::{PeakRegion, REGION_POWER_SHARE};
+use super::pitch::Pitch;
 use super::spectrum::Spectrum;
 use crate::plan::Plan;
 
 /// With fewer, a window's power ripples with each pulse and leaks into the next harmonic.
-const LEAST_PERIODS: f32 = 3.0;
+const RIPPLE_FREE_PERIODS: f32 = 3.0;
 
 /// The power spectrum of a voiced frame in the shortest window that parts its harmonics.
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ impl ShortTermPower {
     /// `spectra` are the main window's and then the shorter ones.
     pub(super) fn take(&mut self, spectra: &[Spectrum], pitch: Pitch) {
         let is_long_enough =
-            |it: &&Spectrum| it.window_samples() as f32 * pitch.frequency >= LEAST_PERIODS;
+            |it: &&Spectrum| it.window_samples() as f32 * pitch.frequency >= RIPPLE_FREE_PERIODS;
         self.power.clear();
         if let Some(spectrum) = spectra.iter().rfind(is_long_enough) {
             self.power.extend_from_slice(&spectrum.power);

@@ -2,6 +2,7 @@
 
 use super::spectrum::{Spectrum, find_peaks};
 use rustfft::num_complex::Complex32;
+use sinebank_bank::{CpuEngine, Frame, FrameLayout, FrameVoice, NyquistFade};
 use sinebank_math::{rotor, wrap_turns};
 use std::f32::consts::{FRAC_PI_2, PI};
 
@@ -20,33 +21,17 @@ pub struct Span {
     pub fade_samples: usize,
 }
 
-pub struct SynthShape {
-    pub channels: usize,
-    /// The gain at each sample of the span.
-    pub gains: Vec<f32>,
-    pub max_sinusoids: usize,
-}
-
-/// Additive synthesis, which the analysis is given so that it need not know an oscillator bank.
-pub trait SinusoidSynth {
-    fn new(shape: SynthShape) -> Self;
-    fn clear(&mut self);
-    /// `frequency` is in cycles per sample, and there is a phasor for each channel, at the middle
-    /// of the span.
-    fn add(&mut self, frequency: f32, phasors: impl Iterator<Item = Complex32>);
-    /// Fills `samples` with one span for each channel in turn.
-    fn render(&mut self, samples: &mut [f32]);
-}
-
-pub struct Sinusoids<S> {
+pub struct Sinusoids {
     peaks: Vec<u32>,
-    synth: S,
+    /// One layer, with one region that one voice plays unshifted.
+    frame: Frame,
+    bank: CpuEngine,
     /// One span for each channel in turn.
     samples: Vec<f32>,
     span: Span,
 }
 
-impl<S: SinusoidSynth> Sinusoids<S> {
+impl Sinusoids {
     pub fn new(window: &Spectrum, channels: usize, span: Span) -> Self {
         let fade = (0..span.samples).map(|n| {
             fade_out(
@@ -54,13 +39,19 @@ impl<S: SinusoidSynth> Sinusoids<S> {
                 span.fade_samples,
             )
         });
+        let layout = FrameLayout {
+            channels,
+            span_samples: span.samples,
+            window_compensation: vec![fade.collect()],
+            max_bins: window.power.len(),
+            max_regions: 1,
+            max_voices: 1,
+            max_copies: 0,
+        };
         Self {
             peaks: Vec::with_capacity(window.power.len()),
-            synth: S::new(SynthShape {
-                channels,
-                gains: fade.collect(),
-                max_sinusoids: window.power.len(),
-            }),
+            frame: Frame::new(&layout),
+            bank: CpuEngine::new(&layout),
             samples: vec![0.0; channels * span.samples],
             span,
         }
@@ -74,7 +65,8 @@ impl<S: SinusoidSynth> Sinusoids<S> {
         let channels = self.samples.len() / self.span.samples;
         let to_middle_samples =
             (window.window_samples() + self.span.samples) / 2 - self.span.lead_samples;
-        self.synth.clear();
+        let frame = &mut self.frame;
+        frame.clear();
         find_peaks(&window.power, &mut self.peaks);
         for peak in self.peaks.iter().map(|&peak| peak as usize) {
             let offset = window.offset_bins(peak);
@@ -95,9 +87,19 @@ impl<S: SinusoidSynth> Sinusoids<S> {
             let gain = steadiness * growth.min(1.0) / hann_lobe(offset);
             let change = rotor(wrap_turns(frequency * to_middle_samples as f32)) * gain;
             let phasors = (0..channels).map(|channel| window.phasor(channel, peak) * change);
-            self.synth.add(frequency, phasors);
+            frame.bin_frequency.push(frequency);
+            frame.bin_region.push(0);
+            frame.bin_phasors.extend(phasors);
         }
-        self.synth.render(&mut self.samples);
+        frame.layer_ends.push(frame.bin_frequency.len() as u32);
+        frame.region_count = 1;
+        frame.region_shift.push(0.0);
+        frame.region_rotor.push(Complex32::ONE);
+        frame.voices.push(FrameVoice {
+            channel_gains: [1.0; 2],
+            nyquist_fade: NyquistFade::OPEN,
+        });
+        self.bank.render(frame, &mut self.samples);
     }
 }
 

@@ -86,7 +86,7 @@ impl Spectra {
             spectrum.transform(&frame.segment, &mut self.scratch);
         }
         if let Some((undecimated, segment)) = self.undecimated.zip(frame.undecimated.as_ref()) {
-            let wanted = match frame.header.settings.is_exact {
+            let wanted = match frame.header.needs.is_exact {
                 true => undecimated.exact,
                 false => undecimated.ultrasonic,
             };

@@ -3,14 +3,15 @@
 //! A waveform that repeats is not enough. A chord repeats at its root, and a mix at its bass note,
 //! so the spectrum is searched for foreign partials: those that lie off the harmonics.
 
+use super::needs::{HarmonicGrouping, Material};
 use super::peaks::SpectralFloor;
-use super::settings::{AnalysisSettings, HarmonicGrouping, Material, Pitch};
+use super::pitch::Pitch;
 use super::spectrum::{Spectrum, find_peaks};
 use crate::plan::Plan;
 use std::collections::VecDeque;
 
 /// A window must hold this many periods to part the harmonics.
-pub const LEAST_PERIODS: f32 = 4.0;
+pub const RESOLVING_PERIODS: f32 = 4.0;
 /// Partials are checked up to here.
 pub const TOP_HZ: f32 = 4000.0;
 /// How far a harmonic of a steady note may lie from its place: 2 Hz and 5 cents.
@@ -132,22 +133,23 @@ impl Voicing {
         self.pitches.iter_mut().for_each(|pitch| *pitch = None);
     }
 
-    /// `confirm` where the settings ask for it, and otherwise what they say.
+    /// Moves on one frame, and returns `pitch` if the frame is voiced.
     pub fn decide<'a>(
         &mut self,
-        settings: AnalysisSettings,
+        grouping: HarmonicGrouping,
+        pitch: Option<Pitch>,
         spectrum: impl FnOnce() -> &'a Spectrum,
         onset_age_samples: Option<usize>,
     ) -> Option<Pitch> {
-        if let HarmonicGrouping::IfConfirmed(material) = settings.grouping {
+        if let HarmonicGrouping::IfConfirmed(material) = grouping {
             let limits = match material {
                 Material::Any => FOR_ANY,
                 Material::Voice => FOR_A_VOICE,
             };
-            return self.confirm(settings.pitch, limits, spectrum, onset_age_samples);
+            return self.confirm(pitch, limits, spectrum, onset_age_samples);
         }
         self.reset();
-        (settings.pitch).filter(|_| settings.grouping == HarmonicGrouping::Always)
+        pitch.filter(|_| grouping == HarmonicGrouping::Always)
     }
 
     /// Moves on one frame. Returns `pitch` if the spectrum, of the main window's length, bears it out.
@@ -171,7 +173,7 @@ impl Voicing {
         } else {
             TO_BEGIN
         };
-        let lowest = LEAST_PERIODS / self.plan.main_window_samples() as f32;
+        let lowest = RESOLVING_PERIODS / self.plan.main_window_samples() as f32;
         let highest = (self.plan).cycles_per_sample(limits.headroom_ratio * material.highest_hz);
         let pitch = pitch.filter(|pitch| (lowest..highest).contains(&pitch.frequency));
         if let Some((now, then)) = pitch.zip(self.pitches[0]) {

@@ -1,18 +1,15 @@
-//! Spectral effects: the stages that rewrite an `AnalysisFrame`, or weigh its regions, ahead of the
-//! voices.
+//! The stages that rewrite an `AnalysisFrame` for all voices alike.
 
-mod breath;
-mod frequency_shift;
+mod chain;
+mod harmonics;
 mod medians;
 mod model;
+mod phase_advance;
 mod selection;
 mod separation;
 
-pub(crate) use breath::BreathCopy;
-pub(crate) use frequency_shift::fade_at_zero_hz;
+pub use chain::{EffectSettings, Effects};
+pub(crate) use model::Noise;
 pub use model::{FrozenLink, FrozenSpectrum, ModelSettings};
-pub(crate) use model::{Noise, SinesPlusNoise};
-pub(crate) use selection::Selection;
 pub use selection::SelectionSettings;
-pub(crate) use separation::Separation;
 pub use separation::SeparationSettings;

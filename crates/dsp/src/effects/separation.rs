@@ -14,13 +14,6 @@ pub struct SeparationSettings {
     pub percussion_gain: f32,
 }
 
-impl SeparationSettings {
-    /// The most that it can raise a sound by.
-    pub(crate) fn most_gain(self) -> f32 {
-        self.tone_gain.max(self.percussion_gain).max(1.0)
-    }
-}
-
 /// Between the frames that are kept.
 const ROW_SECONDS: f32 = 0.043;
 const FREQUENCY_BINS: usize = 17;
@@ -83,6 +76,7 @@ impl Separation {
         // The first frame follows silence, so it needs no smoothing.
         let is_first_frame = !std::mem::replace(&mut self.has_started, true);
         let goals = [settings.tone_gain, settings.percussion_gain];
+        analysis.input_peak *= goals.into_iter().fold(1.0, f32::max);
         for (level, goal) in self.levels.iter_mut().zip(goals) {
             *level += self.level_coefficient * (goal - *level);
             if is_first_frame || (goal - *level).abs() < 1e-5 {

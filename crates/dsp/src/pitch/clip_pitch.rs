@@ -1,6 +1,6 @@
 //! The one pitch of a whole recording, such as a sampled note.
 
-use super::f0::F0Tracker;
+use crate::analysis::F0Tracker;
 use crate::input::{ChannelHistory, input_history};
 use crate::plan::{Mode, Plan};
 

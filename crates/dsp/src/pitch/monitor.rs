@@ -1,12 +1,8 @@
-//! What an editor shows of the pitch. It has an analysis of its own, so that watching changes
-//! nothing that is heard.
+//! What an editor shows of the pitch.
 
-use super::analysis::PitchAnalysis;
-use super::chord::MAX_CHORD_NOTES;
 use super::key::{Key, KeyFinder};
 use super::scale::Tuning;
-use crate::analysis::{AnalysisFrame, PeakList};
-use crate::input::ChannelHistory;
+use crate::analysis::{AnalysisFrame, MAX_CHORD_NOTES};
 use crate::midi::MAX_NOTES;
 use crate::plan::Plan;
 
@@ -34,53 +30,29 @@ pub struct VoicePitch {
 }
 
 pub struct PitchMonitor {
-    pitch: PitchAnalysis,
-    peaks: PeakList,
     key_finder: KeyFinder,
     sample_rate_hz: f32,
 }
 
 impl PitchMonitor {
-    pub fn new(plan: &Plan, channels: usize, max_regions: usize) -> Self {
+    pub fn new(plan: &Plan) -> Self {
         Self {
-            pitch: PitchAnalysis::new(plan, channels, max_regions),
-            peaks: PeakList::new(plan),
             key_finder: KeyFinder::new(plan),
             sample_rate_hz: plan.sample_rate_hz,
         }
     }
 
-    /// Keeps the key, since hosts reset whenever playback starts.
-    pub fn reset(&mut self) {
-        self.pitch.reset();
-    }
-
     /// Moves on one frame, and reads the input's side: `sung`, `centre`, `chord` and `key`.
-    pub fn read(
-        &mut self,
-        input: &[ChannelHistory],
-        centre: i64,
-        analysis: &AnalysisFrame,
-        tuning: Tuning,
-    ) -> PitchReading {
-        self.pitch.track_fundamental(input, centre);
-        if let Some(fundamental) = analysis.fundamental {
-            self.pitch.take_solo_note(fundamental, &analysis.regions);
-        } else {
-            self.peaks.update(analysis);
-            self.pitch
-                .find_notes_in_peaks(&self.peaks.list, &analysis.regions);
-        }
-
+    pub fn read(&mut self, analysis: &AnalysisFrame, tuning: Tuning) -> PitchReading {
         let pitch_of = |frequency: f32| tuning.pitch_of(frequency * self.sample_rate_hz);
-        let (chord, mut reading) = (&self.pitch.chord, PitchReading::default());
-        for (slot, note) in chord.notes().filter(|(_, note)| note.is_settled()) {
+        let (chord, mut reading) = (&analysis.notes, PitchReading::default());
+        for (slot, note) in chord.iter().filter(|(_, note)| note.is_settled()) {
             reading.chord[slot] = Some(pitch_of(note.series.frequency));
             self.key_finder.add(pitch_of(note.centre));
         }
         if let Some((_, note)) = chord
             .loudest()
-            .filter(|(_, note)| note.is_settled() || self.pitch.fundamental.is_some())
+            .filter(|(_, note)| note.is_settled() || analysis.pitch.is_some())
             .filter(|(_, note)| !note.is_missing())
         {
             (reading.sung, reading.centre) = (

@@ -6,8 +6,8 @@ mod noise;
 mod onsets;
 mod rotation;
 mod seam;
+mod stage;
 
-pub(crate) use noise::NoiseRenewal;
 pub use onsets::OnsetScanner;
-pub(crate) use rotation::StretchRotation;
 pub use seam::morph;
+pub(crate) use stage::Stretch;

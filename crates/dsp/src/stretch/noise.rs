@@ -5,7 +5,7 @@
 
 use super::glide::Glide;
 use super::rotation::write_rotors;
-use crate::analysis::{AnalysisFrame, Pitch, REGION_POWER_SHARE, SpectralFloor};
+use crate::analysis::{AnalysisFrame, REGION_POWER_SHARE, SpectralFloor};
 use crate::effects::Noise;
 use crate::plan::Plan;
 use rustfft::num_complex::Complex32;
@@ -72,7 +72,7 @@ impl NoiseRenewal {
         }
     }
 
-    pub fn apply(&mut self, analysis: &mut AnalysisFrame, pitch: Option<Pitch>) {
+    pub fn apply(&mut self, analysis: &mut AnalysisFrame) {
         let stretch = self.plan.hop_samples as f32 / analysis.hop_samples as f32;
         let most = self.amount + self.plan.hop_seconds() / RISE_SECONDS;
         self.amount = ramp(stretch, &STRETCHES).min(most);
@@ -86,7 +86,7 @@ impl NoiseRenewal {
                 self.unmeasured_samples = Some(samples);
             }
             _ => {
-                let movement = self.glide.update(pitch, &analysis.main_power);
+                let movement = self.glide.update(analysis.pitch, &analysis.main_power);
                 self.measure(analysis, movement);
             }
         }

@@ -1,7 +1,5 @@
 //! The phase vocoder's step, with identity phase locking: each peak region gains the phase that its
 //! partial would have in the time by which the synthesis hop outlasts the analysis hop.
-//!
-//! It is applied to the bins, so every later stage sees frames as if nothing were stretched.
 
 use super::harmonic_lock::HarmonicLock;
 use crate::analysis::{AnalysisFrame, PeakRegion};

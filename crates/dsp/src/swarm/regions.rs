@@ -1,6 +1,7 @@
 //! What every copy needs to know of each region: its phase's ancestry, its level and its age.
 
-use crate::analysis::{AnalysisFrame, Envelope};
+use crate::analysis::AnalysisFrame;
+use crate::formants::Envelope;
 use crate::plan::Plan;
 use sinebank_bank::{ENVELOPE_POINTS, Expansion, NO_PAST, PhaseLink};
 

@@ -1,7 +1,8 @@
 //! What the swarm is asked for.
 
+use crate::formants::FormantSettings;
 use crate::plan::Plan;
-use crate::voices::{FormantSettings, MAX_VOICES, VOICE_COUNT};
+use crate::voices::{MAX_VOICES, VOICE_COUNT};
 use sinebank_bank::{MAX_BUSES, MAX_COPIES};
 use sinebank_kernel::KNOBS;
 

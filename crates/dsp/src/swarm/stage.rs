@@ -6,7 +6,8 @@ use super::kernel_fade::KernelFade;
 use super::regions::{ENVELOPE_GRID, SwarmRegions, sample_envelope};
 use super::settings::SwarmSettings;
 use super::shapes::CopyShapes;
-use crate::analysis::{AnalysisFrame, Envelope};
+use crate::analysis::AnalysisFrame;
+use crate::formants::Envelope;
 use crate::plan::Plan;
 use crate::voices::MAX_VOICES;
 use sinebank_bank::{
@@ -30,8 +31,6 @@ pub struct SwarmInput<'a> {
     pub envelope: &'a Envelope,
     /// For each of the frame's voices.
     pub slots: &'a [usize],
-    /// Cycles per sample.
-    pub fundamental: Option<f32>,
 }
 
 pub struct SwarmStage {
@@ -78,10 +77,6 @@ impl SwarmStage {
             past_size: [0; 2],
             places: vec![[0; KERNELS_AT_ONCE]; MAX_VOICES * max_copies],
         }
-    }
-
-    pub fn max_copies(&self) -> usize {
-        self.max_copies
     }
 
     pub fn reset(&mut self) {
@@ -161,7 +156,7 @@ impl SwarmStage {
             copies: settings.copies.min(self.max_copies / input.slots.len()) as u32,
             sample_rate_hz: self.sample_rate_hz,
             sample_seconds: self.sample_rate_hz.recip(),
-            fundamental_hz: input.fundamental.unwrap_or(0.0) * self.sample_rate_hz,
+            fundamental_hz: input.analysis.leading_frequency().unwrap_or(0.0) * self.sample_rate_hz,
             seconds: settings.seconds,
             beats: settings.beats,
             knobs: settings.knobs,

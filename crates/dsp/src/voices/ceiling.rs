@@ -12,9 +12,8 @@ const MODEL_CREST: f32 = 3.0;
 /// Copies that beat have higher peaks than one voice, whatever the formants do.
 const SWARM_CREST: f32 = 2.0;
 
-/// `input_peak` is of the samples that the frame was analysed from.
-pub fn ceiling(input_peak: f32, analysis: &AnalysisFrame, frame: &Frame) -> f32 {
-    let mut amplitude = MOST_PEAK_GAIN * input_peak;
+pub fn ceiling(analysis: &AnalysisFrame, frame: &Frame) -> f32 {
+    let mut amplitude = MOST_PEAK_GAIN * analysis.input_peak;
     if analysis.is_modelled {
         let power: f32 = analysis.regions.iter().map(|region| region.power).sum();
         amplitude = amplitude.max(MODEL_CREST * power.sqrt());

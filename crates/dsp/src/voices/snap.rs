@@ -1,8 +1,9 @@
 //! Pitch correction and diatonic harmony: moves each note of the input to the scale, in each voice
 //! on its own. The target is chosen from the note's centre, so that vibrato cannot flip it.
 
-use super::target::VoiceTarget;
-use crate::pitch::{Chord, ChordNote, MAX_CHORD_NOTES, NO_NOTE, Scale, Tuning};
+use super::target::{SnapSettings, VoiceTarget};
+use crate::analysis::{MAX_CHORD_NOTES, NO_NOTE, Note, Notes};
+use crate::pitch::Tuning;
 use crate::plan::Plan;
 use std::ops::Range;
 
@@ -17,24 +18,16 @@ const OUTSIDE_SEMITONES: Range<f32> = 0.6..0.9;
 /// Over these speeds, vibrato and bends go from being corrected to being left alone.
 const VIBRATO_PASSES_MS: Range<f32> = 50.0..300.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct SnapSettings {
-    pub scale: Scale,
-    /// The share of the way to the scale, 0 to 1.
-    pub strength: f32,
-    pub speed_ms: f32,
-}
-
 #[derive(Clone, Copy)]
 struct SungNote<'a> {
-    note: &'a ChordNote,
+    note: &'a Note,
     pitch: f32,
     centre: f32,
 }
 
 /// What all voices snap by in a frame.
 pub struct Snap<'a> {
-    pub chord: &'a Chord,
+    pub chord: &'a Notes,
     /// For each of the chord's slots.
     notes: [Option<SungNote<'a>>; MAX_CHORD_NOTES],
     settings: SnapSettings,
@@ -43,10 +36,10 @@ pub struct Snap<'a> {
 }
 
 impl<'a> Snap<'a> {
-    pub fn new(chord: &'a Chord, settings: SnapSettings, tuning: Tuning, plan: &Plan) -> Self {
+    pub fn new(chord: &'a Notes, settings: SnapSettings, tuning: Tuning, plan: &Plan) -> Self {
         let pitch_of = |frequency: f32| tuning.pitch_of(frequency * plan.sample_rate_hz);
         let mut notes = [None; MAX_CHORD_NOTES];
-        for (slot, note) in chord.notes() {
+        for (slot, note) in chord.iter() {
             notes[slot] = Some(SungNote {
                 note,
                 pitch: pitch_of(note.series.frequency),

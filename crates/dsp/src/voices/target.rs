@@ -1,8 +1,8 @@
 //! What each voice should play in a frame, from the voices' settings or from MIDI notes.
 
-use super::snap::SnapSettings;
+use crate::formants::FormantSettings;
 use crate::midi::{MAX_NOTES, SoundingNote};
-use crate::pitch::Tuning;
+use crate::pitch::{Scale, Tuning};
 use sinebank_math::wrap_turns;
 
 pub const VOICE_COUNT: usize = 8;
@@ -26,6 +26,14 @@ pub struct VoiceSettings {
     pub degree: i32,
     /// Its share of the snap, 0 to 1.
     pub snap_share: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SnapSettings {
+    pub scale: Scale,
+    /// The share of the way to the scale, 0 to 1.
+    pub strength: f32,
+    pub speed_ms: f32,
 }
 
 /// What sets the voices' pitches.
@@ -68,6 +76,16 @@ pub struct VoiceTarget {
     pub is_note: bool,
     /// The pitch that its interval leads to, in absolute mode.
     pub absolute_pitch: Option<f32>,
+}
+
+impl VoiceTarget {
+    /// The formant settings of all voices, with this one's own shift added.
+    pub fn formants(&self, shared: FormantSettings) -> FormantSettings {
+        FormantSettings {
+            shift_semitones: shared.shift_semitones + self.formant_shift_semitones,
+            ..shared
+        }
+    }
 }
 
 /// One for each slot of the voice bank; `None` where it is silent.

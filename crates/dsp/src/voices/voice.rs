@@ -1,11 +1,10 @@
 //! One voice: gives each region a shift, a gain and a phase, and keeps changes smooth.
 
-use super::formants::{FormantFilter, FormantSettings, Warp};
 use super::pulse::{PulseLock, ShiftedHarmonics};
 use super::rotation::Rotation;
 use super::snap::{Corrections, Snap};
-use super::sounding_regions::FormantInput;
 use super::target::VoiceTarget;
+use crate::formants::{FormantFilter, FormantInput, FormantSettings, Warp};
 use crate::pitch::VoicePitch;
 use crate::plan::Plan;
 use sinebank_bank::{Frame, FrameVoice, NyquistFade};
@@ -25,8 +24,6 @@ const STAGGER_TURNS_PER_SECOND: f32 = 2.0;
 pub struct FrameContext<'a> {
     pub input: FormantInput<'a>,
     pub formants: FormantSettings,
-    /// For each region but the breath copies.
-    pub gains: &'a [f32],
     /// `shift-hz`, in cycles per sample.
     pub offset: f32,
     pub snap: Option<Snap<'a>>,
@@ -109,12 +106,8 @@ impl Voice {
         }
     }
 
-    /// The formant settings of all voices, with this one's own shift added.
-    pub fn formant_settings(&self, shared: FormantSettings) -> FormantSettings {
-        FormantSettings {
-            shift_semitones: shared.shift_semitones + self.target.formant_shift_semitones,
-            ..shared
-        }
+    pub fn sounding_target(&self) -> Option<VoiceTarget> {
+        self.is_sounding().then_some(self.target)
     }
 
     /// Where it took a sung pitch in the last frame.
@@ -148,10 +141,10 @@ impl Voice {
             .resize(start + analysis.regions.len(), 0.0);
         let shifts = &mut frame.region_shift[start..];
         region_gains.clear();
-        region_gains.extend_from_slice(context.gains);
+        region_gains.extend_from_slice(&analysis.gains);
         region_gains.resize(analysis.regions.len(), 0.0);
 
-        match Warp::new(self.formant_settings(context.formants), self.semitones) {
+        match Warp::new(self.target.formants(context.formants), self.semitones) {
             Some(warp) => filter.apply(context.input, warp, shifts, region_gains),
             None => filter.phase.set_flat(own_regions.len()),
         }

@@ -1,16 +1,15 @@
 //! Plays one analysed frame in every voice.
 
-use super::formants::{FormantFilter, FormantSettings};
-use super::snap::{Snap, SnapSettings};
-use super::sounding_regions::FormantInput;
+use super::snap::Snap;
 use super::target::{
-    HarmonySettings, TargetSource, Targets, VoiceTarget, make_absolute, note_targets,
+    HarmonySettings, SnapSettings, TargetSource, Targets, VoiceTarget, make_absolute, note_targets,
     stagger_turns, voice_targets,
 };
 use super::voice::{FrameContext, Voice, clamp_interval};
 use crate::analysis::AnalysisFrame;
+use crate::formants::{FormantFilter, FormantInput, FormantSettings};
 use crate::midi::{MAX_NOTES, SoundingNote};
-use crate::pitch::{Chord, Tuning, VoicePitch};
+use crate::pitch::{Tuning, VoicePitch};
 use crate::plan::Plan;
 use sinebank_bank::Frame;
 
@@ -43,14 +42,6 @@ impl VoiceBankSettings {
     pub fn input_snap(&self) -> Option<SnapSettings> {
         self.snap.filter(|_| !self.is_absolute())
     }
-}
-
-/// What the earlier stages found in a frame.
-pub struct VoiceInput<'a> {
-    pub spectrum: FormantInput<'a>,
-    /// For each region but the breath copies.
-    pub gains: &'a [f32],
-    pub chord: &'a Chord,
 }
 
 pub struct VoiceBank {
@@ -123,22 +114,35 @@ impl VoiceBank {
         (self.sounding).extend((0..MAX_VOICES).filter(|&slot| self.voices[slot].is_sounding()));
     }
 
-    pub fn needs_envelope(&self, formants: FormantSettings) -> bool {
-        (self.sounding.iter())
-            .any(|&slot| !self.voices[slot].formant_settings(formants).is_neutral())
+    /// Whether a voice that sounds, or is about to, has formant settings in use.
+    pub fn moves_formants(
+        &self,
+        notes: &[Option<SoundingNote>; MAX_NOTES],
+        settings: &VoiceBankSettings,
+    ) -> bool {
+        let targets = self.targets(notes, None, settings);
+        self.voices.iter().zip(targets).any(|(voice, target)| {
+            (target.or(voice.sounding_target()))
+                .is_some_and(|target| !target.formants(settings.formants).is_neutral())
+        })
     }
 
     /// Replaces all that `frame` holds.
-    pub fn fill(&mut self, input: &VoiceInput, settings: &VoiceBankSettings, frame: &mut Frame) {
-        self.copy_bins(input.spectrum.analysis, frame);
-        if self.needs_envelope(settings.formants) {
-            self.filter.prepare(input.spectrum, input.gains);
+    pub fn fill(
+        &mut self,
+        input: FormantInput,
+        settings: &VoiceBankSettings,
+        moves_formants: bool,
+        frame: &mut Frame,
+    ) {
+        self.copy_bins(input.analysis, frame);
+        if moves_formants {
+            self.filter.prepare(input);
         }
-        let snap = |snap| Snap::new(input.chord, snap, settings.tuning, &self.plan);
+        let snap = |snap| Snap::new(&input.analysis.notes, snap, settings.tuning, &self.plan);
         let context = FrameContext {
-            input: input.spectrum,
+            input,
             formants: settings.formants,
-            gains: input.gains,
             offset: self.plan.cycles_per_sample(settings.shift_hz),
             snap: settings.input_snap().map(snap),
         };

@@ -1,4 +1,4 @@
-//! Gives the analysis its input at the pace of a time map, while the shifter keeps the output's.
+//! Gives the analysis its input at the pace of a time map, while the stream keeps the output's.
 
 use super::attack_map::{AttackMap, HORIZON_SECONDS};
 use super::queue::Queue;
@@ -43,7 +43,7 @@ impl StretchFeed {
         self.attacks.add_anchor(end, false);
     }
 
-    /// Passes on the input for the frame that the shifter begins at `position`.
+    /// Passes on the input for the frame that the stream begins at `position`.
     pub fn feed(&mut self, position: u64, input: &mut Queue, push: impl FnMut(usize, &[f32])) {
         let output_centre = position as i64 - self.look_ahead_samples;
         let centre = self.attacks.input_at(output_centre as f64).round() as i64;

@@ -1,25 +1,24 @@
-//! The offline shifter. It runs the streaming one in the output's time, so every control works as
-//! it does there, and takes its latency out.
+//! The driver for files. It runs the stream in the output's time, so every control works as it does
+//! in real time, and takes the latency out.
 
 use super::feed::StretchFeed;
 use super::queue::Queue;
 use super::time_map::TimeMap;
 use crate::controls::{Control, Controls};
 use crate::format::{STRETCHES, SetupError, StreamFormat};
-use crate::renderer::{DeviceChoice, DeviceLink, Pacing};
-use crate::sample::sanitise;
-use crate::shifter::{Links, Shifter, plan_for};
-use sinebank_dsp::ParallelAnalyser;
+use crate::links::Links;
+use crate::renderer::{DeviceChoice, Pacing};
+use crate::stream::{Analysers, FrameStep, Stream, plan_for, sanitise};
+use sinebank_dsp::Analyser;
+use sinebank_dsp::analysis::ParallelAnalyser;
 use sinebank_math::MAX_CHANNELS;
 
-/// How the input reaches the shifter.
+/// How the input reaches the stream and its analysis.
 enum Route {
     Unstretched,
-    /// Unstretched, and also this far ahead to the threads that analyse it.
-    Parallel {
-        lead_samples: u64,
-    },
-    /// Straight to its analysis, so that one pass both stretches and shifts.
+    /// Unstretched, and also ahead of time to the threads that analyse it.
+    Parallel(Box<ParallelAnalyser>),
+    /// Only to the analysis, at its own pace, so that one pass both stretches and shifts.
     Analysis(Box<StretchFeed>),
     /// Through a plain stretch, for the controls that need the input itself in the output's time.
     Series(Box<Stretcher>),
@@ -28,14 +27,13 @@ enum Route {
 /// Shifts pitch and stretches time, with no latency to make up for. It allocates and waits, so it is
 /// not for an audio thread.
 pub struct Stretcher {
-    shifter: Shifter,
-    format: StreamFormat,
+    analysers: Analysers,
+    stream: Stream,
     map: TimeMap,
     route: Route,
     queue: Queue,
-    look_ahead_samples: u64,
     input_samples: u64,
-    /// Samples that the shifter has processed.
+    /// Samples that the stream has played.
     position: u64,
     /// Where it stops, once the input has ended.
     end: Option<u64>,
@@ -53,7 +51,7 @@ impl Stretcher {
             return Err(SetupError::Stretch(stretch.to_string()));
         }
         let map = TimeMap::constant(stretch);
-        Self::linked(format, controls, &[], map, &links_to(device))
+        Self::linked(format, controls, &[], map, &Links::to_device(device))
     }
 
     /// Takes any amount of input, a slice for each channel, and appends the output that is ready.
@@ -85,7 +83,7 @@ impl Stretcher {
     ) -> Result<Self, SetupError> {
         format.check()?;
         let is_used = |it: &Control| moving.contains(it) || controls.get(*it) != it.spec().default;
-        let mut plan = plan_for(format, controls);
+        let mut plan = plan_for(format.sample_rate_hz, controls);
         let route = if map.is_identity() {
             Route::Unstretched
         } else if [Control::MIX, Control::BYPASS, Control::FEEDBACK]
@@ -101,10 +99,10 @@ impl Stretcher {
                 format.input_channels,
             )))
         };
+        let stream = Stream::new(plan, format, controls, Pacing::Offline, links);
         Ok(Self {
-            look_ahead_samples: plan.look_ahead_samples as u64,
-            shifter: Shifter::planned(plan, format, controls, Pacing::Offline, links),
-            format,
+            analysers: Analysers::new(&stream.plan, &stream.groups),
+            stream,
             map,
             route,
             queue: Queue::new(format.input_channels),
@@ -129,25 +127,26 @@ impl Stretcher {
             &plain,
             &[],
             map.clone(),
-            &links_to(DeviceChoice::Cpu),
+            &Links::to_device(DeviceChoice::Cpu),
         )
     }
 
     /// Spreads the analysis over several threads where the settings allow, with the same output. Call it
     /// before any input, and only if no control will change.
     pub fn use_threads(&mut self) {
-        if matches!(self.route, Route::Unstretched)
-            && let Some(lead) = self.shifter.analyse_in_parallel()
+        let (stream, plan) = (&self.stream, &self.stream.plan);
+        if let (Route::Unstretched, [group]) = (&self.route, &stream.groups[..])
+            && let Some(needs) = stream.lasting_needs()
+            && let (channels, max_bins) = (group.analysis.channels, stream.layout.max_bins)
+            && let Ok(threads) = ParallelAnalyser::new(plan, channels, max_bins, needs)
         {
-            self.route = Route::Parallel {
-                lead_samples: lead as u64,
-            };
+            self.route = Route::Parallel(Box::new(threads));
         }
     }
 
     /// For controls and notes, which apply from `position` in the output.
-    pub fn shifter(&mut self) -> &mut Shifter {
-        &mut self.shifter
+    pub fn stream(&mut self) -> &mut Stream {
+        &mut self.stream
     }
 
     pub fn position(&self) -> u64 {
@@ -156,11 +155,15 @@ impl Stretcher {
 
     /// How far the frames lag behind `position`.
     pub fn look_ahead_samples(&self) -> u64 {
-        self.look_ahead_samples
+        self.stream.plan.look_ahead_samples as u64
     }
 
     pub fn push(&mut self, input: &[impl AsRef<[f32]>]) {
-        assert_eq!(input.len(), self.format.input_channels, "input channels");
+        assert_eq!(
+            input.len(),
+            self.stream.format.input_channels,
+            "input channels"
+        );
         let samples = input[0].as_ref().len();
         assert!(
             input.iter().all(|it| it.as_ref().len() == samples),
@@ -174,18 +177,17 @@ impl Stretcher {
             queued.extend(channel.as_ref().iter().map(|&sample| sanitise(sample)));
         }
         let newest = (self.queue.channels.iter()).map(|it| &it[it.len() - samples..]);
-        if let Route::Analysis(feed) = &mut self.route {
-            feed.scan(&Vec::from_iter(newest));
-        } else if let Some(threads) = self.shifter.parallel_analyser() {
-            threads.push(newest.map(Vec::from).collect());
+        match &mut self.route {
+            Route::Analysis(feed) => feed.scan(&Vec::from_iter(newest)),
+            Route::Parallel(threads) => threads.push(newest.map(Vec::from).collect()),
+            Route::Unstretched | Route::Series(_) => {}
         }
     }
 
     pub fn end_input(&mut self) {
         match &mut self.route {
-            Route::Unstretched | Route::Parallel { .. } => {
-                (self.shifter.parallel_analyser().into_iter()).for_each(ParallelAnalyser::end_input)
-            }
+            Route::Unstretched => {}
+            Route::Parallel(threads) => threads.end_input(),
             Route::Analysis(feed) => feed.end(self.input_samples),
             Route::Series(first) => first.end_input(),
         }
@@ -201,7 +203,10 @@ impl Stretcher {
     pub fn ready_samples(&self) -> u64 {
         let limit = self.end.unwrap_or_else(|| match &self.route {
             Route::Unstretched => self.input_samples,
-            Route::Parallel { lead_samples } => self.input_samples.saturating_sub(*lead_samples),
+            Route::Parallel(_) => {
+                let lead_samples = ParallelAnalyser::lead_samples(&self.stream.plan);
+                self.input_samples.saturating_sub(lead_samples as u64)
+            }
             Route::Analysis(feed) => {
                 (self.map).output_samples(self.input_samples.saturating_sub(feed.lead_samples))
             }
@@ -214,25 +219,20 @@ impl Stretcher {
 
     /// Appends as much output, but for the latency at the start.
     pub fn advance(&mut self, samples: u64, output: &mut [Vec<f32>]) {
-        assert_eq!(output.len(), self.format.output_channels, "output channels");
-        let (end, hop) = (self.position + samples, self.shifter.hop_samples() as u64);
+        assert_eq!(
+            output.len(),
+            self.stream.format.output_channels,
+            "output channels"
+        );
+        let end = self.position + samples;
         while self.position < end {
-            // A frame begins with the last sample of each hop, and must be fed before that.
-            let to_last_sample = hop - 1 - self.position % hop;
-            let run = match &mut self.route {
-                Route::Analysis(feed) if to_last_sample == 0 => {
-                    let push = |channel, samples: &[f32]| self.shifter.analyse(channel, samples);
-                    feed.feed(self.position + 1, &mut self.queue, push);
-                    hop
-                }
-                Route::Analysis(_) => to_last_sample,
-                _ => self.format.max_block_samples.max(1) as u64,
-            };
-            self.run(run.min(end - self.position) as usize, output);
+            let run = self.stream.begin_run((end - self.position) as usize);
+            self.play(run, output);
+            self.stream.due_steps().for_each(|step| self.work(step));
         }
     }
 
-    fn run(&mut self, samples: usize, output: &mut [Vec<f32>]) {
+    fn play(&mut self, samples: usize, output: &mut [Vec<f32>]) {
         let mut block: [&mut [f32]; MAX_CHANNELS] = Default::default();
         for (slice, channel) in block.iter_mut().zip(&mut *output) {
             let start = channel.len();
@@ -247,11 +247,16 @@ impl Stretcher {
             }
         }
         if !matches!(self.route, Route::Analysis(_)) {
-            (self.queue).read(samples, |channel, input| {
-                block[channel].copy_from_slice(input)
+            self.queue.read(samples, |channel, input| {
+                (block[channel].iter_mut().zip(input)).for_each(|(to, &it)| *to = sanitise(it));
             });
         }
-        self.shifter.process(&mut block);
+        let block = &mut block[..self.stream.format.output_channels];
+        self.stream.play(block, 0..samples, |channel, input| {
+            if matches!(self.route, Route::Unstretched | Route::Series(_)) {
+                self.analysers.push(channel, input);
+            }
+        });
         let early = (self.latency_samples().saturating_sub(self.position) as usize).min(samples);
         for channel in output {
             let start = channel.len() - samples;
@@ -260,14 +265,36 @@ impl Stretcher {
         self.position += samples as u64;
     }
 
-    fn latency_samples(&self) -> u64 {
-        self.shifter.latency_samples() as u64
+    fn work(&mut self, step: FrameStep) {
+        match step {
+            FrameStep::Begin => {
+                self.stream.begin_frame();
+                self.analyse();
+                self.stream.apply_effects();
+            }
+            // With no deadline, they need not wait for their turn.
+            FrameStep::Transform | FrameStep::Effects => {}
+            FrameStep::Render => self.stream.render_frame(false, |_, _| {}),
+            FrameStep::Forecast => self.analysers.each(Analyser::forecast_early),
+        }
     }
-}
 
-fn links_to(device: DeviceChoice) -> Links {
-    Links {
-        device: DeviceLink::new(device),
-        ..Links::default()
+    fn analyse(&mut self) {
+        let groups = &mut self.stream.groups;
+        match &mut self.route {
+            Route::Parallel(threads) => return threads.take_frame(&mut groups[0].analysis),
+            Route::Analysis(feed) => {
+                let push = |channel, samples: &[f32]| self.analysers.push(channel, samples);
+                feed.feed(self.position, &mut self.queue, push);
+            }
+            Route::Unstretched | Route::Series(_) => {}
+        }
+        self.analysers.begin_frame(groups);
+        self.analysers.each(Analyser::transform);
+        self.analysers.finish_frame(groups);
+    }
+
+    fn latency_samples(&self) -> u64 {
+        self.stream.latency_samples as u64
     }
 }

@@ -1,15 +1,15 @@
-//! The last step of the analysis: chooses among a frame's spectra, and traces their peaks back to the
-//! frame before.
+//! The last step of the analysis: chooses among a frame's spectra, cuts them into peak regions, and
+//! links those to the frame before.
 
 use super::band_choice::BandChoice;
 use super::frame::AnalysisFrame;
 use super::peak_tracking::PeakTracker;
 use super::phase_vocoder::PhaseVocoder;
 use super::spectra::Spectra;
-use super::voicing::{LEAST_PERIODS, Voicing};
+use super::voicing::{RESOLVING_PERIODS, Voicing};
 use crate::plan::{Grouping, Plan};
 
-pub struct Tracer {
+pub struct RegionFinder {
     main_window: usize,
     /// With a short look-ahead the framer decides instead.
     voicing: Option<Voicing>,
@@ -19,7 +19,7 @@ pub struct Tracer {
     is_silent: bool,
 }
 
-impl Tracer {
+impl RegionFinder {
     pub fn new(plan: &Plan, spectra: &Spectra, channels: usize) -> Self {
         Self {
             main_window: plan.main_window,
@@ -40,10 +40,11 @@ impl Tracer {
     }
 
     /// Replaces all that `analysis` holds.
-    pub fn trace(&mut self, spectra: &Spectra, analysis: &mut AnalysisFrame) {
+    pub fn find(&mut self, spectra: &Spectra, analysis: &mut AnalysisFrame) {
         let (header, main) = (spectra.header, &spectra.all[self.main_window]);
         analysis.clear();
-        analysis.hop_samples = header.hop_samples;
+        (analysis.hop_samples, analysis.pitch) = (header.hop_samples, header.pitch);
+        analysis.input_peak = header.input_peak;
         if !std::mem::replace(&mut self.is_silent, header.is_silent) && header.is_silent {
             self.reset();
         }
@@ -52,31 +53,37 @@ impl Tracer {
         }
         self.write_main_power(spectra, &mut analysis.main_power);
         analysis.voiced = match &mut self.voicing {
-            Some(voicing) => voicing.decide(header.settings, || main, header.onset_age_samples),
-            None => header.settings.pitch.filter(|_| header.is_voiced),
+            Some(voicing) => voicing.decide(
+                header.needs.grouping,
+                header.pitch,
+                || main,
+                header.onset_age_samples,
+            ),
+            None => header.pitch.filter(|_| header.is_voiced),
         };
-        if let Some(pitch) = analysis.voiced {
+        if let Some(pitch) = analysis.voiced.filter(|_| header.needs.formants) {
             let windows = &spectra.windows()[self.main_window..];
             analysis.short_term_power.take(windows, pitch);
         }
 
         if let Some(phase_vocoder) = &mut self.phase_vocoder {
-            return phase_vocoder.trace(main, analysis);
+            return phase_vocoder.analyse(main, analysis);
         }
         self.band_choice.follow(spectra);
-        if header.settings.is_exact {
+        if header.needs.is_exact {
             self.band_choice.choose_main(spectra);
         } else {
-            let least_samples = (analysis.voiced).map_or(0.0, |it| LEAST_PERIODS / it.frequency);
+            let least_samples =
+                (analysis.voiced).map_or(0.0, |it| RESOLVING_PERIODS / it.frequency);
             self.band_choice.choose_best(spectra, least_samples);
         }
         analysis.onset_age_samples = header.onset_age_samples;
-        (self.peak_tracker).trace(&spectra.all, &self.band_choice.bands, analysis);
+        (self.peak_tracker).track(&spectra.all, &self.band_choice.bands, analysis);
     }
 
     /// Where the main window stops short of Nyquist, each ultrasonic bin is shared among several.
     fn write_main_power(&self, spectra: &Spectra, main_power: &mut [f32]) {
-        let exact = (spectra.undecimated).filter(|_| spectra.header.settings.is_exact);
+        let exact = (spectra.undecimated).filter(|_| spectra.header.needs.is_exact);
         let main = &spectra.all[exact.map_or(self.main_window, |it| it.exact)];
         let (own, rest) = main_power.split_at_mut(main.power.len());
         own.copy_from_slice(&main.power);

@@ -1,6 +1,7 @@
 //! What the formant filter needs to know of a frame's regions, whatever the voice.
 
-use crate::analysis::{AnalysisFrame, Envelope, Noisiness, SpectralFloor};
+use super::timbre::FormantInput;
+use crate::analysis::SpectralFloor;
 use crate::plan::Plan;
 
 /// Gains here are of power. A partial may be raised by 30 dB, but only as far as it stands above
@@ -11,13 +12,6 @@ const FAINTEST_PARTIAL: f32 = 1e-9;
 /// hiss.
 const MOST_HISS_BOOST: f32 = 4.0;
 const FAINTEST_HISS: f32 = 2e-7;
-
-#[derive(Clone, Copy)]
-pub struct FormantInput<'a> {
-    pub analysis: &'a AnalysisFrame,
-    pub envelope: &'a Envelope,
-    pub noisiness: &'a Noisiness,
-}
 
 #[derive(Clone, Copy)]
 pub struct SoundingRegion {
@@ -45,14 +39,14 @@ impl SoundingRegions {
         }
     }
 
-    pub fn update(&mut self, input: FormantInput, gains: &[f32]) {
+    pub fn update(&mut self, input: FormantInput) {
         let (analysis, regions) = (input.analysis, input.analysis.own_regions());
         self.floor.update(&analysis.main_power);
         let loudest = regions.iter().map(|it| it.power).fold(1e-30, f32::max);
         // A moving voice's harmonics are blurred and look like noise, but count as partials.
         let movement = (analysis.voiced).map_or(0.0, |pitch| 1.0 - pitch.steadiness());
         self.list.clear();
-        for (index, (region, &gain)) in regions.iter().zip(gains).enumerate() {
+        for (index, (region, &gain)) in regions.iter().zip(&analysis.gains).enumerate() {
             if gain == 0.0 && analysis.fundamental.is_none() {
                 continue;
             }

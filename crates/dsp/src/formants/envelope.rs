@@ -3,7 +3,7 @@
 //! It rests on the loudest region in each stretch of about one harmonic spacing, so it neither dips
 //! between the harmonics of a high voice nor blurs the formants of a low one.
 
-use super::frame::{AnalysisFrame, PeakRegion};
+use crate::analysis::{AnalysisFrame, PeakRegion};
 use crate::plan::Plan;
 
 /// The curve is kept at this many points, evenly spaced in the square root of frequency.

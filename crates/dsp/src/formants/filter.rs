@@ -6,7 +6,8 @@
 
 use super::minimum_phase::MinimumPhase;
 use super::smoothed_power::{FrequencyGrid, POINTS_PER_WIDTH, SmoothedPower};
-use super::sounding_regions::{FormantInput, SoundingRegions};
+use super::sounding_regions::SoundingRegions;
+use super::timbre::FormantInput;
 use crate::fir::dot_whole;
 use crate::plan::Plan;
 use sinebank_math::exp2;
@@ -92,9 +93,9 @@ impl FormantFilter {
         }
     }
 
-    /// Call once for a frame, before `apply`, with the gains that all voices start from.
-    pub fn prepare(&mut self, input: FormantInput, gains: &[f32]) {
-        self.regions.update(input, gains);
+    /// Call once for a frame, before `apply`.
+    pub fn prepare(&mut self, input: FormantInput) {
+        self.regions.update(input);
         let columns = [
             &mut self.places,
             &mut self.powers,

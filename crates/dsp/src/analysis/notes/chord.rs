@@ -2,21 +2,15 @@
 //! each region belongs to.
 
 use super::comb::{HarmonicComb, RUN_REGIONS, Scatter, choose_owners};
+use super::note::{MAX_CHORD_NOTES, NO_NOTE, Note};
 use super::segmenter::NoteSegmenter;
 use super::series::{Series, SeriesFinder, are_one_note};
-use crate::analysis::PeakRegion;
-use crate::analysis::Pitch;
+use crate::analysis::peak_region::PeakRegion;
+use crate::analysis::pitch::Pitch;
 use crate::plan::Plan;
 
-pub const MAX_CHORD_NOTES: usize = 15;
-/// The owner of a region that belongs to no note.
-pub const NO_NOTE: usize = MAX_CHORD_NOTES;
 /// A note must last this long before it takes regions from others.
 const CONFIRM_SECONDS: f32 = 0.02;
-/// By then the window has filled with it, and its pitch can be relied on.
-const SETTLING_SECONDS: f32 = 0.08;
-/// Its centre takes longer, since the first swing of a vibrato cannot be told from a bend.
-const CENTRING_SECONDS: f32 = 0.25;
 /// It may go missing for as long as it has lasted, up to this, unless one voice is all there is.
 const GRACE_SECONDS: f32 = 0.25;
 /// The tracker measures a note that has this share of the power.
@@ -30,37 +24,8 @@ const SCATTER_HZ: f32 = 3.0;
 /// How far a partial's skirts reach, in bins of the main window.
 const SKIRT_BINS: f32 = 4.0;
 
-#[derive(Clone, Copy, Debug)]
-pub struct ChordNote {
-    pub series: Series,
-    /// Tells it from the others that have had its slot.
-    pub serial: u32,
-    /// Its frequency without the vibrato, in cycles per sample; 0 until it has been measured.
-    pub centre: f32,
-    /// Changes when it steps to another note without a break.
-    pub step_count: u32,
-    is_solo: bool,
-    heard_seconds: f32,
-    missed_seconds: f32,
-}
-
-impl ChordNote {
-    pub fn is_settled(&self) -> bool {
-        self.heard_seconds >= SETTLING_SECONDS
-    }
-
-    pub fn has_settled_centre(&self) -> bool {
-        self.heard_seconds >= CENTRING_SECONDS
-    }
-
-    /// Whether it is only being kept in case it comes back.
-    pub fn is_missing(&self) -> bool {
-        self.missed_seconds > SMOOTHING_SECONDS
-    }
-}
-
 pub struct Chord {
-    notes: [Option<ChordNote>; MAX_CHORD_NOTES],
+    pub notes: [Option<Note>; MAX_CHORD_NOTES],
     /// For each region, its note's slot or `NO_NOTE`.
     pub owners: Vec<u8>,
     past_owners: Vec<u8>,
@@ -89,14 +54,9 @@ impl Chord {
         self.owners.clear();
     }
 
-    /// With their slots.
-    pub fn notes(&self) -> impl Iterator<Item = (usize, &ChordNote)> {
+    fn notes(&self) -> impl Iterator<Item = (usize, &Note)> {
         let notes = self.notes.iter().enumerate();
         notes.filter_map(|(slot, note)| Some((slot, note.as_ref()?)))
-    }
-
-    pub fn loudest(&self) -> Option<(usize, &ChordNote)> {
-        (self.notes()).max_by(|a, b| a.1.series.power.total_cmp(&b.1.series.power))
     }
 
     /// `partials` are frequencies and powers. `loudest_power` counts noise too.
@@ -164,8 +124,7 @@ impl Chord {
         std::mem::swap(&mut self.owners, &mut self.past_owners);
         self.owners.clear();
         let oldest_seconds = (self.notes().map(|(_, note)| note.heard_seconds)).fold(0.0, f32::max);
-        let is_confirmed =
-            |note: &ChordNote| note.heard_seconds >= CONFIRM_SECONDS.min(oldest_seconds);
+        let is_confirmed = |note: &Note| note.heard_seconds >= CONFIRM_SECONDS.min(oldest_seconds);
         let mut combs = [HarmonicComb::default(); MAX_CHORD_NOTES];
         let mut count = 0;
         for (slot, note) in self.notes().filter(|(_, note)| is_confirmed(note)) {
@@ -223,7 +182,7 @@ impl Chord {
     }
 
     fn match_series(&mut self, series: Series, is_solo: bool) {
-        let step = |note: &ChordNote| (series.frequency / note.series.frequency - 1.0).abs();
+        let step = |note: &Note| (series.frequency / note.series.frequency - 1.0).abs();
         let waiting = (self.notes.iter_mut().flatten()).filter(|note| note.missed_seconds > 0.0);
         let nearest = waiting.min_by(|a, b| step(a).total_cmp(&step(b)));
         if let Some(note) = nearest.filter(|note| step(note) < STEP_LIMIT) {
@@ -237,7 +196,7 @@ impl Chord {
             (note.missed_seconds, note.is_solo) = (0.0, note.is_solo || is_solo);
         } else if let Some(free) = self.notes.iter_mut().find(|slot| slot.is_none()) {
             self.notes_heard = self.notes_heard.wrapping_add(1);
-            *free = Some(ChordNote {
+            *free = Some(Note {
                 series,
                 serial: self.notes_heard,
                 centre: 0.0,

@@ -1,7 +1,8 @@
 //! Adds a second copy of the regions that hold breath and sibilance, so that a voice can play them
 //! where its formants lie while the first copy follows its pitch.
 
-use crate::analysis::{AnalysisFrame, Noisiness, PeakRegion, PhaseLock};
+use super::noisiness::Noisiness;
+use crate::analysis::{AnalysisFrame, PeakRegion, PhaseLock};
 use rustfft::num_complex::Complex32;
 
 const NO_COPY: u32 = u32::MAX;

@@ -1,7 +1,7 @@
 //! The dry path, and `mix`, `gain` and `bypass`, all in time with the shifted sound.
 
+use super::smoother::Smoother;
 use crate::controls::{Control, Controls};
-use crate::smoother::Smoother;
 
 const SMOOTHING_SECONDS: f32 = 0.003;
 

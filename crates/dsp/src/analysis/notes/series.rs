@@ -5,7 +5,7 @@
 //! are struck off. Going upwards keeps a note's overtones from passing for notes, and asking for
 //! the fundamental keeps a chord from passing for the overtones of a note below it.
 
-use crate::analysis::Pitch;
+use crate::analysis::pitch::Pitch;
 use crate::plan::Plan;
 use std::ops::Range;
 

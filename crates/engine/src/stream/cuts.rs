@@ -2,7 +2,7 @@
 //!
 //! Each is a state-variable filter with trapezoidal integrators, which stays stable while it moves.
 
-use crate::smoother::Smoother;
+use super::smoother::Smoother;
 use sinebank_math::MAX_CHANNELS;
 use std::collections::VecDeque;
 use std::f32::consts::{PI, SQRT_2};

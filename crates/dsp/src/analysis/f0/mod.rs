@@ -7,7 +7,7 @@ mod correlation;
 mod decimator;
 mod viterbi;
 
-use crate::analysis::Pitch;
+use crate::analysis::pitch::Pitch;
 use crate::fir::dot;
 use crate::input::ChannelHistory;
 use crate::plan::Plan;

@@ -1,14 +1,13 @@
 //! The analysis of an offline stream, with each of its steps on a thread of its own.
 //!
 //! It runs the same steps on the same samples as `Analyser`, so its frames are the same to the bit.
-//! They are made ahead of the later stages, so their settings must be known from the start.
+//! They are made ahead of the later stages, so their needs must be known from the start.
 
-use crate::analysis::{
-    AnalysisFrame, AnalysisSettings, FrameInput, Framer, HarmonicGrouping, Pitch, Spectra, Tracer,
-};
-use crate::forecast_bank::ForecastBank;
-use crate::input::{ChannelHistory, input_history};
-use crate::pitch::F0Tracker;
+use super::frame::AnalysisFrame;
+use super::framer::{FrameInput, Framer};
+use super::needs::Needs;
+use super::regions::RegionFinder;
+use super::spectra::Spectra;
 use crate::plan::Plan;
 use rustfft::FftPlanner;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -34,7 +33,7 @@ type Batch = Vec<FrameWork>;
 pub struct ParallelAnalyser {
     /// `None` once the input has ended. Silence follows.
     input: Option<Sender<Vec<Vec<f32>>>>,
-    traced: Receiver<Batch>,
+    finished: Receiver<Batch>,
     used: Sender<Batch>,
     batch: Batch,
     frames_taken: usize,
@@ -46,7 +45,7 @@ impl ParallelAnalyser {
         plan: &Plan,
         channels: usize,
         max_bins: usize,
-        grouping: HarmonicGrouping,
+        needs: Needs,
     ) -> std::io::Result<Self> {
         let mut planner = FftPlanner::new();
         let (used, empty) = channel::<Batch>();
@@ -55,7 +54,7 @@ impl ParallelAnalyser {
             spectra: Spectra::new(&mut planner, plan, channels),
             analysis: AnalysisFrame::new(plan, channels, max_bins),
         };
-        let mut tracer = Tracer::new(plan, &work().spectra, channels);
+        let mut regions = RegionFinder::new(plan, &work().spectra, channels);
         let batch_frames = (BATCH_PHASORS / (max_bins * channels)).clamp(1, BATCH_FRAMES);
         for _ in 0..BATCHES {
             let _ = used.send(Vec::from_iter((0..batch_frames).map(|_| work())));
@@ -69,19 +68,17 @@ impl ParallelAnalyser {
                 work.spectra.transform(&work.input)
             })?);
         }
-        let traced = spawn_step(transformed, move |work| {
-            tracer.trace(&work.spectra, &mut work.analysis)
+        let finished = spawn_step(transformed, move |work| {
+            regions.find(&work.spectra, &mut work.analysis)
         })?;
 
         let (input, blocks) = channel();
         let mut stream = StreamFramer {
             plan: plan.clone(),
-            grouping,
+            needs,
             blocks,
             block: vec![Vec::new(); channels],
             read_samples: 0,
-            history: input_history(plan, channels),
-            tracker: F0Tracker::new(plan, channels),
             framer: Framer::new(&mut planner, plan, channels),
             has_started: false,
         };
@@ -95,7 +92,7 @@ impl ParallelAnalyser {
         })?;
         Ok(Self {
             input: Some(input),
-            traced,
+            finished,
             used,
             batch: Vec::new(),
             frames_taken: 0,
@@ -118,20 +115,22 @@ impl ParallelAnalyser {
         self.input = None;
     }
 
-    /// Waits for the next frame, puts it in `analysis`, and returns the tracker's pitch for it.
-    pub(crate) fn take_frame(&mut self, analysis: &mut AnalysisFrame) -> Option<Pitch> {
+    /// Waits for the next frame, and puts it in `analysis`.
+    pub fn take_frame(&mut self, analysis: &mut AnalysisFrame) {
         if self.frames_taken == self.batch.len() {
-            let next = self.traced.recv().expect("an analysis thread has panicked");
-            let finished = std::mem::replace(&mut self.batch, next);
-            if !finished.is_empty() {
-                let _ = self.used.send(finished);
+            let next = self
+                .finished
+                .recv()
+                .expect("an analysis thread has panicked");
+            let used = std::mem::replace(&mut self.batch, next);
+            if !used.is_empty() {
+                let _ = self.used.send(used);
             }
             self.frames_taken = 0;
         }
         let work = &mut self.batch[self.frames_taken];
         self.frames_taken += 1;
         std::mem::swap(analysis, &mut work.analysis);
-        work.input.header.settings.pitch
     }
 }
 
@@ -150,16 +149,14 @@ fn spawn_step(
     Ok(finished)
 }
 
-/// Feeds the pitch tracker and the framer as a stream's schedule does.
+/// Feeds the framer as a stream's schedule does.
 struct StreamFramer {
     plan: Plan,
-    grouping: HarmonicGrouping,
+    needs: Needs,
     blocks: Receiver<Vec<Vec<f32>>>,
     block: Vec<Vec<f32>>,
     read_samples: usize,
-    history: Vec<ChannelHistory>,
-    tracker: F0Tracker,
-    framer: Framer<ForecastBank>,
+    framer: Framer,
     has_started: bool,
 }
 
@@ -170,29 +167,23 @@ impl StreamFramer {
             let early_samples = self.plan.early_forecast_samples();
             if let Some(samples) = early_samples {
                 self.read(samples);
-                self.framer.forecast_early(&self.history);
+                self.framer.forecast_early();
             }
             self.read(hop_samples - early_samples.unwrap_or(0));
         }
-        let centre = self.history[0].now() - self.plan.look_ahead_samples as i64;
-        self.tracker.update(&self.history, centre);
-        let settings = AnalysisSettings {
-            is_exact: false,
-            pitch: self.tracker.pitch(),
-            grouping: self.grouping,
-        };
-        (self.framer).cut(&self.history, centre, hop_samples, settings, frame);
+        self.framer.cut(self.needs, frame);
     }
 
     fn read(&mut self, mut samples: usize) {
         while samples > 0 {
             if self.read_samples == self.block[0].len() {
-                let silence = |_| vec![vec![0.0; samples]; self.history.len()];
+                let silence = |_| vec![vec![0.0; samples]; self.block.len()];
                 (self.block, self.read_samples) = (self.blocks.recv().unwrap_or_else(silence), 0);
             }
             let run = samples.min(self.block[0].len() - self.read_samples);
-            for (history, block) in self.history.iter_mut().zip(&self.block) {
-                history.push(&block[self.read_samples..][..run]);
+            for (channel, block) in self.block.iter().enumerate() {
+                self.framer
+                    .push(channel, &block[self.read_samples..][..run]);
             }
             (self.read_samples, samples) = (self.read_samples + run, samples - run);
         }

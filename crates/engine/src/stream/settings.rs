@@ -1,19 +1,32 @@
-//! The controls, as the settings of each stage of the frame pipeline.
+//! The controls, as the settings of each stage.
 
+use super::cuts::CutSettings;
+use super::feedback::FeedbackSettings;
 use crate::controls::{ALL_BINS, Control, Controls, Keep, MidiMode, VOICE_COUNT, VoiceControl};
-use crate::cuts::CutSettings;
-use crate::feedback::FeedbackSettings;
-use sinebank_dsp::PipelineSettings;
-use sinebank_dsp::effects::{ModelSettings, SelectionSettings, SeparationSettings};
+use sinebank_dsp::effects::{EffectSettings, ModelSettings, SelectionSettings, SeparationSettings};
+use sinebank_dsp::formants::FormantSettings;
 use sinebank_dsp::midi::KeyboardSettings;
 use sinebank_dsp::pitch::{Scale, Tuning};
 use sinebank_dsp::swarm::{SwarmSettings, SwarmVoice};
 use sinebank_dsp::voices::{
-    FormantSettings, HarmonySettings, SnapSettings, TargetSource, VoiceBankSettings, VoiceSettings,
+    HarmonySettings, SnapSettings, TargetSource, VoiceBankSettings, VoiceSettings,
 };
+use sinebank_dsp::{FrameSettings, Plan, SynthesisSettings};
 
-pub fn pipeline_settings(controls: &Controls) -> PipelineSettings {
-    PipelineSettings {
+pub fn plan_for(sample_rate_hz: u32, controls: &Controls) -> Plan {
+    let window = controls.window_samples_at_48k();
+    Plan::new(controls.mode(), window, sample_rate_hz)
+}
+
+pub fn frame_settings(controls: &Controls) -> FrameSettings {
+    FrameSettings {
+        effects: effect_settings(controls),
+        synthesis: synthesis_settings(controls),
+    }
+}
+
+fn effect_settings(controls: &Controls) -> EffectSettings {
+    EffectSettings {
         separation: SeparationSettings {
             tone_gain: gain_or_off(controls, Control::TONE),
             percussion_gain: gain_or_off(controls, Control::PERCUSSION),
@@ -24,6 +37,12 @@ pub fn pipeline_settings(controls: &Controls) -> PipelineSettings {
             blur_hz: controls.get(Control::BLUR_FREQUENCY),
         },
         selection: selection(controls),
+        passes_unpitched: controls.midi_mode() == MidiMode::Absolute,
+    }
+}
+
+fn synthesis_settings(controls: &Controls) -> SynthesisSettings {
+    SynthesisSettings {
         keyboard: KeyboardSettings {
             is_heard: controls.midi_mode() != MidiMode::Off,
             is_mpe: controls.is_on(Control::MPE),
@@ -42,8 +61,6 @@ pub fn pipeline_settings(controls: &Controls) -> PipelineSettings {
             shift_hz: controls.get(Control::SHIFT_HZ),
         },
         swarm: swarm_settings(controls),
-        is_displayed: false,
-        reads_pitch: false,
     }
 }
 
@@ -174,11 +191,11 @@ mod tests {
 
     #[test]
     fn the_defaults_ask_for_one_plain_voice() {
-        let settings = pipeline_settings(&Controls::default());
-        assert_eq!(settings.selection, SelectionSettings::All);
-        assert_eq!(settings.model, ModelSettings::default());
-        assert_eq!(settings.voices.snap, None);
-        assert_eq!(settings.voices.harmony.voices.iter().flatten().count(), 1);
+        let FrameSettings { effects, synthesis } = frame_settings(&Controls::default());
+        assert_eq!(effects.selection, SelectionSettings::All);
+        assert_eq!(effects.model, ModelSettings::default());
+        assert_eq!(synthesis.voices.snap, None);
+        assert_eq!(synthesis.voices.harmony.voices.iter().flatten().count(), 1);
     }
 
     #[test]
@@ -186,7 +203,7 @@ mod tests {
         let mut controls = Controls::default();
         controls.set(Control::TONE, -60.0);
         controls.set(Control::PERCUSSION, -20.0);
-        let separation = pipeline_settings(&controls).separation;
+        let separation = effect_settings(&controls).separation;
         assert_eq!(separation.tone_gain, 0.0);
         assert!((separation.percussion_gain - 0.1).abs() < 1e-6);
     }

@@ -1,7 +1,6 @@
 //! Where the spectrum is breath, hiss or other noise with no pitch to shift, by spectral flatness.
 
-use super::frame::AnalysisFrame;
-use super::peaks::{DB_PER_STEP, rough_logarithm};
+use crate::analysis::{AnalysisFrame, DB_PER_STEP, rough_logarithm};
 use crate::plan::Plan;
 use std::ops::Range;
 

@@ -4,10 +4,10 @@
 //! loop. So however much gain the voices or a kernel put in the loop, repeats are never much louder
 //! than what was played, and they die away in a time that is known.
 
-use crate::cuts::{CutSettings, Cuts};
+use super::cuts::{CutSettings, Cuts};
+use super::sample::sanitise;
+use super::smoother::Smoother;
 use crate::format::StreamFormat;
-use crate::sample::sanitise;
-use crate::smoother::Smoother;
 
 const SMOOTHING_SECONDS: f32 = 0.005;
 /// A shift raises peaks, and a repeat that is only that much louder should pass untouched.

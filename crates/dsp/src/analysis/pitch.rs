@@ -1,0 +1,22 @@
+//! The fundamental of a single voice or instrument.
+
+/// A note whose pitch moves by less than this, 3.5 cents, is steady, and by twice that is not.
+const STEADY_MOVEMENT: f32 = 0.002;
+
+/// What the waveform says of the pitch at a frame's centre.
+#[derive(Clone, Copy, Debug)]
+pub struct Pitch {
+    /// Cycles per sample.
+    pub frequency: f32,
+    /// How exactly the sound repeats, up to 1.
+    pub clarity: f32,
+    /// How far the frequency strays within a window, as a share of itself.
+    pub movement: f32,
+}
+
+impl Pitch {
+    /// From 1 for a note that long windows measure exactly, to 0 for one that moves.
+    pub fn steadiness(self) -> f32 {
+        (2.0 - self.movement / STEADY_MOVEMENT).clamp(0.0, 1.0)
+    }
+}

@@ -1,0 +1,136 @@
+//! Plays an `AnalysisFrame` in every voice and copy, as a `Frame` of oscillators.
+
+use crate::analysis::{AnalysisFrame, Needs};
+use crate::formants::Timbre;
+use crate::midi::{Keyboard, KeyboardSettings, NoteEvent};
+use crate::pitch::PitchReading;
+use crate::plan::Plan;
+use crate::swarm::{SwarmInput, SwarmSettings, SwarmStage};
+use crate::voices::{MAX_VOICES, VoiceBank, VoiceBankSettings, ceiling, fade_at_zero_hz};
+use sinebank_bank::{Frame, FrameLayout};
+use sinebank_kernel::Kernel;
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SynthesisSettings {
+    pub keyboard: KeyboardSettings,
+    pub voices: VoiceBankSettings,
+    pub swarm: SwarmSettings,
+}
+
+/// For each frame, call `prepare` and then `fill`. Only `new` allocates.
+pub struct Synthesiser {
+    plan: Plan,
+    keyboard: Keyboard,
+    timbre: Timbre,
+    voices: VoiceBank,
+    swarm: SwarmStage,
+}
+
+impl Synthesiser {
+    pub fn layout(plan: &Plan, channels: usize, max_bins: usize, max_copies: usize) -> FrameLayout {
+        FrameLayout {
+            channels,
+            span_samples: plan.span_samples(),
+            window_compensation: plan.window_compensation(),
+            max_bins,
+            max_regions: max_bins,
+            max_voices: MAX_VOICES,
+            max_copies,
+        }
+    }
+
+    pub fn new(plan: &Plan, input_channels: usize, layout: &FrameLayout) -> Self {
+        Self {
+            plan: plan.clone(),
+            keyboard: Keyboard::new(plan),
+            timbre: Timbre::new(plan, input_channels, layout.max_regions),
+            voices: VoiceBank::new(plan, layout.channels, layout.max_regions),
+            swarm: SwarmStage::new(plan, layout.max_regions, layout.max_copies),
+        }
+    }
+
+    pub fn reset(&mut self) {
+        self.keyboard.reset();
+        self.timbre.reset();
+        self.voices.reset();
+        self.swarm.reset();
+    }
+
+    /// Applies from the next frame.
+    pub fn play_note(&mut self, event: NoteEvent) {
+        self.keyboard.play(event);
+    }
+
+    /// Applies from the next frame, or with `is_built` false, only at the start of a stream.
+    pub fn want_kernel(&mut self, kernel: Option<&Arc<Kernel>>, is_built: bool) {
+        self.swarm.want_kernel(kernel, is_built);
+    }
+
+    /// Moves the voices on by a hop, and does the work that they share.
+    pub fn prepare(
+        &mut self,
+        analysis: &mut AnalysisFrame,
+        settings: &SynthesisSettings,
+        needs: Needs,
+    ) {
+        self.keyboard.advance(settings.keyboard);
+        let notes = self.keyboard.notes(settings.keyboard);
+        (self.voices).follow_targets(&notes, analysis.leading_frequency(), &settings.voices);
+        let shift_hz = settings.voices.shift_hz;
+        fade_at_zero_hz(&analysis.regions, shift_hz, &self.plan, &mut analysis.gains);
+        self.timbre.measure(analysis, needs);
+        analysis.debug_check();
+    }
+
+    /// Replaces all that `frame` holds. If formants have moved, returns the amplitude that its
+    /// samples must be held to.
+    pub fn fill(
+        &mut self,
+        analysis: &AnalysisFrame,
+        settings: &SynthesisSettings,
+        needs: Needs,
+        frame: &mut Frame,
+    ) -> Option<f32> {
+        let input = self.timbre.of(analysis);
+        (self.voices).fill(input, &settings.voices, needs.formants, frame);
+        let input = SwarmInput {
+            analysis,
+            envelope: input.envelope,
+            slots: self.voices.sounding_slots(),
+        };
+        self.swarm.fill(&input, &settings.swarm, frame);
+        needs.formants.then(|| ceiling(analysis, frame))
+    }
+
+    /// For each voice of the last frame, which of the eight voices or sixteen notes it is.
+    pub fn sounding_slots(&self) -> &[usize] {
+        self.voices.sounding_slots()
+    }
+
+    /// Adds where each voice took the sung pitch in the last frame, and the keys that were held.
+    pub fn add_to_reading(&self, reading: &mut PitchReading) {
+        reading.voices = (reading.sung).map_or_else(Default::default, |it| self.voices.pitches(it));
+        reading.held_keys = self.keyboard.held_keys();
+    }
+
+    /// The input's spectral envelope, at a frequency in cycles per sample, if `Needs::envelope`.
+    pub fn envelope_amplitude(&self, frequency: f32) -> f32 {
+        self.timbre.envelope.amplitude(frequency)
+    }
+
+    /// Whether it would play the next frame exactly as it was analysed.
+    pub(crate) fn is_at_rest(&self, settings: &SynthesisSettings) -> bool {
+        let notes = self.keyboard.notes(settings.keyboard);
+        self.voices.is_at_rest(&notes, &settings.voices) && self.swarm.is_at_rest(&settings.swarm)
+    }
+
+    pub(crate) fn moves_formants(&self, settings: &SynthesisSettings) -> bool {
+        let notes = self.keyboard.notes(settings.keyboard);
+        self.voices.moves_formants(&notes, &settings.voices)
+    }
+
+    pub(crate) fn reads_fundamental(&self) -> bool {
+        self.swarm.needs_fundamental()
+    }
+}

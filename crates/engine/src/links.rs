@@ -1,0 +1,23 @@
+//! What a shifter shares with other threads. A plugin keeps these across restarts.
+
+use crate::display::DisplayLink;
+use crate::kernels::KernelLink;
+use crate::renderer::{DeviceChoice, DeviceLink};
+use sinebank_dsp::effects::FrozenLink;
+
+#[derive(Clone, Default)]
+pub struct Links {
+    pub device: DeviceLink,
+    pub display: DisplayLink,
+    pub frozen: FrozenLink,
+    pub kernel: KernelLink,
+}
+
+impl Links {
+    pub(crate) fn to_device(device: DeviceChoice) -> Self {
+        Self {
+            device: DeviceLink::new(device),
+            ..Self::default()
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Channels that are analysed together, from their analysis frame to their shifted sound. With `link`
+//! on, one group has them all; with it off, each has its own.
+
+use super::ceiling::Ceiling;
+use super::overlap::Overlap;
+use crate::renderer::{DeviceLink, RenderTiming, Renderer};
+use sinebank_bank::{Frame, FrameLayout};
+use sinebank_dsp::effects::FrozenLink;
+use sinebank_dsp::{AnalysisFrame, Effects, FrameSettings, Needs, Plan, Synthesiser};
+
+/// A group's frame, and the stages that it has been through.
+pub type Stages<'a> = (&'a AnalysisFrame, &'a Effects, &'a Synthesiser);
+
+pub struct ChannelGroup {
+    /// Of the frame under way. A driver meets them, and puts the result in `analysis`.
+    pub needs: Needs,
+    pub analysis: AnalysisFrame,
+    pub effects: Effects,
+    pub synthesiser: Synthesiser,
+    pub renderer: Renderer,
+    ceiling: Ceiling,
+    pub(super) overlap: Overlap,
+}
+
+impl ChannelGroup {
+    pub(super) fn new(
+        plan: &Plan,
+        input_channels: usize,
+        layout: &FrameLayout,
+        timing: RenderTiming,
+        (device, frozen): (&DeviceLink, &FrozenLink),
+    ) -> Self {
+        let renderer = Renderer::new(layout.clone(), timing, device);
+        Self {
+            needs: Needs::default(),
+            analysis: AnalysisFrame::new(plan, input_channels, layout.max_bins),
+            effects: Effects::new(plan, input_channels, frozen),
+            synthesiser: Synthesiser::new(plan, input_channels, layout),
+            ceiling: Ceiling::new(layout, renderer.delay_frames()),
+            overlap: Overlap::new(plan, layout.channels, renderer.delay_frames()),
+            renderer,
+        }
+    }
+
+    pub(super) fn reset(&mut self) {
+        self.effects.reset();
+        self.synthesiser.reset();
+        self.renderer.reset();
+    }
+
+    pub(super) fn start(&mut self, plan: &Plan) {
+        self.ceiling.reset();
+        self.overlap.reset(plan.spread_samples);
+    }
+
+    pub(super) fn apply_effects(&mut self, settings: &FrameSettings) {
+        (self.effects).apply(&mut self.analysis, &settings.effects, self.needs);
+        (self.synthesiser).prepare(&mut self.analysis, &settings.synthesis, self.needs);
+    }
+
+    /// Fills and submits the frame under way, and joins the one that is due to the sound.
+    pub(super) fn render_frame(
+        &mut self,
+        settings: &FrameSettings,
+        may_shed: bool,
+        has_feedback: bool,
+        show: impl FnOnce(Stages, &Frame),
+    ) {
+        let (analysis, frame) = (&self.analysis, self.renderer.frame_mut());
+        let ceiling = (self.synthesiser).fill(analysis, &settings.synthesis, self.needs, frame);
+        show((analysis, &self.effects, &self.synthesiser), frame);
+        (self.overlap).expect(analysis.onset_age_samples, &frame.expansion);
+        self.ceiling.expect(ceiling);
+        self.renderer.submit();
+        let blocks = self.ceiling.limit(self.renderer.collect(may_shed));
+        self.overlap.add(blocks, has_feedback);
+    }
+}

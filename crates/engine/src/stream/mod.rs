@@ -1,0 +1,21 @@
+//! The core that both drivers share: all that lies between controls and input, and the output.
+
+mod analysers;
+mod ceiling;
+mod channel_group;
+mod control_delay;
+mod cuts;
+mod feedback;
+mod mixer;
+mod overlap;
+mod sample;
+mod schedule;
+mod settings;
+mod signal_path;
+mod smoother;
+
+pub(crate) use analysers::Analysers;
+pub(crate) use sample::sanitise;
+pub(crate) use schedule::FrameStep;
+pub(crate) use settings::{plan_for, swarm_settings};
+pub use signal_path::Stream;

@@ -1,0 +1,259 @@
+//! Cuts blocks at the moments where a frame has work to do, and carries the sound between them.
+
+use super::channel_group::{ChannelGroup, Stages};
+use super::control_delay::ControlDelay;
+use super::cuts::Cuts;
+use super::feedback::{Feedback, FeedbackSettings};
+use super::mixer::Mixer;
+use super::schedule::{FrameStep, Schedule};
+use super::settings::{cut_settings, feedback_settings, frame_settings, swarm_settings};
+use crate::controls::{Control, Controls};
+use crate::format::StreamFormat;
+use crate::kernels::{KernelFeed, Transport};
+use crate::links::Links;
+use crate::renderer::{Pacing, RenderTiming, auto_means_cpu};
+use sinebank_bank::{Frame, FrameLayout};
+use sinebank_dsp::analysis::HarmonicGrouping;
+use sinebank_dsp::midi::NoteEvent;
+use sinebank_dsp::{Effects, FrameSettings, Needs, Plan, Synthesiser};
+use std::ops::Range;
+
+/// A shifter without its analysis. A driver repeats `begin_run` and `play`, and then does the
+/// `due_steps`, in which it gives each group an analysed frame.
+pub struct Stream {
+    pub(crate) format: StreamFormat,
+    pub(crate) plan: Plan,
+    /// Of each group.
+    pub(crate) layout: FrameLayout,
+    /// Never empty. The first speaks for all in what they share.
+    pub(crate) groups: Vec<ChannelGroup>,
+    pub(crate) controls: Controls,
+    /// From the controls at the centre of the frame under way.
+    pub(crate) frame_settings: FrameSettings,
+    pub(crate) latency_samples: usize,
+    control_delay: ControlDelay,
+    schedule: Schedule,
+    kernel_feed: KernelFeed,
+    feedback: Feedback,
+    cuts: Cuts,
+    mixer: Mixer,
+    /// False until the first sample, so that controls set before it apply from the start.
+    has_started: bool,
+}
+
+impl Stream {
+    /// Applies from the next input sample, except for the controls that need a new stream.
+    pub fn set_controls(&mut self, controls: &Controls) {
+        self.controls = *controls;
+        self.feedback.aim(self.feedback_settings());
+        self.cuts.aim(cut_settings(controls));
+        self.mixer.aim(controls);
+    }
+
+    /// Applies from the next input sample.
+    pub fn play_note(&mut self, event: NoteEvent) {
+        if let Some(early) = self.control_delay.queue_note(event) {
+            play_now(&mut self.groups, early);
+        }
+    }
+
+    /// Sets the time that kernels see, from the next input sample.
+    pub fn set_transport(&mut self, transport: Transport) {
+        self.kernel_feed.set_transport(transport);
+    }
+
+    /// How long output can go on after the input falls silent; `None` for ever.
+    pub fn tail_samples(&self) -> Option<usize> {
+        let repeats = self.feedback.ringing_samples()? + self.cuts.ringing_samples();
+        Some(self.latency_samples + self.ringing_samples()? + self.delay_samples() + repeats)
+    }
+
+    pub(crate) fn new(
+        plan: Plan,
+        format: StreamFormat,
+        controls: &Controls,
+        pacing: Pacing,
+        links: &Links,
+    ) -> Self {
+        let (rate_hz, hop_samples) = (format.sample_rate_hz, plan.hop_samples);
+        let timing = RenderTiming {
+            sample_rate_hz: rate_hz,
+            hop_samples,
+            max_block_samples: format.max_block_samples,
+            base_latency_samples: plan.latency_samples(),
+            pacing,
+            auto_means_cpu: auto_means_cpu(controls),
+            has_feedback: controls.get(Control::FEEDBACK) > 0.0,
+        };
+        let (count, inputs, outputs) = match format.input_channels {
+            all if all == 1 || controls.is_on(Control::LINK) => (1, all, format.output_channels),
+            // Each is rendered in stereo and gives its own side, so that panning still works.
+            2 => (2, 1, 2),
+            all => (all, 1, 1),
+        };
+        let max_copies = swarm_settings(controls).max_copies();
+        let layout = Synthesiser::layout(&plan, outputs, Effects::max_bins(&plan), max_copies);
+        let group =
+            |frozen| ChannelGroup::new(&plan, inputs, &layout, timing, (&links.device, &frozen));
+        let groups = Vec::from_iter(links.frozen.split(count).map(group));
+        let latency_samples =
+            plan.latency_samples() + groups[0].renderer.delay_frames() * hop_samples;
+        let mut stream = Self {
+            format,
+            layout,
+            groups,
+            controls: *controls,
+            frame_settings: frame_settings(controls),
+            latency_samples,
+            control_delay: ControlDelay::new(plan.look_ahead_samples.div_ceil(hop_samples)),
+            schedule: Schedule::new(&plan),
+            kernel_feed: links.kernel.feed(rate_hz),
+            feedback: Feedback::new(format, hop_samples),
+            cuts: Cuts::new(rate_hz, latency_samples, hop_samples),
+            mixer: Mixer::new(
+                format.output_channels,
+                rate_hz,
+                latency_samples,
+                hop_samples,
+            ),
+            has_started: false,
+            plan,
+        };
+        stream.prepare_kernel();
+        stream.set_controls(controls);
+        stream
+    }
+
+    /// Forgets all buffered audio and held notes.
+    pub(crate) fn reset(&mut self) {
+        self.groups.iter_mut().for_each(ChannelGroup::reset);
+        self.kernel_feed.reset();
+        self.control_delay.reset();
+        self.has_started = false;
+    }
+
+    /// Returns how many of `samples` can be played before there is work to do. That is none at the
+    /// very start, where a frame begins.
+    pub(crate) fn begin_run(&mut self, samples: usize) -> usize {
+        if !std::mem::replace(&mut self.has_started, true) {
+            self.control_delay.prime(&self.controls);
+            self.feedback.prime(self.feedback_settings());
+            self.cuts.prime(cut_settings(&self.controls));
+            self.mixer.prime(&self.controls);
+            (self.groups.iter_mut()).for_each(|group| group.start(&self.plan));
+            self.schedule.reset();
+            return 0;
+        }
+        if self.schedule.is_at_frame_centre() {
+            self.control_delay.take_snapshot(&self.controls);
+        }
+        samples.min(self.schedule.samples_to_next_stop())
+    }
+
+    /// Replaces a `run` of sanitised input with output. `analyse` is given each channel of the input,
+    /// with the feedback added.
+    pub(crate) fn play(
+        &mut self,
+        channels: &mut [&mut [f32]],
+        run: Range<usize>,
+        mut analyse: impl FnMut(usize, &[f32]),
+    ) {
+        let (inputs, copies) = channels.split_at_mut(self.format.input_channels);
+        let input = |channel: usize| &inputs[channel][run.clone()];
+        let overlap = |channel: usize| &self.groups[channel % self.groups.len()].overlap;
+        let sides = self.layout.channels;
+        (self.feedback).run(input, |channel| {
+            overlap(channel).unread_feedback(channel % sides)
+        });
+        for channel in 0..inputs.len() {
+            analyse(
+                channel,
+                self.feedback.sum(channel).unwrap_or(input(channel)),
+            );
+        }
+        for copy in copies {
+            copy[run.clone()].copy_from_slice(input(0));
+        }
+        self.cuts.begin_run(run.len());
+        self.mixer.begin_run(run.len());
+        for (channel, samples) in channels.iter_mut().enumerate() {
+            let wet = (self.cuts).filter(channel, overlap(channel).unread(channel % sides));
+            self.mixer.mix(channel, &mut samples[run.clone()], wet);
+        }
+        (self.groups.iter_mut()).for_each(|group| group.overlap.advance(run.len()));
+        self.kernel_feed.advance(run.len());
+        self.schedule.advance(run.len());
+    }
+
+    pub(crate) fn due_steps(&self) -> impl Iterator<Item = FrameStep> + use<> {
+        self.schedule.due_steps()
+    }
+
+    /// Takes the controls and notes at the next frame's centre, and works out each group's needs.
+    pub(crate) fn begin_frame(&mut self) {
+        let controls = (self.control_delay).next_frame(|event| play_now(&mut self.groups, event));
+        self.frame_settings = frame_settings(&controls);
+        self.kernel_feed.begin_frame(self.plan.look_ahead_samples);
+        let swarm = &mut self.frame_settings.synthesis.swarm;
+        (swarm.seconds, swarm.beats) = (self.kernel_feed.seconds(), self.kernel_feed.beats());
+        let is_built = self.prepare_kernel();
+        for group in &mut self.groups {
+            (group.synthesiser).want_kernel(self.kernel_feed.kernel(), is_built);
+            group.needs =
+                (self.frame_settings).needs(&self.plan, &group.effects, &group.synthesiser);
+        }
+    }
+
+    /// Of a new stream whose controls will not change: what every frame will need, if that is known.
+    pub(crate) fn lasting_needs(&self) -> Option<Needs> {
+        let (settings, group) = (frame_settings(&self.controls), &self.groups[0]);
+        let mut needs = settings.needs(&self.plan, &group.effects, &group.synthesiser);
+        // Notes that are still to come may move formants.
+        needs.formants = settings.synthesis.voices.has_formant_settings();
+        let is_known = !needs.is_exact && needs.grouping != HarmonicGrouping::Never;
+        (is_known && self.feedback_settings().is_none()).then_some(needs)
+    }
+
+    /// Call it once each group has its analysed frame.
+    pub(crate) fn apply_effects(&mut self) {
+        (self.groups.iter_mut()).for_each(|group| group.apply_effects(&self.frame_settings));
+    }
+
+    /// `show` sees the first group's frame.
+    pub(crate) fn render_frame(&mut self, may_shed: bool, mut show: impl FnMut(Stages, &Frame)) {
+        for (index, group) in self.groups.iter_mut().enumerate() {
+            let show = |stages: Stages, frame: &Frame| {
+                if index == 0 {
+                    show(stages, frame);
+                }
+            };
+            group.render_frame(&self.frame_settings, may_shed, self.feedback.is_on(), show);
+        }
+    }
+
+    /// Has each group's device build the kernel. True once all are ready for it.
+    fn prepare_kernel(&mut self) -> bool {
+        let (groups, kernel) = (self.groups.iter_mut(), self.kernel_feed.kernel());
+        groups.fold(true, |all, it| it.renderer.prepare_kernel(kernel) & all)
+    }
+
+    /// How long the analysis and the effects draw a sound out.
+    fn ringing_samples(&self) -> Option<usize> {
+        let effects = frame_settings(&self.controls).effects;
+        let analysis_samples = self.plan.longest_window_samples() / 2 + self.plan.hop_samples;
+        Some(analysis_samples + self.groups[0].effects.ringing_samples(&effects)?)
+    }
+
+    fn delay_samples(&self) -> usize {
+        swarm_settings(&self.controls).longest_delay_samples(&self.plan)
+    }
+
+    fn feedback_settings(&self) -> Option<FeedbackSettings> {
+        let repeat_samples = self.latency_samples.max(self.delay_samples());
+        feedback_settings(&self.controls, repeat_samples, || self.ringing_samples())
+    }
+}
+
+fn play_now(groups: &mut [ChannelGroup], event: NoteEvent) {
+    (groups.iter_mut()).for_each(|group| group.synthesiser.play_note(event));
+}
