@@ -10,6 +10,7 @@
 
 pub mod analysis;
 pub mod effects;
+pub mod expansion;
 mod fir;
 pub mod formants;
 mod input;
@@ -18,7 +19,6 @@ pub mod pitch;
 mod plan;
 mod settings;
 pub mod stretch;
-pub mod swarm;
 mod synthesiser;
 #[cfg(test)]
 mod testing;

@@ -45,7 +45,7 @@ impl FrameSettings {
             notes: Need::to_play(voices.input_snap().is_some()),
             model_notes: follows_pitch,
             formants,
-            envelope: formants || self.synthesis.swarm.needs_envelope(),
+            envelope: formants || self.synthesis.expansion.needs_envelope(),
         }
     }
 }

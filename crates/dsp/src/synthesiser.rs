@@ -1,11 +1,11 @@
 //! Plays an `AnalysisFrame` in every voice and copy, as a `Frame` of oscillators.
 
 use crate::analysis::{AnalysisFrame, Needs};
+use crate::expansion::{ExpansionInput, ExpansionSettings, ExpansionStage};
 use crate::formants::Timbre;
 use crate::midi::{Keyboard, KeyboardSettings, NoteEvent};
 use crate::pitch::PitchReading;
 use crate::plan::Plan;
-use crate::swarm::{SwarmInput, SwarmSettings, SwarmStage};
 use crate::voices::{MAX_VOICES, VoiceBank, VoiceBankSettings, ceiling, fade_at_zero_hz};
 use sinebank_bank::{Frame, FrameLayout};
 use sinebank_kernel::Kernel;
@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub struct SynthesisSettings {
     pub keyboard: KeyboardSettings,
     pub voices: VoiceBankSettings,
-    pub swarm: SwarmSettings,
+    pub expansion: ExpansionSettings,
 }
 
 /// For each frame, call `prepare` and then `fill`. Only `new` allocates.
@@ -24,7 +24,7 @@ pub struct Synthesiser {
     keyboard: Keyboard,
     timbre: Timbre,
     voices: VoiceBank,
-    swarm: SwarmStage,
+    expansion: ExpansionStage,
 }
 
 impl Synthesiser {
@@ -46,7 +46,7 @@ impl Synthesiser {
             keyboard: Keyboard::new(plan),
             timbre: Timbre::new(plan, input_channels, layout.max_regions),
             voices: VoiceBank::new(plan, layout.channels, layout.max_regions),
-            swarm: SwarmStage::new(plan, layout.max_regions, layout.max_copies),
+            expansion: ExpansionStage::new(plan, layout.max_regions, layout.max_copies),
         }
     }
 
@@ -54,7 +54,7 @@ impl Synthesiser {
         self.keyboard.reset();
         self.timbre.reset();
         self.voices.reset();
-        self.swarm.reset();
+        self.expansion.reset();
     }
 
     /// Applies from the next frame.
@@ -64,7 +64,7 @@ impl Synthesiser {
 
     /// Applies from the next frame, or with `is_built` false, only at the start of a stream.
     pub fn want_kernel(&mut self, kernel: Option<&Arc<Kernel>>, is_built: bool) {
-        self.swarm.want_kernel(kernel, is_built);
+        self.expansion.want_kernel(kernel, is_built);
     }
 
     /// Moves the voices on by a hop, and does the work that they share.
@@ -94,12 +94,12 @@ impl Synthesiser {
     ) -> Option<f32> {
         let input = self.timbre.of(analysis);
         (self.voices).fill(input, &settings.voices, needs.formants, frame);
-        let input = SwarmInput {
+        let input = ExpansionInput {
             analysis,
             envelope: input.envelope,
             slots: self.voices.sounding_slots(),
         };
-        self.swarm.fill(&input, &settings.swarm, frame);
+        self.expansion.fill(&input, &settings.expansion, frame);
         needs.formants.then(|| ceiling(analysis, frame))
     }
 
@@ -122,7 +122,8 @@ impl Synthesiser {
     /// Whether it would play the next frame exactly as it was analysed.
     pub(crate) fn is_at_rest(&self, settings: &SynthesisSettings) -> bool {
         let notes = self.keyboard.notes(settings.keyboard);
-        self.voices.is_at_rest(&notes, &settings.voices) && self.swarm.is_at_rest(&settings.swarm)
+        self.voices.is_at_rest(&notes, &settings.voices)
+            && self.expansion.is_at_rest(&settings.expansion)
     }
 
     pub(crate) fn moves_formants(&self, settings: &SynthesisSettings) -> bool {
@@ -131,6 +132,6 @@ impl Synthesiser {
     }
 
     pub(crate) fn reads_fundamental(&self) -> bool {
-        self.swarm.needs_fundamental()
+        self.expansion.needs_fundamental()
     }
 }

@@ -7,7 +7,7 @@ use crate::format::{SetupError, StreamFormat};
 use crate::kernels::Transport;
 use crate::links::Links;
 use crate::renderer::{DeviceChoice, Pacing, auto_means_cpu};
-use crate::stream::{Analysers, FrameStep, Stream, plan_for, sanitise, swarm_settings};
+use crate::stream::{Analysers, FrameStep, Stream, expansion_settings, plan_for, sanitise};
 use sinebank_dsp::Analyser;
 use sinebank_dsp::midi::NoteEvent;
 use sinebank_math::{MAX_CHANNELS, peak};
@@ -152,7 +152,7 @@ impl Shifter {
         let [wanted, built] = [&self.stream.controls, &self.built_with];
         let changed = |control| wanted.get(control) != built.get(control);
         let has_outgrown = changed(Control::SWARM)
-            && (swarm_settings(wanted).max_copies() > swarm_settings(built).max_copies()
+            && (expansion_settings(wanted).max_copies() > expansion_settings(built).max_copies()
                 || auto_means_cpu(wanted) != auto_means_cpu(built));
         [Control::MODE, Control::WINDOW, Control::LINK]
             .into_iter()

@@ -17,5 +17,5 @@ mod smoother;
 pub(crate) use analysers::Analysers;
 pub(crate) use sample::sanitise;
 pub(crate) use schedule::FrameStep;
-pub(crate) use settings::{plan_for, swarm_settings};
+pub(crate) use settings::{expansion_settings, plan_for};
 pub use signal_path::Stream;

@@ -4,10 +4,10 @@ use super::cuts::CutSettings;
 use super::feedback::FeedbackSettings;
 use crate::controls::{ALL_BINS, Control, Controls, Keep, MidiMode, VOICE_COUNT, VoiceControl};
 use sinebank_dsp::effects::{EffectSettings, ModelSettings, SelectionSettings, SeparationSettings};
+use sinebank_dsp::expansion::{ExpansionSettings, KernelInputs, SwarmSettings, VoiceRouting};
 use sinebank_dsp::formants::FormantSettings;
 use sinebank_dsp::midi::KeyboardSettings;
 use sinebank_dsp::pitch::{Scale, Tuning};
-use sinebank_dsp::swarm::{SwarmSettings, SwarmVoice};
 use sinebank_dsp::voices::{
     HarmonySettings, SnapSettings, TargetSource, VoiceBankSettings, VoiceSettings,
 };
@@ -60,7 +60,7 @@ fn synthesis_settings(controls: &Controls) -> SynthesisSettings {
             },
             shift_hz: controls.get(Control::SHIFT_HZ),
         },
-        swarm: swarm_settings(controls),
+        expansion: expansion_settings(controls),
     }
 }
 
@@ -97,24 +97,27 @@ fn formants(controls: &Controls) -> FormantSettings {
 }
 
 /// With the kernel's time at zero.
-pub fn swarm_settings(controls: &Controls) -> SwarmSettings {
-    let voice = |index| SwarmVoice {
+pub fn expansion_settings(controls: &Controls) -> ExpansionSettings {
+    let voice = |index| VoiceRouting {
         is_on: controls.is_on(Control::voice(index, VoiceControl::On)),
         delay_ms: controls.get(Control::voice(index, VoiceControl::Delay)),
         formant_shift_semitones: controls.get(Control::voice(index, VoiceControl::FormantShift)),
     };
-    SwarmSettings {
-        copies: controls.get(Control::SWARM) as usize,
-        detune_cents: controls.get(Control::SWARM_DETUNE),
-        time_ms: controls.get(Control::SWARM_TIME),
-        timbre_semitones: controls.get(Control::SWARM_TIMBRE),
-        width: controls.fraction(Control::SWARM_WIDTH),
-        drift: controls.fraction(Control::DRIFT),
+    ExpansionSettings {
+        swarm: SwarmSettings {
+            copies: controls.get(Control::SWARM) as usize,
+            detune_cents: controls.get(Control::SWARM_DETUNE),
+            time_ms: controls.get(Control::SWARM_TIME),
+            timbre_semitones: controls.get(Control::SWARM_TIMBRE),
+            width: controls.fraction(Control::SWARM_WIDTH),
+            drift: controls.fraction(Control::DRIFT),
+        },
         formants: formants(controls),
         voices: (controls.midi_mode() == MidiMode::Off).then(|| std::array::from_fn(voice)),
-        knobs: std::array::from_fn(|knob| controls.get(Control::knob(knob))),
-        seconds: 0.0,
-        beats: 0.0,
+        kernel: KernelInputs {
+            knobs: std::array::from_fn(|knob| controls.get(Control::knob(knob))),
+            ..KernelInputs::default()
+        },
     }
 }
 

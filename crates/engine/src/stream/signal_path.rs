@@ -6,7 +6,7 @@ use super::cuts::Cuts;
 use super::feedback::{Feedback, FeedbackSettings};
 use super::mixer::Mixer;
 use super::schedule::{FrameStep, Schedule};
-use super::settings::{cut_settings, feedback_settings, frame_settings, swarm_settings};
+use super::settings::{cut_settings, expansion_settings, feedback_settings, frame_settings};
 use crate::controls::{Control, Controls};
 use crate::format::StreamFormat;
 use crate::kernels::{KernelFeed, Transport};
@@ -91,7 +91,7 @@ impl Stream {
             2 => (2, 1, 2),
             all => (all, 1, 1),
         };
-        let max_copies = swarm_settings(controls).max_copies();
+        let max_copies = expansion_settings(controls).max_copies();
         let layout = Synthesiser::layout(&plan, outputs, Effects::max_bins(&plan), max_copies);
         let group =
             |frozen| ChannelGroup::new(&plan, inputs, &layout, timing, (&links.device, &frozen));
@@ -194,8 +194,8 @@ impl Stream {
         let controls = (self.control_delay).next_frame(|event| play_now(&mut self.groups, event));
         self.frame_settings = frame_settings(&controls);
         self.kernel_feed.begin_frame(self.plan.look_ahead_samples);
-        let swarm = &mut self.frame_settings.synthesis.swarm;
-        (swarm.seconds, swarm.beats) = (self.kernel_feed.seconds(), self.kernel_feed.beats());
+        let kernel = &mut self.frame_settings.synthesis.expansion.kernel;
+        (kernel.seconds, kernel.beats) = (self.kernel_feed.seconds(), self.kernel_feed.beats());
         let is_built = self.prepare_kernel();
         for group in &mut self.groups {
             (group.synthesiser).want_kernel(self.kernel_feed.kernel(), is_built);
@@ -245,7 +245,7 @@ impl Stream {
     }
 
     fn delay_samples(&self) -> usize {
-        swarm_settings(&self.controls).longest_delay_samples(&self.plan)
+        expansion_settings(&self.controls).longest_delay_samples(&self.plan)
     }
 
     fn feedback_settings(&self) -> Option<FeedbackSettings> {

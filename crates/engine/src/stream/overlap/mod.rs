@@ -22,7 +22,7 @@ const LONGEST_DELAY_SECONDS: f32 = 4.1;
 struct Routing {
     onset_age_samples: Option<usize>,
     is_levelled: bool,
-    /// 0 for a frame without a swarm.
+    /// 0 for a frame without an expansion.
     bus_count: usize,
     routes: [BusRoute; MAX_BUSES],
 }
@@ -32,7 +32,7 @@ pub(super) struct Overlap {
     /// One for each frame that is being rendered.
     routings: VecDeque<Routing>,
     delay_frames: usize,
-    /// The blocks of frames without a swarm, which have no delay.
+    /// The blocks of frames without an expansion, which have no delay.
     direct: BusStream,
     /// Those that sound come first. There are enough for all buses to give way to new ones at once.
     buses: Vec<BusStream>,

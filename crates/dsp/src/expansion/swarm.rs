@@ -4,7 +4,7 @@
 //! copies cover the range without gaps, and no spacing repeats to make a regular beat.
 
 use super::drift::{hash, signed_hash};
-use super::settings::SwarmSettings;
+use super::settings::ExpansionSettings;
 use sinebank_bank::MAX_COPIES;
 use std::f64::consts::TAU;
 
@@ -41,11 +41,11 @@ impl CopyShapes {
         }
     }
 
-    pub fn follow(&mut self, settings: &SwarmSettings) {
-        let copies = settings.copies.min(self.start_phases.len());
+    pub fn follow(&mut self, settings: &ExpansionSettings) {
+        let copies = settings.swarm.copies.min(self.start_phases.len());
         let wanted = [
-            settings.detune_cents,
-            settings.timbre_semitones,
+            settings.swarm.detune_cents,
+            settings.swarm.timbre_semitones,
             settings.formants.hold,
         ];
         if self.places.len() != copies {
@@ -55,8 +55,9 @@ impl CopyShapes {
         }
         self.made_for = wanted;
         let shape = |(&[tuning, side, timbre], &start_phase): (&[f32; 3], &u32)| {
-            let octaves = tuning * settings.detune_cents / 1200.0;
-            let warp = settings.formants.hold * octaves - timbre * settings.timbre_semitones / 12.0;
+            let octaves = tuning * settings.swarm.detune_cents / 1200.0;
+            let warp =
+                settings.formants.hold * octaves - timbre * settings.swarm.timbre_semitones / 12.0;
             CopyShape {
                 ratio: octaves.exp2(),
                 envelope_scale: (warp / 2.0).exp2(),

@@ -1,8 +1,8 @@
 //! The buses' delays, which glide as a tape's would when they are moved.
 
 use super::drift::ValueNoise;
-use super::settings::SwarmSettings;
-use super::shapes::delay_share;
+use super::settings::ExpansionSettings;
+use super::swarm::delay_share;
 use crate::plan::Plan;
 use crate::voices::VOICE_COUNT;
 use sinebank_bank::MAX_BUSES;
@@ -47,7 +47,7 @@ impl Delays {
     /// Moves on one hop. A delay that nothing was passing through goes straight to its goal.
     pub fn follow(
         &mut self,
-        settings: &SwarmSettings,
+        settings: &ExpansionSettings,
         was_sounding: impl Fn(usize) -> bool,
         was_silent: bool,
     ) {
@@ -55,7 +55,7 @@ impl Delays {
             let jumps = !was_sounding(slot) || settings.voices.is_none();
             self.glide(self.voices[slot], settings.voice(slot).delay_ms, jumps)
         });
-        self.spread = self.glide(self.spread, settings.time_ms, was_silent);
+        self.spread = self.glide(self.spread, settings.swarm.time_ms, was_silent);
         self.drift = self.glide(self.drift, settings.drift_ms(), was_silent);
     }
 

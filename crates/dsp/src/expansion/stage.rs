@@ -1,11 +1,11 @@
-//! Decides whether a frame needs a swarm, and lays its copies out on buses.
+//! Decides whether a frame needs a expansion, and lays its copies out on buses.
 
 use super::delays::Delays;
 use super::drift::ValueNoise;
 use super::kernel_fade::KernelFade;
-use super::regions::{ENVELOPE_GRID, SwarmRegions, sample_envelope};
-use super::settings::SwarmSettings;
-use super::shapes::CopyShapes;
+use super::regions::{CopyRegions, ENVELOPE_GRID, sample_envelope};
+use super::settings::ExpansionSettings;
+use super::swarm::CopyShapes;
 use crate::analysis::AnalysisFrame;
 use crate::formants::Envelope;
 use crate::plan::Plan;
@@ -26,16 +26,16 @@ const SLOWEST_DRIFT_HZ: f32 = 0.6;
 const RELAX_TURNS_PER_SECOND: f32 = 0.7;
 
 /// What the earlier stages found in a frame.
-pub struct SwarmInput<'a> {
+pub struct ExpansionInput<'a> {
     pub analysis: &'a AnalysisFrame,
     pub envelope: &'a Envelope,
     /// For each of the frame's voices.
     pub slots: &'a [usize],
 }
 
-pub struct SwarmStage {
+pub struct ExpansionStage {
     shapes: CopyShapes,
-    regions: SwarmRegions,
+    regions: CopyRegions,
     delays: Delays,
     kernels: KernelFade,
     noise: ValueNoise,
@@ -57,12 +57,12 @@ pub struct SwarmStage {
     places: Vec<[u32; KERNELS_AT_ONCE]>,
 }
 
-impl SwarmStage {
+impl ExpansionStage {
     pub fn new(plan: &Plan, max_regions: usize, max_copies: usize) -> Self {
         let relax_turns = (RELAX_TURNS_PER_SECOND * plan.hop_seconds()).min(0.25);
         Self {
             shapes: CopyShapes::new(max_copies),
-            regions: SwarmRegions::new(plan, max_regions),
+            regions: CopyRegions::new(plan, max_regions),
             delays: Delays::new(plan),
             kernels: KernelFade::new(plan),
             noise: ValueNoise::new(SLOWEST_DRIFT_HZ, plan.hop_seconds()),
@@ -96,15 +96,20 @@ impl SwarmStage {
     }
 
     /// Whether it would leave the voices as they are, but for their delays.
-    pub fn is_at_rest(&self, settings: &SwarmSettings) -> bool {
+    pub fn is_at_rest(&self, settings: &ExpansionSettings) -> bool {
         let writes = |field| self.kernels.any(|kernel| kernel.writes(field));
         !settings.spreads()
             && self.unsettled_frames == 0
             && ![Field::Hz, Field::Gain, Field::Pan].into_iter().any(writes)
     }
 
-    /// Adds a swarm to a frame of voices, if the settings call for one.
-    pub fn fill(&mut self, input: &SwarmInput, settings: &SwarmSettings, frame: &mut Frame) {
+    /// Adds an expansion to a frame of voices, if the settings call for one.
+    pub fn fill(
+        &mut self,
+        input: &ExpansionInput,
+        settings: &ExpansionSettings,
+        frame: &mut Frame,
+    ) {
         let (was_silent, is_silent) = (
             !self.was_sounding.contains(&true),
             frame.oscillator_count() == 0,
@@ -140,26 +145,34 @@ impl SwarmStage {
         (self.unsettled_frames, self.past_copies_each, self.past_size) = (0, 0, [0; 2]);
     }
 
-    fn fill_shared(&mut self, input: &SwarmInput, settings: &SwarmSettings, frame: &mut Frame) {
-        let swarm = &mut frame.expansion;
+    fn fill_shared(
+        &mut self,
+        input: &ExpansionInput,
+        settings: &ExpansionSettings,
+        frame: &mut Frame,
+    ) {
+        let expansion = &mut frame.expansion;
         self.shapes.follow(settings);
-        self.regions.fill(input.analysis, swarm);
+        self.regions.fill(input.analysis, expansion);
         if settings.needs_envelope() {
-            sample_envelope(input.envelope, &mut swarm.envelope);
+            sample_envelope(input.envelope, &mut expansion.envelope);
         }
-        swarm.kernels.clone_from(&self.kernels.kernels);
-        swarm.is_levelled = settings.spreads();
-        swarm.uniforms = CopyUniforms {
+        expansion.kernels.clone_from(&self.kernels.kernels);
+        expansion.is_levelled = settings.spreads();
+        expansion.uniforms = CopyUniforms {
             past_copies: self.past_size[0],
             past_regions: self.past_size[1],
             // Past the limit, every voice gives up its last copies alike.
-            copies: settings.copies.min(self.max_copies / input.slots.len()) as u32,
+            copies: settings
+                .swarm
+                .copies
+                .min(self.max_copies / input.slots.len()) as u32,
             sample_rate_hz: self.sample_rate_hz,
             sample_seconds: self.sample_rate_hz.recip(),
             fundamental_hz: input.analysis.leading_frequency().unwrap_or(0.0) * self.sample_rate_hz,
-            seconds: settings.seconds,
-            beats: settings.beats,
-            knobs: settings.knobs,
+            seconds: settings.kernel.seconds,
+            beats: settings.kernel.beats,
+            knobs: settings.kernel.knobs,
         };
     }
 
@@ -168,14 +181,15 @@ impl SwarmStage {
     /// depend on how many sound, so that a new note moves no other.
     fn fill_buses(
         &mut self,
-        input: &SwarmInput,
-        settings: &SwarmSettings,
+        input: &ExpansionInput,
+        settings: &ExpansionSettings,
         frame: &mut Frame,
         is_moving: bool,
     ) {
         let (slots, is_midi) = (input.slots, settings.voices.is_none());
         let copies_each = frame.expansion.uniforms.copies as usize;
         let group_buses = settings
+            .swarm
             .copies
             .min(MAX_BUSES / if is_midi { 1 } else { slots.len() });
         let group_of = |slot: usize| {
@@ -229,9 +243,9 @@ impl SwarmStage {
     /// What a voice's copies have in common.
     fn whole_voice(
         &self,
-        input: &SwarmInput,
+        input: &ExpansionInput,
         frame: &Frame,
-        settings: &SwarmSettings,
+        settings: &ExpansionSettings,
         voice: usize,
         is_moving: bool,
     ) -> VoiceCopy {
@@ -261,15 +275,18 @@ impl SwarmStage {
         &mut self,
         voice: &VoiceCopy,
         indices: impl Iterator<Item = usize> + Clone,
-        settings: &SwarmSettings,
-        swarm: &mut Expansion,
+        settings: &ExpansionSettings,
+        expansion: &mut Expansion,
     ) {
-        let (slot, copies_each) = (voice.slot as usize, swarm.uniforms.copies as usize);
+        let (slot, copies_each) = (voice.slot as usize, expansion.uniforms.copies as usize);
         let drifts = &self.drifts[voice.voice as usize * copies_each..];
         let places = &mut self.places[slot * self.max_copies..];
         let past_copies = usize::from(self.was_sounding[slot]) * self.past_copies_each;
-        let (most_ratio, most_gain) = (settings.drift * DRIFT_RATIO, settings.drift * DRIFT_GAIN);
-        let width = settings.width * (1.0 - voice.pan.abs());
+        let (most_ratio, most_gain) = (
+            settings.swarm.drift * DRIFT_RATIO,
+            settings.swarm.drift * DRIFT_GAIN,
+        );
+        let width = settings.swarm.width * (1.0 - voice.pan.abs());
         // The outgoing kernel comes first, since a fade begins with both at its phases.
         for (kernel, fade_gain) in self.kernels.gains().iter().enumerate().rev() {
             let past_kernel = if self.kernels.has_just_begun() {
@@ -293,8 +310,8 @@ impl SwarmStage {
                     ..*voice
                 }
             };
-            let first_place = swarm.copies.len() as u32;
-            (swarm.copies).extend((first_place..).zip(indices.clone()).map(copy));
+            let first_place = expansion.copies.len() as u32;
+            (expansion.copies).extend((first_place..).zip(indices.clone()).map(copy));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What the swarm is asked for.
+//! What turns voices into copies: the swarm, delays, and a kernel.
 
 use crate::formants::FormantSettings;
 use crate::plan::Plan;
@@ -15,7 +15,7 @@ const DRIFT_MS: f32 = 12.0;
 const MOST_COPIES_DRIFTING_IN_TIME: usize = 2 * MAX_BUSES;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct SwarmVoice {
+pub struct VoiceRouting {
     pub is_on: bool,
     pub delay_ms: f32,
     pub formant_shift_semitones: f32,
@@ -31,20 +31,29 @@ pub struct SwarmSettings {
     /// Both from 0 to 1.
     pub width: f32,
     pub drift: f32,
-    /// Those of all voices, which the copies follow.
-    pub formants: FormantSettings,
-    /// `None` while MIDI notes play in their place.
-    pub voices: Option<[SwarmVoice; VOICE_COUNT]>,
-    /// These three are for the kernel.
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct KernelInputs {
     pub knobs: [f32; KNOBS],
     pub seconds: f32,
     pub beats: f32,
 }
 
-impl SwarmSettings {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ExpansionSettings {
+    pub swarm: SwarmSettings,
+    pub kernel: KernelInputs,
+    /// Those of all voices, which the copies follow.
+    pub formants: FormantSettings,
+    /// `None` while MIDI notes play in their place.
+    pub voices: Option<[VoiceRouting; VOICE_COUNT]>,
+}
+
+impl ExpansionSettings {
     /// How many copies, of all voices together, a stream must have room for.
     pub fn max_copies(&self) -> usize {
-        if self.copies <= FEW_COPIES {
+        if self.swarm.copies <= FEW_COPIES {
             FEW_COPIES * MAX_VOICES
         } else {
             MAX_COPIES
@@ -54,14 +63,18 @@ impl SwarmSettings {
     /// How late the last copy of the last voice can be.
     pub fn longest_delay_samples(&self, plan: &Plan) -> usize {
         let voices = self.voices.iter().flatten().filter(|voice| voice.is_on);
-        let spread_ms = if self.copies > 1 { self.time_ms } else { 0.0 };
+        let spread_ms = if self.swarm.copies > 1 {
+            self.swarm.time_ms
+        } else {
+            0.0
+        };
         let voice_ms = voices.map(|voice| voice.delay_ms).fold(0.0, f32::max);
         ((voice_ms + spread_ms + self.drift_ms()) * plan.sample_rate_hz / 1000.0).ceil() as usize
     }
 
     pub(super) fn drift_ms(&self) -> f32 {
-        if self.copies <= MOST_COPIES_DRIFTING_IN_TIME {
-            self.drift * DRIFT_MS
+        if self.swarm.copies <= MOST_COPIES_DRIFTING_IN_TIME {
+            self.swarm.drift * DRIFT_MS
         } else {
             0.0
         }
@@ -69,15 +82,15 @@ impl SwarmSettings {
 
     /// Whether copies or voices move against each other.
     pub(super) fn spreads(&self) -> bool {
-        self.copies > 1 || self.drift > 0.0
+        self.swarm.copies > 1 || self.swarm.drift > 0.0
     }
 
-    pub(super) fn voice(&self, slot: usize) -> SwarmVoice {
+    pub(super) fn voice(&self, slot: usize) -> VoiceRouting {
         let voice = self.voices.as_ref().and_then(|voices| voices.get(slot));
         voice.copied().unwrap_or_default()
     }
 
     pub(crate) fn needs_envelope(&self) -> bool {
-        self.copies > 1 && (self.timbre_semitones > 0.0 || self.formants.hold > 0.0)
+        self.swarm.copies > 1 && (self.swarm.timbre_semitones > 0.0 || self.formants.hold > 0.0)
     }
 }

@@ -17,7 +17,7 @@ struct RegionTrack {
     recent_power: f32,
 }
 
-pub struct SwarmRegions {
+pub struct CopyRegions {
     tracks: Vec<RegionTrack>,
     past_tracks: Vec<RegionTrack>,
     /// For each region, the turns from its root's phase to its own, for a shift of its frequency.
@@ -29,7 +29,7 @@ pub struct SwarmRegions {
     furthest_meeting_samples: f32,
 }
 
-impl SwarmRegions {
+impl CopyRegions {
     pub fn new(plan: &Plan, max_regions: usize) -> Self {
         Self {
             tracks: Vec::with_capacity(max_regions),
@@ -48,14 +48,14 @@ impl SwarmRegions {
         self.was_voiced = false;
     }
 
-    pub fn fill(&mut self, analysis: &AnalysisFrame, swarm: &mut Expansion) {
+    pub fn fill(&mut self, analysis: &AnalysisFrame, expansion: &mut Expansion) {
         let (regions, channels) = (analysis.regions.iter(), analysis.channels as f32);
-        (swarm.region_frequency).extend(regions.clone().map(|region| region.frequency));
-        (swarm.region_level).extend(regions.map(|region| (region.power / channels).sqrt()));
-        self.link(analysis, &mut swarm.region_links);
-        self.keep_pulse(analysis, &mut swarm.region_links);
+        (expansion.region_frequency).extend(regions.clone().map(|region| region.frequency));
+        (expansion.region_level).extend(regions.map(|region| (region.power / channels).sqrt()));
+        self.link(analysis, &mut expansion.region_links);
+        self.keep_pulse(analysis, &mut expansion.region_links);
         self.age(analysis, &swarm.region_links);
-        (swarm.region_age_seconds).extend(self.tracks.iter().map(|track| track.age_seconds));
+        (expansion.region_age_seconds).extend(self.tracks.iter().map(|track| track.age_seconds));
     }
 
     /// Flattens the chains of phase locks, so that each region depends on only one other. The time

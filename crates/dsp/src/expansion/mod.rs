@@ -8,8 +8,8 @@ mod drift;
 mod kernel_fade;
 mod regions;
 mod settings;
-mod shapes;
 mod stage;
+mod swarm;
 
-pub use settings::{SwarmSettings, SwarmVoice};
-pub(crate) use stage::{SwarmInput, SwarmStage};
+pub use settings::{ExpansionSettings, KernelInputs, SwarmSettings, VoiceRouting};
+pub(crate) use stage::{ExpansionInput, ExpansionStage};
