@@ -54,7 +54,7 @@ impl CopyRegions {
         (expansion.region_level).extend(regions.map(|region| (region.power / channels).sqrt()));
         self.link(analysis, &mut expansion.region_links);
         self.keep_pulse(analysis, &mut expansion.region_links);
-        self.age(analysis, &swarm.region_links);
+        self.age(analysis, &expansion.region_links);
         (expansion.region_age_seconds).extend(self.tracks.iter().map(|track| track.age_seconds));
     }
 
