@@ -7,7 +7,8 @@ use super::spare_dry::SpareDry;
 use super::workarounds::rebuild::{BackgroundJob, Rebuilder};
 use nice_plug::prelude::*;
 use sinebank_engine::controls::Control;
-use sinebank_engine::kernels;
+use sinebank_engine::{HostPace, kernels};
+use std::time::Instant;
 
 pub(super) struct Activation {
     /// First, so that a build under way has ended before anything else is dropped.
@@ -28,6 +29,10 @@ impl Activation {
             restart_requested: false,
             streaming: false,
         }
+    }
+
+    pub fn host_pace(&mut self) -> &mut HostPace {
+        self.processor.shifter.host_pace()
     }
 
     pub fn reset(&mut self, shared: &InstanceState) {
@@ -106,7 +111,11 @@ impl Activation {
         shared: &InstanceState,
         context: &impl ProcessContext<P>,
     ) {
+        let mut pace = *self.host_pace();
         if self.rebuilder.deliver(&mut self.processor) {
+            // Some hosts answer a new latency with a restart.
+            pace.expect_restart(Instant::now());
+            *self.host_pace() = pace;
             context.set_latency_samples(self.processor.shifter.latency_samples() as u32);
             self.spare_dry.hand_over();
             shared.health.recover();

@@ -7,12 +7,15 @@ use super::processor::Processor;
 use super::workarounds::rebuild::{BackgroundJob, drain};
 use super::{state, window};
 use nice_plug::prelude::*;
-use sinebank_engine::StreamFormat;
+use sinebank_engine::{HostPace, StreamFormat};
 use std::sync::Arc;
+use std::time::Instant;
 
 pub struct Sinebank {
     pub(super) shared: Arc<InstanceState>,
     activation: Option<Activation>,
+    /// As the last activation left it.
+    host_pace: HostPace,
     executor: Option<AsyncExecutor<Self>>,
 }
 
@@ -22,6 +25,7 @@ impl Default for Sinebank {
         Self {
             shared: Arc::default(),
             activation: None,
+            host_pace: HostPace::default(),
             executor: None,
         }
     }
@@ -84,7 +88,15 @@ impl Plugin for Sinebank {
         config: &BufferConfig,
         context: &mut impl ActivateContext<Self>,
     ) -> bool {
+        // The framework activates an active plugin again to load its state.
+        if let Some(activation) = &mut self.activation {
+            activation.host_pace().expect_restart(Instant::now());
+        }
         self.deactivate();
+        self.host_pace.reset(Instant::now());
+        // In VST3, nice-plug 0.4.2 gives the mode of the set-up before this one.
+        self.host_pace.declared_playback = (context.plugin_api() != PluginApi::Vst3)
+            .then_some(config.process_mode != ProcessMode::Offline);
         let count = |channels: Option<NonZeroU32>| channels.map_or(0, |n| n.get() as usize);
         let mut format = StreamFormat::new(
             config.sample_rate.round() as u32,
@@ -93,7 +105,8 @@ impl Plugin for Sinebank {
         );
         format.input_channels = count(layout.main_input_channels);
         match contained(|| Processor::new(format, &self.shared)) {
-            Some(Ok(processor)) => {
+            Some(Ok(mut processor)) => {
+                *processor.shifter.host_pace() = self.host_pace;
                 context.set_latency_samples(processor.shifter.latency_samples() as u32);
                 self.activation = Some(Activation::new(processor));
                 self.shared.health.recover();
@@ -123,6 +136,9 @@ impl Plugin for Sinebank {
     }
 
     fn deactivate(&mut self) {
+        if let Some(activation) = &mut self.activation {
+            self.host_pace = *activation.host_pace();
+        }
         if let (Some(_), Some(executor)) = (&self.activation, &self.executor) {
             drain(|task| executor.execute_background(task));
         }

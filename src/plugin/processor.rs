@@ -23,7 +23,7 @@ impl Processor {
     /// Boxed, so that the audio thread can pass it on without allocating.
     pub fn new(format: StreamFormat, shared: &InstanceState) -> Result<Box<Self>, SetupError> {
         let reader = ControlReader::new(&shared.parameters);
-        // Hosts' offline flags cannot be trusted, and a bounce must equal playback anyway.
+        // Also in a bounce, which must have the latency of playback.
         let shifter = Shifter::linked(format, &reader.controls, Pacing::RealTime, shared.links())?;
         Ok(Box::new(Self {
             format,

@@ -142,8 +142,9 @@ fn state_of_format_1_opens_whole() {
     let text = std::fs::read_to_string(path).unwrap();
     let mut plugin = Plugin::load();
     assert!(plugin.restore_json(&text));
-    let mut expected =
-        configured("pitch=7 mode=live bins=1000 release=250 key=D voice2-pan=-40 freeze=on");
+    let mut expected = configured(
+        "pitch=7 mode=live bins=1000 release=250 key=D voice2-pan=-40 freeze=on shed=off",
+    );
     for control in Control::all() {
         assert!(
             (plugin.get(control) - expected.get(control)).abs() < 0.01,

@@ -6,12 +6,13 @@ use crate::display::DisplayTap;
 use crate::format::{SetupError, StreamFormat};
 use crate::kernels::Transport;
 use crate::links::Links;
-use crate::renderer::{DeviceChoice, Pacing, auto_means_cpu};
+use crate::renderer::{DeviceChoice, HostPace, Pacing, auto_means_cpu};
 use crate::stream::{Analysers, FrameStep, Stream, expansion_settings, plan_for, sanitise};
 use sinebank_dsp::Analyser;
 use sinebank_dsp::midi::NoteEvent;
 use sinebank_math::{MAX_CHANNELS, peak};
 use std::ops::Range;
+use std::time::Instant;
 
 /// A streaming pitch shifter.
 ///
@@ -20,6 +21,7 @@ pub struct Shifter {
     analysers: Analysers,
     stream: Stream,
     display: DisplayTap,
+    host_pace: HostPace,
     /// The controls at set-up, of which `mode`, `window` and `link` cannot change.
     built_with: Controls,
 }
@@ -53,6 +55,8 @@ impl Shifter {
             return;
         };
         let block_samples = channels.iter().map(|it| it.len()).min().unwrap_or(0);
+        let block_seconds = block_samples as f64 / f64::from(self.stream.format.sample_rate_hz);
+        self.host_pace.begin_block(Instant::now(), block_seconds);
         let mut start = 0;
         while start < block_samples {
             let end = start + self.stream.begin_run(block_samples - start);
@@ -60,6 +64,7 @@ impl Shifter {
             self.stream.due_steps().for_each(|step| self.work(step));
             start = end;
         }
+        self.host_pace.end_block(Instant::now());
     }
 
     /// Applies from the next input sample. Notes are heard only with a MIDI mode set.
@@ -81,6 +86,7 @@ impl Shifter {
     pub fn reset(&mut self) {
         self.analysers.each(Analyser::reset);
         self.stream.reset();
+        self.host_pace.reset(Instant::now());
     }
 
     fn play(&mut self, channels: &mut [&mut [f32]], run: Range<usize>) {
@@ -114,7 +120,8 @@ impl Shifter {
             }
             FrameStep::Render => {
                 let tuning = stream.frame_settings.synthesis.voices.tuning;
-                stream.render_frame(stream.controls.is_on(Control::SHED), |stages, frame| {
+                let may_shed = stream.controls.is_on(Control::SHED) && self.host_pace.is_playback();
+                stream.render_frame(may_shed, |stages, frame| {
                     self.display.show_frame(stages, frame, tuning)
                 });
             }
@@ -137,6 +144,7 @@ impl Shifter {
         Ok(Self {
             analysers: Analysers::new(&stream.plan, &stream.groups),
             display: DisplayTap::new(&links.display, &stream.layout, &stream.plan),
+            host_pace: HostPace::default(),
             built_with: *controls,
             stream,
         })
@@ -159,6 +167,10 @@ impl Shifter {
             .any(changed)
             || has_outgrown
             || self.stream.groups[0].renderer.is_outdated()
+    }
+
+    pub fn host_pace(&mut self) -> &mut HostPace {
+        &mut self.host_pace
     }
 
     pub fn hop_samples(&self) -> usize {

@@ -18,11 +18,11 @@ fn controls(values: &[(&str, f32)]) -> Controls {
 #[test]
 fn a_version_1_preset_sets_everything_but_bypass_and_shed() {
     let preset = Preset::parse(VERSION_1).unwrap();
-    let mut found = controls(&[("bypass", 1.0), ("shed", 1.0), ("gain", 9.0)]);
+    let mut found = controls(&[("bypass", 1.0), ("shed", 0.0), ("gain", 9.0)]);
     preset.apply_to(&mut found);
     #[rustfmt::skip]
     let expected = controls(&[
-        ("bypass", 1.0), ("shed", 1.0), ("pitch", -3.5), ("fine", 12.345678), ("mix", 50.0),
+        ("bypass", 1.0), ("shed", 0.0), ("pitch", -3.5), ("fine", 12.345678), ("mix", 50.0),
         ("bins", 100.0), ("mode", 1.0), ("window", 2.0), ("root", 57.0), ("release", 1500.0),
         ("key", 6.0), ("scale", 10.0), ("voice1-on", 0.0), ("voice8-pan", -30.0),
         ("scale-c-sharp", 0.0),

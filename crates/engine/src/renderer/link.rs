@@ -227,7 +227,7 @@ impl Attached {
             status.reason +=
                 " The CPU cannot keep up, so copies and then the quietest partials are left out.";
         } else if status.needs_gpu {
-            status.reason += " This swarm needs a GPU. Choose one, use fewer copies, or turn on Shed on Overload.";
+            status.reason += " This swarm needs a GPU to play whole and in time.";
         }
         status
     }

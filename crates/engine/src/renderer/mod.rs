@@ -5,19 +5,23 @@ mod demand;
 mod exchange;
 mod fallback;
 mod handover;
+mod host_pace;
 mod link;
 mod log;
 mod report;
 mod serving;
+mod shedding;
 mod speed_test;
 mod status;
 mod stream;
+mod throttle;
 mod timing;
 mod worker;
 
 pub use choice::DeviceChoice;
 pub use demand::AUTO_GPU_FROM_OSCILLATORS;
 pub(crate) use demand::auto_means_cpu;
+pub use host_pace::HostPace;
 pub use link::DeviceLink;
 pub use sinebank_opencl::{
     DeviceError, DeviceInfo, DeviceKind, DeviceList, device_list, device_list_if_ready,

@@ -139,9 +139,10 @@ impl Renderer {
     /// Follows each `submit`. The frame's blocks, or `None` for silence.
     pub fn collect(&mut self, may_shed: bool) -> Option<&[f32]> {
         let due = self.number.checked_sub(self.delay_frames() as u64)?;
-        let length = self.resolve(due, may_shed && self.pacing == Pacing::RealTime);
+        let may_shed = may_shed && self.pacing == Pacing::RealTime;
+        let length = self.resolve(due, may_shed);
         self.exchange.pass(due);
-        self.fallback.tick(&self.exchange.counters);
+        self.fallback.tick(may_shed, &self.exchange.counters);
         Some(&self.samples[..length?])
     }
 
@@ -208,6 +209,7 @@ impl Renderer {
     /// Forgets the frames under way.
     pub fn reset(&mut self) {
         self.exchange.pass(self.number);
+        self.fallback.reset();
         for pending in &mut self.pending_frames {
             pending.route = Route::Silent;
         }
