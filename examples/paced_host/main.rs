@@ -13,6 +13,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use playback::{Audio, Playback};
 use serde_json::Value;
+use sinebank_engine::controls::Control;
 use sinebank_engine::kernels::KernelLibrary;
 use sinebank_test_support::host::{self, Event, Layout, Note, Plugin, Setup, status_log};
 use std::path::{Path, PathBuf};
@@ -56,6 +57,9 @@ struct Args {
     /// Also play one voice at +7 on `cpu`, on an audio thread of its own, to compare the times with
     #[arg(long)]
     baseline: bool,
+    /// Begin at once, while the device is still starting
+    #[arg(long)]
+    cold: bool,
     /// Print the report as one line of JSON
     #[arg(long)]
     json: bool,
@@ -88,6 +92,7 @@ fn main() -> Result<ExitCode> {
         (args.compare_seconds).map_or(length, |seconds| (seconds * sample_rate_hz) as usize);
     let _loaded = host::load_bundle();
     let mut reference = start(&args, "cpu", setup)?;
+    reference.player().queue(0, Event::Set(Control::SHED, 0.0));
     let expected = playback::render(&mut reference, &input, compared.min(length), setup);
     drop(reference);
 
@@ -96,7 +101,9 @@ fn main() -> Result<ExitCode> {
     let mut plugins = (0..args.instances)
         .map(start_one)
         .collect::<Result<Vec<_>>>()?;
-    status_log::when_started(plugins.len() + baseline.iter().count());
+    if !args.cold {
+        status_log::when_started(plugins.len() + baseline.iter().count());
+    }
     let playback = Playback {
         input: &input,
         expected: &expected,
@@ -125,14 +132,11 @@ fn main() -> Result<ExitCode> {
     } else {
         print!("{report}");
     }
-    Ok(if report.error_db < allowed_error_db(&args) {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    })
+    let is_right = report.shed_frames > 0 || report.error_db < allowed_error_db(&args);
+    Ok(u8::from(!is_right).into())
 }
 
-/// How far the engines may differ.
+/// How far the engines may differ, if nothing was shed.
 fn allowed_error_db(args: &Args) -> f64 {
     let is_swarm =
         |setting: &String| setting.starts_with("swarm=") || setting.starts_with("drift=");
@@ -150,11 +154,7 @@ fn run_again_with_log() -> Result<ExitCode> {
         .args(std::env::args_os().skip(1))
         .env("SINEBANK_LOG", log.path())
         .status()?;
-    Ok(if status.success() {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    })
+    Ok(u8::from(!status.success()).into())
 }
 
 fn start(args: &Args, device: &str, setup: Setup) -> Result<Plugin> {

@@ -27,6 +27,8 @@ pub struct Measurements {
     pub error_energy: f64,
     pub expected_energy: f64,
     pub worst_error: f32,
+    /// Bursts that took its thread longer than they last.
+    pub late_bursts: usize,
 }
 
 fn fill_looped(block: &mut Audio, input: &Audio, start: usize) {
@@ -92,13 +94,14 @@ impl Playback<'_> {
         };
         let mut all: Vec<_> = (0..players.len()).map(empty).collect();
         let mut block = vec![vec![0.0; block_samples]; self.input.len()];
-        let mut due = Instant::now();
+        let period = self.block_duration() * self.burst as u32;
+        let (mut due, mut began) = (Instant::now(), Instant::now());
         for index in 0..blocks {
             if index % self.burst == 0 {
-                let period = self.block_duration() * self.burst as u32;
                 std::thread::sleep(due.saturating_duration_since(Instant::now()));
                 // A sound card has two buffers: after a longer stall it skips, and does not rush.
-                due = (due + period).max(Instant::now());
+                began = Instant::now();
+                due = (due + period).max(began);
             }
             fill_looped(&mut block, self.input, index * block_samples);
             for (player, measured) in players.iter_mut().zip(&mut all) {
@@ -109,6 +112,10 @@ impl Playback<'_> {
                     .block_cpu_us
                     .push(cpu.elapsed().as_secs_f32() * 1e6);
                 self.compare(player, index * block_samples, measured);
+            }
+            if (index + 1) % self.burst == 0 && began.elapsed() > period {
+                all.iter_mut()
+                    .for_each(|measured| measured.late_bursts += 1);
             }
         }
         all

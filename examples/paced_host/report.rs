@@ -19,6 +19,7 @@ pub struct PlaybackReport {
     device_frames: u64,
     cpu_frames: u64,
     late_frames: u64,
+    pub shed_frames: u64,
     device_percent: f64,
     /// Recent means for a frame, as the status log saw them about once a second.
     kernel_us: f64,
@@ -28,6 +29,8 @@ pub struct PlaybackReport {
     audio_thread_cpu_us: Times,
     /// The longest that one instance took for a burst, as a share of the time that it lasts.
     worst_burst_share: f64,
+    /// On the worst thread.
+    late_bursts: usize,
     /// The mean of those that the status log saw, about once a second.
     oscillators: f64,
     baseline_cpu_us: Option<Times>,
@@ -107,6 +110,11 @@ impl PlaybackReport {
             device_frames,
             cpu_frames,
             late_frames: frames(statuses, "late"),
+            shed_frames: frames(statuses, "shed"),
+            late_bursts: measured
+                .iter()
+                .map(|one| one.late_bursts)
+                .fold(0, usize::max),
             device_percent: 100.0 * device_frames as f64
                 / (device_frames + cpu_frames).max(1) as f64,
             block_us,
@@ -147,8 +155,12 @@ impl fmt::Display for PlaybackReport {
         )?;
         writeln!(
             f,
-            "frames          {:.2} % on the device: {} there, {} on the CPU, {} of those late",
-            self.device_percent, self.device_frames, self.cpu_frames, self.late_frames
+            "frames          {:.2} % on the device: {} there, {} on the CPU, {} of those late, {} shed",
+            self.device_percent,
+            self.device_frames,
+            self.cpu_frames,
+            self.late_frames,
+            self.shed_frames
         )?;
         writeln!(f, "oscillators     {:.0} in a frame", self.oscillators)?;
         writeln!(
@@ -160,8 +172,9 @@ impl fmt::Display for PlaybackReport {
         writeln!(f, "time per block  {}", self.audio_thread_us)?;
         writeln!(
             f,
-            "worst burst     {:.1} % of its time",
-            100.0 * self.worst_burst_share
+            "worst burst     {:.1} % of its time; {} were late",
+            100.0 * self.worst_burst_share,
+            self.late_bursts
         )?;
         writeln!(f, "CPU per block   {}", self.audio_thread_cpu_us)?;
         if let Some(baseline) = &self.baseline_cpu_us {

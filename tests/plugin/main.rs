@@ -9,6 +9,7 @@ mod fuzz;
 mod kernels;
 mod lifecycle;
 mod notes;
+mod overload;
 mod panics;
 mod parameters;
 #[cfg(target_os = "linux")]

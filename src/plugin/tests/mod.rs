@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 mod allocation;
+mod overload;
 mod panics;
 mod pending_edits;
 mod rebuild;
