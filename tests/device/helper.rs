@@ -2,11 +2,16 @@
 #![allow(unsafe_code)]
 
 use crate::double::{self, arm, fired, for_each_case, isolated};
-use crate::player::{LIGHT, Player, wait_until};
-use sinebank_engine::{DeviceChoice, DeviceError, DeviceState, SpeedTest, device_list};
+use crate::player::{LIGHT, PATIENCE, Player, wait_until};
+use sinebank_engine::{
+    DeviceChoice, DeviceError, DeviceLink, DeviceState, Pacing, SpeedTest, device_list,
+};
 use sinebank_opencl::open_engine;
 use sinebank_test_support::own_process::has_mapped;
+use std::io::Read;
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
 
 /// A process's state and its parent.
@@ -44,6 +49,61 @@ fn the_driver_is_only_in_the_helper_which_goes_with_the_last_instance() {
         drop(players);
         wait_until(|| children().is_empty());
     });
+}
+
+/// The policy, the nice value and the processors of a thread, from its folder under `/proc`.
+fn scheduling(folder: &str) -> [String; 3] {
+    let read = |name| std::fs::read_to_string(format!("/proc/{folder}/{name}")).unwrap();
+    let (stat, status) = (read("stat"), read("status"));
+    let fields = Vec::from_iter(stat.rsplit_once(") ").unwrap().1.split(' '));
+    let processors = status.lines().find(|it| it.starts_with("Cpus_allowed:"));
+    [fields[38], fields[16], processors.unwrap()].map(String::from)
+}
+
+/// As far as this user may: real time, or else just another policy.
+fn become_an_audio_thread() {
+    // SAFETY: these calls set this thread's own scheduling, through valid pointers.
+    unsafe {
+        let (mut one, mut priority): (libc::cpu_set_t, libc::sched_param) = std::mem::zeroed();
+        libc::CPU_SET(libc::sched_getcpu() as usize, &mut one);
+        assert_eq!(libc::sched_setaffinity(0, size_of_val(&one), &one), 0);
+        assert_eq!(libc::sched_setscheduler(0, libc::SCHED_BATCH, &priority), 0);
+        libc::setpriority(libc::PRIO_PROCESS, 0, -11);
+        priority.sched_priority = 70;
+        libc::sched_setscheduler(0, libc::SCHED_FIFO, &priority);
+    }
+}
+
+#[test]
+fn a_helper_that_an_audio_thread_starts_is_an_ordinary_process() {
+    isolated(|| {
+        arm("clGetPlatformIDs hang");
+        let link = DeviceLink::new(DeviceChoice::OpenCl);
+        let audio_thread = std::thread::spawn(|| {
+            become_an_audio_thread();
+            assert_ne!(scheduling("thread-self"), scheduling("self"));
+            Player::on(link, LIGHT, Pacing::RealTime)
+        });
+        let _player = audio_thread.join().unwrap();
+        wait_until(|| fired("clGetPlatformIDs hang"));
+        assert_eq!(scheduling(&children()[0].to_string()), scheduling("self"));
+    });
+}
+
+#[test]
+fn the_helper_serves_no_host_of_another_build() {
+    let (mut near, far) = UnixStream::pair().unwrap();
+    let version = env!("CARGO_PKG_VERSION");
+    let mut helper = (Command::new(env!("CARGO_BIN_EXE_sinebank-driver")))
+        .args(["--serve-driver", version])
+        .stdin(OwnedFd::from(far))
+        .spawn()
+        .unwrap();
+    near.set_read_timeout(Some(PATIENCE)).unwrap();
+    let mut greeting = String::new();
+    near.read_to_string(&mut greeting).unwrap();
+    assert!(greeting.contains(&format!("{version}+")), "{greeting}");
+    helper.wait().unwrap();
 }
 
 #[test]
@@ -107,7 +167,11 @@ def answer(reply):
 fn a_helper_that_cannot_serve_is_named_in_the_status() {
     let cases = [
         ("sys.exit(1)", "it ended at once"),
-        ("parent.send(framed('0.0.1'))", "it is of version 0.0.1"),
+        // The same version, from other sources.
+        (
+            "parent.send(framed(sys.argv[2].split('+')[0] + '+0'))",
+            "+0, not",
+        ),
         ("answer(b'\\xff' * 8)", "made no sense"),
         ("answer(framed({'Ok': 7}))", "made no sense"),
     ];

@@ -12,8 +12,8 @@ mod thinner;
 
 pub use cpu::{CopyExpander, CopyPass, CpuEngine, InstructionSet, Interrupt};
 pub use device::{
-    Backend, BackendLimits, DeviceEngine, DeviceError, ExpansionJob, FakeBackend, LAUNCH_PATIENCE,
-    Launch, LaunchSizes, LaunchTimes, Rendered, Wait,
+    Backend, BackendLimits, Deferral, DeviceEngine, DeviceError, ExpansionJob, FakeBackend,
+    LAUNCH_TIMEOUT, Launch, LaunchSizes, LaunchTimes, Rendered, Wait,
 };
 pub use expansion::{
     Bus, BusRoute, CopyUniforms, ENVELOPE_POINTS, Expansion, KERNELS_AT_ONCE, MAX_BUSES,

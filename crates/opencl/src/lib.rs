@@ -3,7 +3,7 @@
 //!
 //! ```text
 //! host/    runs in the DAW: starts the helper, and is a `Backend` that asks it
-//! ipc/     between the two: the requests, the line that carries them, and shared memory
+//! ipc/     between the two: the requests, the connection that carries them, and shared memory
 //! driver/  runs in the helper, and is the only code that calls OpenCL
 //! ```
 
@@ -11,7 +11,7 @@ mod driver;
 mod host;
 mod ipc;
 mod list;
-mod priority;
+mod scheduling;
 
 pub use driver::serve_if_asked;
 pub use host::{
@@ -19,5 +19,5 @@ pub use host::{
     refresh_device_list,
 };
 pub use list::{DeviceInfo, DeviceKind, DeviceList};
-pub use priority::RaisedPriority;
+pub use scheduling::{RaisedPriority, spawn_ordinary};
 pub use sinebank_bank::DeviceError;

@@ -60,14 +60,14 @@ impl<F: FnOnce(StreamFormat) -> Option<Box<Processor>>> Build for F {}
 pub struct BackgroundJob(JobKind);
 
 enum JobKind {
-    Visit(Arc<Mailbox>),
+    CheckMailbox(Arc<Mailbox>),
     Ping(Sender<()>),
 }
 
 impl BackgroundJob {
     pub(in crate::plugin) fn run(self, build: impl Build) {
         match self.0 {
-            JobKind::Visit(mailbox) => {
+            JobKind::CheckMailbox(mailbox) => {
                 mailbox.drop_retired();
                 mailbox.build_if_wanted(build);
             }
@@ -104,8 +104,8 @@ impl Rebuilder {
 
     /// Asks for one new processor, unless one is on its way.
     pub fn request(&mut self) {
-        let is_resting = self.failures > 0 && self.samples_until_post > 0;
-        if !self.is_waiting && !is_resting && !self.mailbox.retired.0.is_full() {
+        let is_backing_off = self.failures > 0 && self.samples_until_post > 0;
+        if !self.is_waiting && !is_backing_off && !self.mailbox.retired.0.is_full() {
             self.mailbox.is_wanted.store(true, SeqCst);
             (self.is_waiting, self.samples_until_post) = (true, 0);
         }
@@ -139,7 +139,7 @@ impl Rebuilder {
         let has_work = self.mailbox.is_wanted.load(SeqCst) || !self.mailbox.retired.0.is_empty();
         (has_work && self.samples_until_post == 0).then(|| {
             self.samples_until_post = self.retry_samples();
-            BackgroundJob(JobKind::Visit(self.mailbox.clone()))
+            BackgroundJob(JobKind::CheckMailbox(self.mailbox.clone()))
         })
     }
 

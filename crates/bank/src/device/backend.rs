@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 /// How long a launch may take before the device is given up.
-pub const LAUNCH_PATIENCE: Duration = Duration::from_secs(10);
+pub const LAUNCH_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// How to wait for a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,7 +93,7 @@ pub struct LaunchTimes {
 }
 
 /// One stream's connection to a device, made for one `FrameLayout`. `packing` defines the words in
-/// both directions. No call waits for ever. After an error, only `distrust` is called before the drop.
+/// both directions. No call waits for ever. After an error, only `invalidate` is called before the drop.
 pub trait Backend {
     fn limits(&self) -> BackendLimits;
 
@@ -116,5 +116,5 @@ pub trait Backend {
     fn results(&mut self) -> &[u32];
 
     /// The device failed or gave wrong results, so nothing cached for it should be used again.
-    fn distrust(&mut self) {}
+    fn invalidate(&mut self) {}
 }

@@ -131,10 +131,6 @@ impl Batch {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.frames.is_empty()
-    }
-
     /// What the batch would need with one more frame.
     pub fn capacity_with(&self, frame: &Frame) -> Capacity {
         let (expansion, blocks) = (&frame.expansion, self.used.blocks + frame.block_count());

@@ -38,6 +38,18 @@ pub struct Rendered<'a> {
     pub phases: Option<&'a [u32]>,
 }
 
+/// Why a frame was not added. It can be, after `launch` and `make_ready`.
+pub enum Deferral {
+    /// The batch is large enough, or the frame brings a seed, which only a launch's first may.
+    NextLaunch,
+    /// The buffers must grow to hold this.
+    Grow(Capacity),
+    /// The device must build this.
+    Build(Arc<Kernel>),
+    /// Even alone it exceeds the device's largest buffer, which `make_ready` reports as an error.
+    TooLarge,
+}
+
 /// A frame in the batch.
 struct AddedFrame {
     first_tag: u32,
@@ -61,9 +73,6 @@ pub struct DeviceEngine {
     samples: Vec<f32>,
     next_tag: u32,
     capacity: Capacity,
-    /// What the last frame that `add` refused would have needed.
-    wanted_capacity: Capacity,
-    wanted_kernel: Option<Arc<Kernel>>,
     /// How many phases the back end has on the host, and whether the device lacks them.
     phase_count: usize,
     is_seeded: bool,
@@ -89,13 +98,13 @@ impl DeviceEngine {
             samples: Vec::new(),
             next_tag: 1,
             capacity: Capacity::default(),
-            wanted_capacity: first_capacity(layout),
-            wanted_kernel: None,
             phase_count: 0,
             is_seeded: false,
         };
-        let started = engine.grow().and_then(|()| engine.self_test(layout));
-        started.inspect_err(|_| engine.backend.distrust())?;
+        let started = engine
+            .grow(first_capacity(layout))
+            .and_then(|()| engine.self_test(layout));
+        started.inspect_err(|_| engine.backend.invalidate())?;
         Ok(engine)
     }
 
@@ -112,16 +121,16 @@ impl DeviceEngine {
         copied.expansion.buses[1].copies.end = TEST_COPIES;
         let frames = [&load.frame(1), &copied];
         let expected = frames.map(|frame| self.render_on_cpu(frame));
-        let mut trusted = [false; 2];
+        let mut matches = [false; 2];
         self.render(
             &frames,
             Wait::Sleeping,
             |Rendered { index, samples, .. }| {
                 let limit_db = [VOICES_TOLERANCE_DB, COPIES_TOLERANCE_DB][index];
-                trusted[index] = error_db(samples, &expected[index]) < limit_db;
+                matches[index] = error_db(samples, &expected[index]) < limit_db;
             },
         )?;
-        (trusted == [true; 2])
+        (matches == [true; 2])
             .then_some(())
             .ok_or(DeviceError::WrongResults)
     }
@@ -151,13 +160,13 @@ impl DeviceEngine {
     ) -> Result<LaunchTimes, DeviceError> {
         let (mut done, mut total) = (0, LaunchTimes::default());
         while done < frames.len() {
-            let added = (frames[done..].iter())
-                .take_while(|frame| self.add(frame, None))
-                .count();
+            let deferral = (frames[done..].iter()).find_map(|frame| self.add(frame, None).err());
+            let added = self.added.len();
             let times = self.launch(wait, |mut rendered| {
                 rendered.index += done;
                 deliver(rendered);
             })?;
+            deferral.map_or(Ok(()), |deferral| self.make_ready(deferral))?;
             total.device += times.device;
             total.round_trip += times.round_trip;
             total.driver_cpu += times.driver_cpu;
@@ -171,25 +180,22 @@ impl DeviceEngine {
         self.backend.prepare_kernel(kernel)
     }
 
-    /// Copies a frame into the next launch. A `seed` holds the phases of the frame before it, if
-    /// this engine did not render that.
-    ///
-    /// False if the frame has to wait for the launch after; `launch` then grows the buffers or
-    /// builds its kernel.
-    pub fn add(&mut self, frame: &Frame, seed: Option<&[u32]>) -> bool {
-        let needed = self.batch.capacity_with(frame);
-        if !self.batch.is_empty() && (seed.is_some() || needed.records > FULL_BATCH_RECORDS) {
-            return false;
+    /// Copies a frame into the next launch, without a long wait. A `seed` holds the phases of the
+    /// frame before it, if this engine did not render that.
+    pub fn add(&mut self, frame: &Frame, seed: Option<&[u32]>) -> Result<(), Deferral> {
+        let (needed, is_first) = (self.batch.capacity_with(frame), self.added.is_empty());
+        if !is_first && (seed.is_some() || needed.records > FULL_BATCH_RECORDS) {
+            return Err(Deferral::NextLaunch);
+        }
+        if is_first && !self.partition.largest().holds(needed) {
+            return Err(Deferral::TooLarge);
         }
         if !self.capacity.holds(needed) {
-            self.wanted_capacity = needed;
-            return false;
+            return Err(Deferral::Grow(needed));
         }
         let mut kernels = frame.expansion.kernels.iter().flatten();
-        let unbuilt = kernels.find(|kernel| self.backend.prepare_kernel(kernel) != Ok(true));
-        if unbuilt.is_some() {
-            self.wanted_kernel = unbuilt.cloned();
-            return false;
+        if let Some(unbuilt) = kernels.find(|kernel| self.prepare_kernel(kernel) != Ok(true)) {
+            return Err(Deferral::Build(unbuilt.clone()));
         }
         if let Some(seed) = seed {
             self.seed(&seed[..frame.expansion.past_phase_count()]);
@@ -209,7 +215,19 @@ impl DeviceEngine {
             blocks,
             expectation,
         });
-        true
+        Ok(())
+    }
+
+    /// Does the slow work that a deferred frame needs. Call it after `launch`, since growing the
+    /// buffers empties them.
+    pub fn make_ready(&mut self, deferral: Deferral) -> Result<(), DeviceError> {
+        let ready = match deferral {
+            Deferral::NextLaunch => Ok(()),
+            Deferral::Grow(capacity) => self.grow(capacity),
+            Deferral::Build(kernel) => self.build(&kernel),
+            Deferral::TooLarge => Err(DeviceError::FrameTooLarge),
+        };
+        ready.inspect_err(|_| self.backend.invalidate())
     }
 
     fn seed(&mut self, phases: &[u32]) {
@@ -224,18 +242,10 @@ impl DeviceEngine {
         wait: Wait,
         deliver: impl FnMut(Rendered),
     ) -> Result<LaunchTimes, DeviceError> {
-        let times = if !self.batch.is_empty() {
-            self.launch_batch(wait, deliver)
-        } else if !self.partition.largest().holds(self.wanted_capacity) {
-            Err(DeviceError::FrameTooLarge)
-        } else {
-            Ok(LaunchTimes::default())
-        };
-        let ready = times.and_then(|times| {
-            self.grow()?;
-            self.build_wanted_kernel().map(|()| times)
-        });
-        ready.inspect_err(|_| self.backend.distrust())
+        if self.added.is_empty() {
+            return Ok(LaunchTimes::default());
+        }
+        (self.launch_batch(wait, deliver)).inspect_err(|_| self.backend.invalidate())
     }
 
     fn launch_batch(
@@ -288,11 +298,7 @@ impl DeviceEngine {
     }
 
     /// Grows the buffers past the wanted capacity, as far as the device allows.
-    fn grow(&mut self) -> Result<(), DeviceError> {
-        let wanted = std::mem::take(&mut self.wanted_capacity);
-        if self.capacity.holds(wanted) {
-            return Ok(());
-        }
+    fn grow(&mut self, wanted: Capacity) -> Result<(), DeviceError> {
         // With room to spare in all of them, since a swarm's size changes with the music.
         let roomy = |held: usize, wanted: usize| held.max((wanted * 3 / 2).next_power_of_two());
         let capacity =
@@ -306,11 +312,8 @@ impl DeviceEngine {
         Ok(())
     }
 
-    fn build_wanted_kernel(&mut self) -> Result<(), DeviceError> {
-        let Some(kernel) = self.wanted_kernel.take() else {
-            return Ok(());
-        };
-        while !self.backend.prepare_kernel(&kernel)? {
+    fn build(&mut self, kernel: &Arc<Kernel>) -> Result<(), DeviceError> {
+        while !self.prepare_kernel(kernel)? {
             std::thread::sleep(BUILD_POLL);
         }
         Ok(())
@@ -395,7 +398,7 @@ mod tests {
             delivered += 1;
         };
         (engine.render(&frames.each_ref(), Wait::Blocking, |frame| check(0, frame))).unwrap();
-        assert!(engine.add(&frames[2], Some(&phases[2])));
+        assert!(engine.add(&frames[2], Some(&phases[2])).is_ok());
         (engine.launch(Wait::Blocking, |frame| check(2, frame))).unwrap();
         assert_eq!(delivered, 5);
     }

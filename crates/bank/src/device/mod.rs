@@ -9,8 +9,8 @@ mod fake;
 mod packing;
 
 pub use backend::{
-    Backend, BackendLimits, ExpansionJob, LAUNCH_PATIENCE, Launch, LaunchSizes, LaunchTimes, Wait,
+    Backend, BackendLimits, ExpansionJob, LAUNCH_TIMEOUT, Launch, LaunchSizes, LaunchTimes, Wait,
 };
-pub use engine::{DeviceEngine, Rendered};
+pub use engine::{Deferral, DeviceEngine, Rendered};
 pub use error::DeviceError;
 pub use fake::FakeBackend;

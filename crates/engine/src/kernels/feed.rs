@@ -50,8 +50,8 @@ impl Clock {
 /// Nothing here allocates, frees or waits, and nor does cloning or dropping the kernel's `Arc`.
 pub struct KernelFeed {
     kernels: Output<Option<Arc<Kernel>>>,
-    /// Keeps the link's hold on every kernel for as long as this feed lives.
-    _hold: Arc<dyn Any + Send + Sync>,
+    /// Keeps every kernel alive for as long as this feed is, even if the link goes first.
+    _kept_alive: Arc<dyn Any + Send + Sync>,
     clock: Clock,
     /// Of the frame's centre.
     position: (f64, f64),
@@ -60,12 +60,12 @@ pub struct KernelFeed {
 impl KernelFeed {
     pub(super) fn new(
         kernels: Output<Option<Arc<Kernel>>>,
-        hold: Arc<dyn Any + Send + Sync>,
+        kept_alive: Arc<dyn Any + Send + Sync>,
         sample_rate_hz: u32,
     ) -> Self {
         Self {
             kernels,
-            _hold: hold,
+            _kept_alive: kept_alive,
             clock: Clock {
                 sample_rate_hz: sample_rate_hz.into(),
                 start_seconds: 0.0,

@@ -8,7 +8,7 @@ use sinebank_kernel::Kernel;
 use std::sync::{Arc, Weak};
 use triple_buffer::{Input, triple_buffer};
 
-type Hold = Mutex<Vec<Arc<Kernel>>>;
+type KeptAlive = Mutex<Vec<Arc<Kernel>>>;
 type FeedBuffer = Input<Option<Arc<Kernel>>>;
 
 #[derive(Default)]
@@ -19,9 +19,9 @@ pub(super) struct Setting {
     pub error: Option<KernelError>,
     pub revision: u64,
     /// Each feed's buffer, and a token that lives as long as the feed.
-    feeds: Vec<(FeedBuffer, Weak<Arc<Hold>>)>,
+    feeds: Vec<(FeedBuffer, Weak<Arc<KeptAlive>>)>,
     /// Every kernel that a shifter may still have, so that the audio thread never frees one.
-    hold: Arc<Hold>,
+    kept_alive: Arc<KeptAlive>,
 }
 
 impl Setting {
@@ -33,10 +33,10 @@ impl Setting {
         for (buffer, _) in &mut self.feeds {
             buffer.write(kernel.clone());
         }
-        let mut hold = self.hold.lock();
+        let mut kept = self.kept_alive.lock();
         let is_chosen = |held: &Arc<Kernel>| kernel.iter().any(|it| Arc::ptr_eq(it, held));
-        hold.retain(|held| Arc::strong_count(held) > 1 && !is_chosen(held));
-        hold.extend(kernel);
+        kept.retain(|held| Arc::strong_count(held) > 1 && !is_chosen(held));
+        kept.extend(kernel);
     }
 
     /// Leaves the kernel as it is.
@@ -47,7 +47,7 @@ impl Setting {
 
     pub fn feed(&mut self, sample_rate_hz: u32) -> KernelFeed {
         let (input, output) = triple_buffer(&self.kernel());
-        let token = Arc::new(self.hold.clone());
+        let token = Arc::new(self.kept_alive.clone());
         self.feeds.retain(|(_, token)| token.strong_count() > 0);
         self.feeds.push((input, Arc::downgrade(&token)));
         KernelFeed::new(output, token, sample_rate_hz)

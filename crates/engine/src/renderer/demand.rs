@@ -1,6 +1,6 @@
 //! The load from which `auto` gives frames to a GPU. `docs/measurements/gpu.md` has the measurements.
 
-use super::Pacing;
+use super::timing::Pacing;
 use crate::controls::{Control, Controls, Mode};
 use sinebank_bank::{Frame, FrameLayout, MAX_COPIES};
 

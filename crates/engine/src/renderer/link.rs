@@ -1,12 +1,15 @@
 //! The choice of device and its status, for every thread but the audio thread.
 
+use super::choice::DeviceChoice;
 use super::exchange::Exchange;
 use super::status::{DeviceState, DeviceStatus};
+use super::timing::{Pacing, RenderTiming};
 use super::worker::Worker;
-use super::{DeviceChoice, Pacing, RenderTiming};
 use parking_lot::Mutex;
 use sinebank_bank::InstructionSet;
-use sinebank_opencl::{DeviceError, HelperLease, device_list_if_ready, refresh_device_list};
+use sinebank_opencl::{
+    DeviceError, HelperLease, device_list_if_ready, refresh_device_list, spawn_ordinary,
+};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread::{JoinHandle, Thread};
@@ -255,8 +258,7 @@ impl Attached {
             let worker = self.worker.insert(Worker::new(choice.clone()));
             let (own, exchange, pacing) =
                 (worker.clone(), self.exchange.clone(), self.timing.pacing);
-            let builder = std::thread::Builder::new().name("sinebank-device".into());
-            match builder.spawn(move || own.run(&exchange, pacing)) {
+            match spawn_ordinary("sinebank-device", move || own.run(&exchange, pacing)) {
                 Ok(thread) => {
                     waker = Some((worker.clone(), thread.thread().clone()));
                     self.threads.push(thread);

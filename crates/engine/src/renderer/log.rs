@@ -3,6 +3,7 @@
 use super::status::DeviceStatus;
 use crossbeam_channel::{RecvTimeoutError, Sender, bounded};
 use serde::Serialize;
+use sinebank_opencl::spawn_ordinary;
 use std::fs::File;
 use std::io::Write;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -51,20 +52,8 @@ impl StatusLog {
             let (mut shown, mut shown_at) = (DeviceStatus::default(), Instant::now());
             loop {
                 let status = read_status();
-                let has_changed = (
-                    status.state,
-                    &status.choice,
-                    &status.last_fault,
-                    status.shedding,
-                    status.needs_gpu,
-                ) != (
-                    shown.state,
-                    &shown.choice,
-                    &shown.last_fault,
-                    shown.shedding,
-                    shown.needs_gpu,
-                );
-                if has_changed || (status != shown && shown_at.elapsed() >= COUNTS_EVERY) {
+                let is_news = headline(&status) != headline(&shown);
+                if is_news || (status != shown && shown_at.elapsed() >= COUNTS_EVERY) {
                     write(&status, false);
                     (shown, shown_at) = (status, Instant::now());
                 }
@@ -75,8 +64,7 @@ impl StatusLog {
                 }
             }
         };
-        let builder = std::thread::Builder::new().name("sinebank-log".into());
-        let thread = builder.spawn(follow).ok()?;
+        let thread = spawn_ordinary("sinebank-log", follow).ok()?;
         Some(Self { last, thread })
     }
 
@@ -84,4 +72,10 @@ impl StatusLog {
         drop(self.last.send(status));
         drop(self.thread.join());
     }
+}
+
+/// The part of a status whose change is logged at once.
+fn headline(status: &DeviceStatus) -> impl PartialEq + '_ {
+    let flags = [status.shedding, status.needs_gpu];
+    (status.state, &status.choice, &status.last_fault, flags)
 }

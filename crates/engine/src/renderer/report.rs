@@ -1,7 +1,8 @@
 //! A worker's state and timings, and the status text made from them.
 
+use super::choice::DeviceChoice;
 use super::status::{DeviceState, DeviceStatus};
-use super::{DeviceChoice, Pacing};
+use super::timing::Pacing;
 use sinebank_bank::{DeviceError, LaunchTimes};
 use std::time::{Duration, Instant};
 
@@ -12,7 +13,7 @@ const PAUSED_AFTER: Duration = Duration::from_millis(100);
 /// The weight of one launch in the mean times.
 const SMOOTHING: f32 = 0.05;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct WorkerReport {
     pub state: DeviceState,
     pub device: Option<String>,
@@ -25,22 +26,6 @@ pub struct WorkerReport {
     build_log: String,
     device_us: Option<f32>,
     round_trip_us: Option<f32>,
-}
-
-impl Default for WorkerReport {
-    fn default() -> Self {
-        Self {
-            state: DeviceState::Starting,
-            device: None,
-            error: None,
-            launched: None,
-            retries: false,
-            last_fault: None,
-            build_log: String::new(),
-            device_us: None,
-            round_trip_us: None,
-        }
-    }
 }
 
 impl WorkerReport {

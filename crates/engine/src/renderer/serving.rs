@@ -1,7 +1,7 @@
 //! Moves frames from the exchange to a device, and their blocks back.
 
 use super::exchange::Exchange;
-use sinebank_bank::{DeviceEngine, DeviceError, LaunchTimes, Rendered, Wait};
+use sinebank_bank::{Deferral, DeviceEngine, DeviceError, LaunchTimes, Rendered, Wait};
 use std::sync::atomic::Ordering::Release;
 use std::time::Duration;
 
@@ -17,6 +17,8 @@ pub struct FrameServer<'a> {
     phases_of: Option<u64>,
     /// The frames of this launch.
     numbers: Vec<u64>,
+    /// Why the frame after them was left out.
+    deferral: Option<Deferral>,
 }
 
 /// What `gather` found.
@@ -37,6 +39,7 @@ impl<'a> FrameServer<'a> {
             last: 0,
             phases_of: None,
             numbers: Vec::new(),
+            deferral: None,
         }
     }
 
@@ -97,7 +100,8 @@ impl<'a> FrameServer<'a> {
             exchange.phases.ask_for_past_of(number);
             return Err(Gathered::Blocked);
         }
-        if !self.engine.add(&posted.frame, seed.as_deref()) {
+        self.deferral = self.engine.add(&posted.frame, seed.as_deref()).err();
+        if self.deferral.is_some() {
             return Err(Gathered::Work);
         }
         self.numbers.push(number);
@@ -118,20 +122,16 @@ impl<'a> FrameServer<'a> {
                 std::thread::sleep(BUSY_SLOT_PAUSE);
             }
         };
-        let times = self.engine.launch(
-            wait,
-            |Rendered {
-                 index,
-                 samples,
-                 phases,
-             }| {
-                let number = self.numbers[index];
-                if let Some(phases) = phases {
-                    persist(&|| self.exchange.phases.leave(number, phases));
-                }
-                persist(&|| self.exchange.answer(number, samples));
-            },
-        )?;
+        let times = self.engine.launch(wait, |frame: Rendered| {
+            let number = self.numbers[frame.index];
+            if let Some(phases) = frame.phases {
+                persist(&|| self.exchange.phases.leave(number, phases));
+            }
+            persist(&|| self.exchange.answer(number, frame.samples));
+        })?;
+        if let Some(deferral) = self.deferral.take() {
+            self.engine.make_ready(deferral)?;
+        }
         Ok((times, self.numbers.len()))
     }
 }

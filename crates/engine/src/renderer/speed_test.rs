@@ -1,10 +1,12 @@
 //! Times a device and the CPU, paced as in playback, for the editor and the bench.
 
-use super::DeviceChoice;
+use super::choice::DeviceChoice;
 use cpu_time::ProcessTime;
 use serde::Serialize;
 use sinebank_bank::{CpuEngine, Load, Wait};
-use sinebank_opencl::{DeviceError, DeviceInfo, HelperLease, device_list_if_ready, open_engine};
+use sinebank_opencl::{
+    DeviceError, DeviceInfo, HelperLease, device_list_if_ready, open_engine, spawn_ordinary,
+};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -111,9 +113,8 @@ impl SpeedTest {
         let wanted = Arc::new(());
         let watched = Arc::downgrade(&wanted);
         let test = move || speed_test(&choice, move || watched.strong_count() > 0);
-        let builder = std::thread::Builder::new().name("sinebank-speed".into());
         Ok(Self {
-            thread: Some(builder.spawn(test)?),
+            thread: Some(spawn_ordinary("sinebank-speed", test)?),
             wanted: Some(wanted),
         })
     }

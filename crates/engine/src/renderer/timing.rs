@@ -1,6 +1,6 @@
 //! How long a device is given to answer.
 
-use super::DeviceChoice;
+use super::choice::DeviceChoice;
 
 /// The longest allowance, counted at 48 kHz.
 const LONGEST_ALLOWANCE_SAMPLES: usize = 1024;

@@ -1,12 +1,13 @@
 //! The GPU thread: finds and starts one choice of device, serves frames, and retries after faults.
 
+use super::choice::DeviceChoice;
 use super::exchange::Exchange;
 use super::report::WorkerReport;
 use super::serving::{FrameServer, Gathered};
 use super::status::DeviceState;
-use super::{DeviceChoice, Pacing};
+use super::timing::Pacing;
 use parking_lot::{Condvar, Mutex, MutexGuard};
-use sinebank_bank::{DeviceError, LAUNCH_PATIENCE, Wait};
+use sinebank_bank::{DeviceError, LAUNCH_TIMEOUT, Wait};
 use sinebank_opencl::{
     DeviceInfo, DeviceKind, DeviceList, RaisedPriority, device_list_if_ready, open_engine,
     refresh_device_list,
@@ -17,7 +18,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::{Duration, Instant};
 
 /// Longer than a build and a first launch together.
-const START_PATIENCE: Duration = Duration::from_secs(180);
+const START_TIMEOUT: Duration = Duration::from_secs(180);
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 /// Looking for a missing device starts a process, so it is done less often.
 const FIRST_SEARCH: Duration = Duration::from_secs(2);
@@ -41,11 +42,13 @@ pub struct Worker {
 
 impl Worker {
     pub fn new(choice: DeviceChoice) -> Arc<Self> {
+        let mut report = WorkerReport::default();
+        report.start();
         Arc::new(Self {
             choice,
             serving: AtomicBool::new(false),
             stopped: AtomicBool::new(false),
-            report: Mutex::default(),
+            report: Mutex::new(report),
             changed: Condvar::new(),
         })
     }
@@ -80,7 +83,7 @@ impl Worker {
         };
         if (self
             .changed
-            .wait_while_for(&mut report, is_starting, START_PATIENCE))
+            .wait_while_for(&mut report, is_starting, START_TIMEOUT))
         .timed_out()
         {
             report.fail(DeviceError::Stalled, &self.choice, false);
@@ -95,7 +98,7 @@ impl Worker {
             if !self.serving.load(Acquire) {
                 return false;
             }
-            if start.elapsed() > LAUNCH_PATIENCE {
+            if start.elapsed() > LAUNCH_TIMEOUT {
                 drop(report);
                 self.update(|report| report.fail(DeviceError::Stalled, &self.choice, true));
                 return false;
@@ -192,11 +195,7 @@ impl Worker {
             list.is_some()
         });
         let found = list.map(|list| self.pick(&list, unbuildable));
-        let name = found
-            .iter()
-            .flatten()
-            .next()
-            .map(|device| device.name.clone());
+        let name = (found.clone().and_then(Result::ok)).map(|device| device.name);
         self.update(|report| report.device = name);
         found.transpose()
     }

@@ -17,29 +17,30 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::{null, null_mut};
 use std::rc::Rc;
 
-/// opencl3 panics when a release fails, and two such panics at once would abort the helper.
-pub struct Held<T>(ManuallyDrop<T>);
+/// Swallows a panic in a drop. opencl3 panics when a release fails, and two such panics at once
+/// would abort the helper.
+pub struct QuietDrop<T>(ManuallyDrop<T>);
 
-impl<T> Held<T> {
+impl<T> QuietDrop<T> {
     pub fn new(object: T) -> Self {
         Self(ManuallyDrop::new(object))
     }
 }
 
-impl<T> Deref for Held<T> {
+impl<T> Deref for QuietDrop<T> {
     type Target = T;
     fn deref(&self) -> &T {
         &self.0
     }
 }
 
-impl<T> DerefMut for Held<T> {
+impl<T> DerefMut for QuietDrop<T> {
     fn deref_mut(&mut self) -> &mut T {
         &mut self.0
     }
 }
 
-impl<T> Drop for Held<T> {
+impl<T> Drop for QuietDrop<T> {
     fn drop(&mut self) {
         // SAFETY: the object is not touched again.
         let release = || unsafe { ManuallyDrop::drop(&mut self.0) };
@@ -48,7 +49,7 @@ impl<T> Drop for Held<T> {
 }
 
 /// Floats are stored as their bits.
-pub type Words = Held<Buffer<u32>>;
+pub type Words = QuietDrop<Buffer<u32>>;
 
 pub enum Argument<'a> {
     Buffer(&'a Words),
@@ -62,12 +63,12 @@ pub fn device_buffer(context: &Context, words: usize) -> Result<Words, DeviceErr
 fn create_buffer(context: &Context, flags: u64, words: usize) -> Result<Words, DeviceError> {
     // SAFETY: no host memory is handed over.
     let buffer = unsafe { Buffer::create(context, flags, words.max(1), null_mut()) };
-    Ok(Held::new(buffer.during("clCreateBuffer")?))
+    Ok(QuietDrop::new(buffer.during("clCreateBuffer")?))
 }
 
 /// Runs its commands in order.
 #[derive(Clone)]
-pub struct Queue(Rc<Held<CommandQueue>>);
+pub struct Queue(Rc<QuietDrop<CommandQueue>>);
 
 impl Deref for Queue {
     type Target = CommandQueue;
@@ -80,14 +81,14 @@ impl Queue {
     pub fn new(context: &Context) -> Result<Self, DeviceError> {
         let queue = CommandQueue::create_default(context, CL_QUEUE_PROFILING_ENABLE);
         let queue = queue.during("clCreateCommandQueue")?;
-        Ok(Self(Rc::new(Held::new(queue))))
+        Ok(Self(Rc::new(QuietDrop::new(queue))))
     }
 
     pub fn write_now(&self, buffer: &mut Words, words: &[u32]) -> Result<(), DeviceError> {
         // SAFETY: the call blocks until it is done with `words`.
         let event = unsafe { self.enqueue_write_buffer(buffer, CL_BLOCKING, 0, words, &[]) };
         event
-            .map(Held::new)
+            .map(QuietDrop::new)
             .map(drop)
             .during("clEnqueueWriteBuffer")
     }
@@ -95,7 +96,10 @@ impl Queue {
     pub fn read_now(&self, buffer: &Words, words: &mut [u32]) -> Result<(), DeviceError> {
         // SAFETY: the call blocks until it is done with `words`.
         let event = unsafe { self.enqueue_read_buffer(buffer, CL_BLOCKING, 0, words, &[]) };
-        event.map(Held::new).map(drop).during("clEnqueueReadBuffer")
+        event
+            .map(QuietDrop::new)
+            .map(drop)
+            .during("clEnqueueReadBuffer")
     }
 
     /// `items` is a multiple of `group_items`; without that, the driver chooses the groups.
@@ -108,7 +112,7 @@ impl Queue {
         arguments: &[Argument],
         items: usize,
         group_items: Option<usize>,
-    ) -> Result<Held<Event>, DeviceError> {
+    ) -> Result<QuietDrop<Event>, DeviceError> {
         for (index, argument) in (0..).zip(arguments) {
             // SAFETY: the caller's promise.
             let set = unsafe {
@@ -123,7 +127,7 @@ impl Queue {
         // SAFETY: the caller's promise; there is one size for the one dimension.
         let event =
             unsafe { self.enqueue_nd_range_kernel(kernel.get(), 1, null(), &items, group, &[]) };
-        event.map(Held::new).during("clEnqueueNDRangeKernel")
+        event.map(QuietDrop::new).during("clEnqueueNDRangeKernel")
     }
 }
 
@@ -153,7 +157,7 @@ impl Staged {
                 &mut host,
                 &[],
             );
-            mapped.map(Held::new).during("clEnqueueMapBuffer")?;
+            mapped.map(QuietDrop::new).during("clEnqueueMapBuffer")?;
             host.cast::<u32>().write_bytes(0, words);
         }
         Ok(Self {
@@ -172,13 +176,13 @@ impl Staged {
 
     /// # Safety
     /// Until the copy has ended, `self` must be neither used nor dropped.
-    pub unsafe fn start_upload(&mut self, words: usize) -> Result<Held<Event>, DeviceError> {
+    pub unsafe fn start_upload(&mut self, words: usize) -> Result<QuietDrop<Event>, DeviceError> {
         // SAFETY: as in `host`, and the caller's promise.
         let event = unsafe {
             let host = std::slice::from_raw_parts(self.host, self.words);
             (self.queue).enqueue_write_buffer(&mut self.device, 0, 0, &host[..words], &[])
         };
-        event.map(Held::new).during("clEnqueueWriteBuffer")
+        event.map(QuietDrop::new).during("clEnqueueWriteBuffer")
     }
 
     /// On any queue of the context, once `after` has ended.
@@ -190,13 +194,13 @@ impl Staged {
         words: usize,
         queue: &Queue,
         after: &Event,
-    ) -> Result<Held<Event>, DeviceError> {
+    ) -> Result<QuietDrop<Event>, DeviceError> {
         // SAFETY: as in `host`, and the caller's promise.
         let event = unsafe {
             let host = std::slice::from_raw_parts_mut(self.host, self.words);
             queue.enqueue_read_buffer(&self.device, 0, 0, &mut host[..words], &[after.get()])
         };
-        event.map(Held::new).during("clEnqueueReadBuffer")
+        event.map(QuietDrop::new).during("clEnqueueReadBuffer")
     }
 }
 
@@ -205,6 +209,6 @@ impl Drop for Staged {
         let (memory, host) = (self.pinned.get(), self.host.cast());
         // SAFETY: this is the pointer that was mapped, and it is not used again.
         let event = unsafe { self.queue.enqueue_unmap_mem_object(memory, host, &[]) };
-        drop(event.map(Held::new));
+        drop(event.map(QuietDrop::new));
     }
 }

@@ -1,11 +1,11 @@
 //! One stream's kernels that expand copies: the plain one, and one for each recent user's kernel.
 #![allow(unsafe_code)]
 
-use super::buffers::{Argument, Held, Queue, Words, device_buffer};
+use super::buffers::{Argument, Queue, QuietDrop, Words, device_buffer};
 use super::error::During;
 use super::launch_lock::LaunchLock;
 use super::program::{BankProgram, EXPAND_COPIES};
-use super::spawn;
+use super::thread::spawn;
 use crate::ipc::KernelState;
 use opencl3::event::Event;
 use opencl3::kernel::Kernel;
@@ -23,7 +23,7 @@ const WARM_UP_WORDS: usize = 64;
 pub type ExpansionBuffers<'a> = [&'a Words; 5];
 
 pub struct Expander {
-    kernel: Held<Kernel>,
+    kernel: QuietDrop<Kernel>,
     group_items: usize,
 }
 
@@ -63,7 +63,7 @@ impl Expander {
         expansion: &ExpansionJob,
         kernel_index: usize,
         [channels, span]: [usize; 2],
-    ) -> Result<Held<Event>, DeviceError> {
+    ) -> Result<QuietDrop<Event>, DeviceError> {
         let numbers = [expansion.header_at, kernel_index, channels, span];
         let arguments = Vec::from_iter(
             (buffers.into_iter().map(Argument::Buffer)).chain(numbers.map(Argument::Number)),

@@ -1,7 +1,7 @@
 //! The plain method of `kernels/plain.cl`, with blocking transfers: the baseline for the bench.
 #![allow(unsafe_code)]
 
-use super::buffers::{Argument, Held, Queue, Words, device_buffer};
+use super::buffers::{Argument, Queue, QuietDrop, Words, device_buffer};
 use super::program::{build, create_context, kernel};
 use crate::list::DeviceInfo;
 use opencl3::context::Context;
@@ -10,12 +10,12 @@ use sinebank_bank::DeviceError;
 use std::time::{Duration, Instant};
 
 pub struct PlainKernels {
-    add_sines: Held<Kernel>,
-    advance_phases: Held<Kernel>,
+    add_sines: QuietDrop<Kernel>,
+    advance_phases: QuietDrop<Kernel>,
     /// Oscillators, phases and samples.
     buffers: [Words; 3],
     queue: Queue,
-    _context: Held<Context>,
+    _context: QuietDrop<Context>,
     most_oscillators: usize,
     samples: Vec<u32>,
 }

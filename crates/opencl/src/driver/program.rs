@@ -1,6 +1,6 @@
 //! A device's context, with the bank's kernels built for it.
 
-use super::buffers::Held;
+use super::buffers::QuietDrop;
 use super::enumeration::ask_drivers;
 use super::error::During;
 use crate::list::DeviceInfo;
@@ -10,7 +10,10 @@ use opencl3::error_codes::{
 };
 use opencl3::kernel::Kernel;
 use opencl3::program::Program;
+use parking_lot::Mutex;
 use sinebank_bank::DeviceError;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 const EXPAND_SOURCE: &str = concat!(
@@ -33,13 +36,27 @@ pub struct BankProgram {
     pub group_items: usize,
     pub tile_samples: usize,
     pub expand_group_items: usize,
-    program: Held<Program>,
-    pub context: Held<Context>,
-    distrusted: AtomicBool,
+    program: QuietDrop<Program>,
+    pub context: QuietDrop<Context>,
+    is_invalid: AtomicBool,
 }
 
 impl BankProgram {
-    pub fn build(device: &DeviceInfo, width: usize) -> Result<Self, DeviceError> {
+    /// Built by whichever stream comes first.
+    pub fn shared(device: &DeviceInfo, width: usize) -> Result<Arc<Self>, DeviceError> {
+        /// Locked during a build, so that it holds up no other device.
+        type Entry = Arc<Mutex<Option<Arc<BankProgram>>>>;
+        static PROGRAMS: Mutex<BTreeMap<(String, usize), Entry>> = Mutex::new(BTreeMap::new());
+        let key = (device.name.clone(), width);
+        let entry = PROGRAMS.lock().entry(key).or_default().clone();
+        let mut built = entry.lock();
+        match &*built {
+            Some(program) if !program.is_invalid.load(Relaxed) => Ok(program.clone()),
+            _ => Ok(built.insert(Arc::new(Self::build(device, width)?)).clone()),
+        }
+    }
+
+    fn build(device: &DeviceInfo, width: usize) -> Result<Self, DeviceError> {
         let context = create_context(device)?;
         let is_nvidia = device.vendor.contains("NVIDIA");
         // NVIDIA has the registers for twice the sums, which makes stereo a fifth faster.
@@ -76,14 +93,17 @@ impl BankProgram {
                     expand_group_items,
                     program,
                     context,
-                    distrusted: AtomicBool::new(false),
+                    is_invalid: AtomicBool::new(false),
                 });
             }
         }
     }
 
     /// Builds the expansion again with a user's kernel in it. Returns it with its group's size.
-    pub fn build_expansion(&self, user_source: &str) -> Result<(Held<Kernel>, usize), DeviceError> {
+    pub fn build_expansion(
+        &self,
+        user_source: &str,
+    ) -> Result<(QuietDrop<Kernel>, usize), DeviceError> {
         let (source, mut group_items) = (
             [user_source, EXPAND_SOURCE].concat(),
             self.expand_group_items,
@@ -99,17 +119,13 @@ impl BankProgram {
         }
     }
 
-    pub fn kernel(&self, name: &str) -> Result<Held<Kernel>, DeviceError> {
+    pub fn kernel(&self, name: &str) -> Result<QuietDrop<Kernel>, DeviceError> {
         kernel(&self.program, name)
     }
 
     /// After a fault the context may be lost, so the next stream makes a new one.
-    pub fn distrust(&self) {
-        self.distrusted.store(true, Relaxed);
-    }
-
-    pub fn is_distrusted(&self) -> bool {
-        self.distrusted.load(Relaxed)
+    pub fn invalidate(&self) {
+        self.is_invalid.store(true, Relaxed);
     }
 }
 
@@ -123,19 +139,23 @@ fn group_limit(context: &Context, program: &Program, name: &str) -> Result<usize
     Ok(limit.during("clGetKernelWorkGroupInfo")?.max(1))
 }
 
-pub fn create_context(device: &DeviceInfo) -> Result<Held<Context>, DeviceError> {
+pub fn create_context(device: &DeviceInfo) -> Result<QuietDrop<Context>, DeviceError> {
     let (list, handles) = ask_drivers();
     let Some(found) = (list.devices.iter()).find(|other| other.name == device.name) else {
         let problem = list.problems.into_iter().next();
         return Err(problem.unwrap_or_else(|| DeviceError::NotFound(device.name.clone())));
     };
     let context = Context::from_device(&handles[found.index]);
-    Ok(Held::new(context.during("clCreateContext")?))
+    Ok(QuietDrop::new(context.during("clCreateContext")?))
 }
 
-pub fn build(context: &Context, source: &str, defines: &str) -> Result<Held<Program>, DeviceError> {
+pub fn build(
+    context: &Context,
+    source: &str,
+    defines: &str,
+) -> Result<QuietDrop<Program>, DeviceError> {
     let program = Program::create_from_source(context, source);
-    let mut program = Held::new(program.during("clCreateProgramWithSource")?);
+    let mut program = QuietDrop::new(program.during("clCreateProgramWithSource")?);
     let built = program.build(context.devices(), &format!("-cl-std=CL1.2 {defines}"));
     match built {
         Err(ClError(code @ (CL_BUILD_PROGRAM_FAILURE | CL_COMPILER_NOT_AVAILABLE))) => {
@@ -150,7 +170,7 @@ pub fn build(context: &Context, source: &str, defines: &str) -> Result<Held<Prog
     }
 }
 
-pub fn kernel(program: &Program, name: &str) -> Result<Held<Kernel>, DeviceError> {
+pub fn kernel(program: &Program, name: &str) -> Result<QuietDrop<Kernel>, DeviceError> {
     let kernel = Kernel::create(program, name).during("clCreateKernel")?;
-    Ok(Held::new(kernel))
+    Ok(QuietDrop::new(kernel))
 }

@@ -1,13 +1,14 @@
-//! The helper's work: a thread for each line that its parent opens, until the parent goes.
+//! The helper's work: a thread for each connection that its parent opens, until the parent goes.
 
 use super::enumeration::ask_drivers;
 use super::plain::PlainKernels;
-use super::spawn;
 use super::stream::DeviceStream;
+use super::thread::spawn;
 use crate::ipc::{
-    Line, Request, SERVE_ARGUMENT, SharedWords, VERSION, exit_at_once, read_message, write_message,
+    BUILD_ID, Endpoint, Request, SERVE_ARGUMENT, SharedWords, exit_at_once, read_message,
+    write_message,
 };
-use crate::priority::RaisedPriority;
+use crate::scheduling::RaisedPriority;
 use cpu_time::ProcessTime;
 use serde::Serialize;
 use sinebank_bank::{DeviceError, LaunchTimes, Wait};
@@ -16,45 +17,47 @@ use std::io;
 /// If this program was started as the helper, it serves its parent and then ends.
 pub fn serve_if_asked() {
     let arguments = Vec::from_iter(std::env::args_os().skip(1));
-    if let [first, host_version] = &arguments[..]
+    if let [first, host_build] = &arguments[..]
         && first == SERVE_ARGUMENT
     {
-        drop(serve_parent(host_version == VERSION));
+        drop(serve_parent(host_build == BUILD_ID));
         exit_at_once();
     }
 }
 
-fn serve_parent(is_same_version: bool) -> io::Result<()> {
-    let mut parent = Line::to_parent()?;
-    write_message(&mut parent, &VERSION)?;
-    if !is_same_version {
+fn serve_parent(is_same_build: bool) -> io::Result<()> {
+    let mut parent = Endpoint::to_parent()?;
+    write_message(&mut parent, &BUILD_ID)?;
+    if !is_same_build {
         return Ok(());
     }
     loop {
-        let line = parent.accept()?;
-        spawn(move || drop(serve_line(line)))?;
+        let endpoint = parent.accept()?;
+        spawn(move || drop(serve_connection(endpoint)))?;
     }
 }
 
-/// Returns when the host closes the line.
-fn serve_line(mut line: Line) -> io::Result<()> {
+/// Returns when the host closes the connection.
+fn serve_connection(mut endpoint: Endpoint) -> io::Result<()> {
     let (mut stream, mut plain) = (None::<DeviceStream>, None);
     let (mut priority, mut cpu_time) = (None, ProcessTime::now());
     loop {
-        match read_message(&mut line)? {
-            Request::List => answer(&mut line, || Ok(ask_drivers().0)),
-            Request::Open(device, shape) => answer(&mut line, || {
+        match read_message(&mut endpoint)? {
+            Request::List => answer(&mut endpoint, || Ok(ask_drivers().0)),
+            Request::Open(device, shape) => answer(&mut endpoint, || {
                 Ok(stream.insert(DeviceStream::open(&device, &shape)?).limits())
             }),
             Request::Allocate(sizes) => {
-                let memory = SharedWords::map(&line.receive_file()?, sizes)
+                let memory = SharedWords::map(&endpoint.receive_file()?, sizes)
                     .map_err(|error| DeviceError::Internal(error.to_string()));
-                answer(&mut line, || opened(&mut stream)?.allocate(sizes, memory?))
+                answer(&mut endpoint, || {
+                    opened(&mut stream)?.allocate(sizes, memory?)
+                })
             }
-            Request::PrepareKernel { id, source } => answer(&mut line, || {
+            Request::PrepareKernel { id, source } => answer(&mut endpoint, || {
                 opened(&mut stream)?.prepare_kernel(id, source)
             }),
-            Request::Launch(launch, wait) => answer(&mut line, || {
+            Request::Launch(launch, wait) => answer(&mut endpoint, || {
                 if wait == Wait::Urgent {
                     priority.get_or_insert_with(RaisedPriority::for_this_thread);
                 }
@@ -66,15 +69,15 @@ fn serve_line(mut line: Line) -> io::Result<()> {
                     ..LaunchTimes::default()
                 })
             }),
-            Request::Distrust => {
-                stream.iter().for_each(DeviceStream::distrust);
+            Request::Invalidate => {
+                stream.iter().for_each(DeviceStream::invalidate);
                 Ok(())
             }
             Request::PlainHop {
                 device,
                 hop_samples,
                 oscillators,
-            } => answer(&mut line, || {
+            } => answer(&mut endpoint, || {
                 let new = || PlainKernels::new(&device, oscillators.len(), hop_samples);
                 let kernels = plain.take().map_or_else(new, Ok)?;
                 plain.insert(kernels).render_hop(&oscillators)
@@ -84,10 +87,10 @@ fn serve_line(mut line: Line) -> io::Result<()> {
 }
 
 fn answer<T: Serialize>(
-    line: &mut Line,
+    endpoint: &mut Endpoint,
     work: impl FnOnce() -> Result<T, DeviceError>,
 ) -> io::Result<()> {
-    write_message(line, &DeviceError::catch_panic(work))
+    write_message(endpoint, &DeviceError::catch_panic(work))
 }
 
 fn opened(stream: &mut Option<DeviceStream>) -> Result<&mut DeviceStream, DeviceError> {

@@ -1,12 +1,11 @@
 //! One stream's queue, kernels and buffers: words up, kernels, results down.
 #![allow(unsafe_code)]
 
-use super::buffers::{Argument, Held, Queue, Staged, Words, device_buffer};
+use super::buffers::{Argument, Queue, QuietDrop, Staged, Words, device_buffer};
 use super::error::During;
 use super::expanders::Expanders;
 use super::launch_lock::LaunchLock;
 use super::program::BankProgram;
-use super::program_cache::program;
 use crate::ipc::{KernelState, SharedWords, StreamShape};
 use crate::list::{DeviceInfo, DeviceKind};
 use opencl3::event::{CL_COMPLETE, Event};
@@ -40,9 +39,9 @@ pub struct DeviceStream {
     buffers: Option<Buffers>,
     window_compensation: Words,
     expanders: Expanders,
-    render_voices: Held<Kernel>,
-    render_copies: Held<Kernel>,
-    sum_parts: Held<Kernel>,
+    render_voices: QuietDrop<Kernel>,
+    render_copies: QuietDrop<Kernel>,
+    sum_parts: QuietDrop<Kernel>,
     queue: Queue,
     /// The phases are the most words by far, so they are copied while the device renders.
     phases_queue: Queue,
@@ -53,8 +52,8 @@ pub struct DeviceStream {
 
 impl DeviceStream {
     pub fn open(device: &DeviceInfo, shape: &StreamShape) -> Result<Self, DeviceError> {
-        let program = program(device, shape.channels.min(2))?;
-        Self::new(&program, shape).inspect_err(|_| program.distrust())
+        let program = BankProgram::shared(device, shape.channels.min(2))?;
+        Self::new(&program, shape).inspect_err(|_| program.invalidate())
     }
 
     fn new(program: &Arc<BankProgram>, shape: &StreamShape) -> Result<Self, DeviceError> {
@@ -90,7 +89,7 @@ impl DeviceStream {
         &self,
         buffers: &mut Buffers,
         launch: &Launch,
-    ) -> Result<Vec<Held<Event>>, DeviceError> {
+    ) -> Result<Vec<QuietDrop<Event>>, DeviceError> {
         let words = &buffers.upload.device;
         let (channels, span) = (self.channels, self.span_samples);
         let mut events = Vec::new();
@@ -117,7 +116,7 @@ impl DeviceStream {
         &self,
         buffers: &Buffers,
         launch: &Launch,
-    ) -> Result<Vec<Held<Event>>, DeviceError> {
+    ) -> Result<Vec<QuietDrop<Event>>, DeviceError> {
         use Argument::{Buffer, Number};
         let (group, sizes) = (self.program.group_items, launch.sizes);
         let (channels, span, words) = (self.channels, self.span_samples, &buffers.upload.device);
@@ -269,8 +268,8 @@ impl DeviceStream {
         outcome
     }
 
-    pub fn distrust(&self) {
-        self.program.distrust();
+    pub fn invalidate(&self) {
+        self.program.invalidate();
     }
 }
 

@@ -1,8 +1,7 @@
-//! One line to the helper: a request, and then its answer or a reason why none came.
+//! A connection to the helper: a request, and then its answer or a reason why none came.
 
 use super::helper::Helper;
-use super::lease::running_helper;
-use crate::ipc::{FarEnd, Line, Request, read_message, write_message};
+use crate::ipc::{Endpoint, PeerEnd, Request, read_message, write_message};
 use serde::de::DeserializeOwned;
 use sinebank_bank::DeviceError;
 use std::fs::File;
@@ -11,16 +10,16 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// For what can load a driver or run its compiler.
-pub const BUILD_PATIENCE: Duration = Duration::from_secs(90);
+pub const BUILD_TIMEOUT: Duration = Duration::from_secs(90);
 /// How soon a wait notices that it is no longer wanted.
 const POLL: Duration = Duration::from_millis(20);
 const UNWANTED: ErrorKind = ErrorKind::ConnectionAborted;
 
 /// After an error that was not the helper's own answer, it is of no more use.
 pub struct Connection {
-    line: Line,
+    endpoint: Endpoint,
     /// Until the first answer shows that the helper has it.
-    far_end: Option<FarEnd>,
+    peer_end: Option<PeerEnd>,
     helper: Arc<Helper>,
     /// When the helper counts as hung, if the last request has had no answer.
     deadline: Instant,
@@ -30,8 +29,8 @@ pub struct Connection {
 impl Connection {
     /// A wait ends when `is_wanted` turns false.
     pub fn open(is_wanted: impl Fn() -> bool + Send + 'static) -> Result<Self, DeviceError> {
-        let helper = running_helper()?;
-        let (line, far_end) = helper.new_line().map_err(|error| match error.kind() {
+        let helper = Helper::shared()?;
+        let (endpoint, peer_end) = helper.connect().map_err(|error| match error.kind() {
             ErrorKind::WouldBlock => helper.end(Some(DeviceError::Stalled)),
             ErrorKind::BrokenPipe | ErrorKind::ConnectionReset => helper.end(None),
             _ if helper.has_ended() => helper.end(None),
@@ -39,41 +38,43 @@ impl Connection {
             _ => DeviceError::Internal(error.to_string()),
         })?;
         Ok(Self {
-            line,
-            far_end: Some(far_end),
+            endpoint,
+            peer_end: Some(peer_end),
             helper,
             deadline: Instant::now(),
             is_wanted: Box::new(is_wanted),
         })
     }
 
-    /// A helper that takes longer than `patience` is killed.
+    /// A helper that takes longer than `timeout` is killed.
     pub fn ask<T: DeserializeOwned>(
         &mut self,
         request: &Request,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<T, DeviceError> {
-        self.send(request, patience)?;
+        self.send(request, timeout)?;
         self.receive()
     }
 
-    pub fn send(&mut self, request: &Request, patience: Duration) -> Result<(), DeviceError> {
-        self.deadline = Instant::now() + patience;
+    pub fn send(&mut self, request: &Request, timeout: Duration) -> Result<(), DeviceError> {
+        self.deadline = Instant::now() + timeout;
         write_message(self, request).map_err(|error| self.fail(error))
     }
 
     pub fn send_file(&mut self, file: &File) -> Result<(), DeviceError> {
-        self.line.send_file(file).map_err(|error| self.fail(error))
+        self.endpoint
+            .send_file(file)
+            .map_err(|error| self.fail(error))
     }
 
     /// Whether `receive` would return without a wait.
     pub fn is_answered(&self) -> bool {
-        !matches!(self.line.is_readable(Duration::ZERO), Ok(false)) || self.may_wait().is_err()
+        !matches!(self.endpoint.is_readable(Duration::ZERO), Ok(false)) || self.may_wait().is_err()
     }
 
     pub fn receive<T: DeserializeOwned>(&mut self) -> Result<T, DeviceError> {
         let answer = read_message(self).map_err(|error| self.fail(error))?;
-        self.far_end = None;
+        self.peer_end = None;
         answer
     }
 
@@ -109,17 +110,17 @@ impl Connection {
 
 impl Read for Connection {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        while !self.line.is_readable(POLL)? {
+        while !self.endpoint.is_readable(POLL)? {
             self.may_wait()?;
         }
-        self.line.read(bytes)
+        self.endpoint.read(bytes)
     }
 }
 
 impl Write for Connection {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         loop {
-            match self.line.write(bytes) {
+            match self.endpoint.write(bytes) {
                 Err(error) if error.kind() == ErrorKind::WouldBlock => self.may_wait()?,
                 written => return written,
             }

@@ -1,19 +1,23 @@
-//! The helper's process, as its parent sees it.
+//! The helper's process, which all of a host's instances share.
 
 use super::location::helper_program;
-use crate::ipc::{FarEnd, Line, SERVE_ARGUMENT, VERSION, read_message};
+use crate::ipc::{BUILD_ID, Endpoint, PeerEnd, SERVE_ARGUMENT, read_message};
 use parking_lot::Mutex;
 use sinebank_bank::DeviceError;
 use std::fmt::Display;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// A process that is stuck in the system's part of a driver may not die even when it is killed.
-const DYING_PATIENCE: Duration = Duration::from_secs(1);
+const DYING_TIMEOUT: Duration = Duration::from_secs(1);
 const DYING_POLL: Duration = Duration::from_millis(1);
 const LONGEST_GREETING_BYTES: usize = 64;
+
+/// With whether it should give way to a new one, once no stream is using it.
+static SHARED: Mutex<Option<(Arc<Helper>, bool)>> = Mutex::new(None);
 
 /// Dropping it ends the process.
 pub struct Helper(Mutex<Process>);
@@ -21,33 +25,59 @@ pub struct Helper(Mutex<Process>);
 struct Process {
     program: PathBuf,
     child: Child,
-    line: Line,
+    endpoint: Endpoint,
     /// Why it was ended.
     cause: Option<DeviceError>,
 }
 
 impl Helper {
-    pub fn start() -> Result<Self, DeviceError> {
+    /// Starts one if none is running.
+    pub fn shared() -> Result<Arc<Self>, DeviceError> {
+        let mut shared = SHARED.lock();
+        let _ended = shared.take_if(|(helper, is_stale)| {
+            helper.has_ended() || (*is_stale && Arc::strong_count(helper) == 1)
+        });
+        let helper = match &*shared {
+            Some((helper, _)) => Ok(helper.clone()),
+            None => Self::start().map(|new| shared.insert((Arc::new(new), false)).0.clone()),
+        };
+        // Ending the old one takes time, so the lock goes first.
+        drop(shared);
+        helper
+    }
+
+    pub fn take_shared() -> Option<Arc<Self>> {
+        Some(SHARED.lock().take()?.0)
+    }
+
+    /// Some faults spoil a driver until its process ends, and only a new process sees a new driver.
+    pub fn renew_when_idle() {
+        if let Some((_, is_stale)) = &mut *SHARED.lock() {
+            *is_stale = true;
+        }
+    }
+
+    fn start() -> Result<Self, DeviceError> {
         let program = helper_program();
         let mut command = Command::new(&program);
         // Drivers print, and the command's own output may be audio.
-        (command.args([SERVE_ARGUMENT, VERSION]))
+        (command.args([SERVE_ARGUMENT, BUILD_ID]))
             .stdout(Stdio::null())
             .stderr(Stdio::null());
-        let (child, line) = Line::spawn(command).map_err(|error| match error.kind() {
+        let (child, endpoint) = Endpoint::spawn(command).map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => no_helper(&program, "it is not installed beside Sinebank"),
             _ => no_helper(&program, error),
         })?;
         Ok(Self(Mutex::new(Process {
             program,
             child,
-            line,
+            endpoint,
             cause: None,
         })))
     }
 
-    pub fn new_line(&self) -> io::Result<(Line, FarEnd)> {
-        self.0.lock().line.branch()
+    pub fn connect(&self) -> io::Result<(Endpoint, PeerEnd)> {
+        self.0.lock().endpoint.connect()
     }
 
     pub fn has_ended(&self) -> bool {
@@ -68,7 +98,7 @@ impl Drop for Helper {
     fn drop(&mut self) {
         let (process, start) = (self.0.get_mut(), Instant::now());
         process.kill();
-        while process.is_running() && start.elapsed() < DYING_PATIENCE {
+        while process.is_running() && start.elapsed() < DYING_TIMEOUT {
             std::thread::sleep(DYING_POLL);
         }
     }
@@ -87,17 +117,17 @@ impl Process {
         }
     }
 
-    /// A helper says its version before it loads any driver.
+    /// A helper names its build before it loads any driver.
     fn cause_of_death(&mut self) -> DeviceError {
         let mut greeting = [0; LONGEST_GREETING_BYTES];
-        if matches!(self.line.is_readable(Duration::ZERO), Ok(true)) {
-            drop(self.line.read(&mut greeting));
+        if matches!(self.endpoint.is_readable(Duration::ZERO), Ok(true)) {
+            drop(self.endpoint.read(&mut greeting));
         }
         match read_message::<String>(&mut &greeting[..]) {
-            Ok(version) if version == VERSION => DeviceError::Crashed,
-            Ok(version) => no_helper(
+            Ok(build) if build == BUILD_ID => DeviceError::Crashed,
+            Ok(build) => no_helper(
                 &self.program,
-                format!("it is of version {version}, not {VERSION}"),
+                format!("it is of version {build}, not {BUILD_ID}; install Sinebank again"),
             ),
             Err(_) => no_helper(&self.program, "it ended at once"),
         }

@@ -1,15 +1,14 @@
 //! The host's side. It calls no driver and starts no thread, and no wait in it is endless.
 
-mod catalogue;
 mod connection;
 mod helper;
 mod lease;
+mod listing;
 mod location;
 mod plain;
 mod remote;
 
-pub use catalogue::{device_list, device_list_if_ready, refresh_device_list};
-pub use lease::HelperLease;
-pub use location::be_own_helper;
+pub use lease::{HelperLease, be_own_helper, device_list};
+pub use listing::{device_list_if_ready, refresh_device_list};
 pub use plain::PlainMethod;
 pub use remote::open_engine;

@@ -1,6 +1,6 @@
 //! The plain method of `kernels/plain.cl`: the baseline for the bench.
 
-use super::connection::{BUILD_PATIENCE, Connection};
+use super::connection::{BUILD_TIMEOUT, Connection};
 use crate::ipc::Request;
 use crate::list::DeviceInfo;
 use sinebank_bank::DeviceError;
@@ -32,6 +32,6 @@ impl PlainMethod {
             hop_samples: self.hop_samples,
             oscillators: oscillators.to_vec(),
         };
-        self.connection.ask(&request, BUILD_PATIENCE)
+        self.connection.ask(&request, BUILD_TIMEOUT)
     }
 }

@@ -1,11 +1,11 @@
 //! A `Backend` whose buffers are shared memory, and whose driver is in the helper.
 
-use super::connection::{BUILD_PATIENCE, Connection};
-use super::lease::renew_helper_when_idle;
+use super::connection::{BUILD_TIMEOUT, Connection};
+use super::helper::Helper;
 use crate::ipc::{KernelState, Request, SharedWords, StreamShape};
 use crate::list::DeviceInfo;
 use sinebank_bank::{
-    Backend, BackendLimits, DeviceEngine, DeviceError, FrameLayout, LAUNCH_PATIENCE, Launch,
+    Backend, BackendLimits, DeviceEngine, DeviceError, FrameLayout, LAUNCH_TIMEOUT, Launch,
     LaunchSizes, LaunchTimes, Wait,
 };
 use sinebank_kernel::Kernel;
@@ -24,7 +24,7 @@ struct RemoteBackend {
     built_kernels: Vec<u64>,
     build_began: Instant,
     /// Longer until the self-test is over, since some drivers compile again at a first launch.
-    launch_patience: Duration,
+    launch_timeout: Duration,
 }
 
 /// Has the helper build for the device, and tests it against the CPU. Can take seconds. Every wait,
@@ -40,9 +40,9 @@ pub fn open_engine(
         window_compensation: layout.window_compensation.concat(),
     };
     let mut connection = Connection::open(is_wanted)?;
-    let opened = connection.ask(&Request::Open(device.clone(), shape), BUILD_PATIENCE);
+    let opened = connection.ask(&Request::Open(device.clone(), shape), BUILD_TIMEOUT);
     if opened.is_err() && connection.is_wanted() {
-        renew_helper_when_idle();
+        Helper::renew_when_idle();
     }
     let limits: BackendLimits = opened?;
     if !limits.is_sane() {
@@ -54,7 +54,7 @@ pub fn open_engine(
         memory: None,
         built_kernels: Vec::new(),
         build_began: Instant::now(),
-        launch_patience: BUILD_PATIENCE,
+        launch_timeout: BUILD_TIMEOUT,
     };
     DeviceEngine::new(Box::new(backend), layout)
 }
@@ -66,7 +66,7 @@ impl RemoteBackend {
         source: Option<String>,
     ) -> Result<KernelState, DeviceError> {
         let request = Request::PrepareKernel { id, source };
-        self.connection.ask(&request, LAUNCH_PATIENCE)
+        self.connection.ask(&request, LAUNCH_TIMEOUT)
     }
 }
 
@@ -79,7 +79,7 @@ impl Backend for RemoteBackend {
         let (memory, file) = SharedWords::create(sizes)
             .map_err(|error| DeviceError::Internal(format!("no shared memory: {error}")))?;
         self.memory = Some(memory);
-        (self.connection).send(&Request::Allocate(sizes), self.launch_patience)?;
+        (self.connection).send(&Request::Allocate(sizes), self.launch_timeout)?;
         self.connection.send_file(&file)?;
         self.connection.receive()
     }
@@ -109,7 +109,7 @@ impl Backend for RemoteBackend {
                 self.build_began = Instant::now();
                 self.ask_about_kernel(id, Some(kernel.to_opencl()))?;
             }
-            KernelState::Building if self.build_began.elapsed() > BUILD_PATIENCE => {
+            KernelState::Building if self.build_began.elapsed() > BUILD_TIMEOUT => {
                 return Err(self.connection.fail(ErrorKind::TimedOut));
             }
             KernelState::Building => {}
@@ -119,16 +119,16 @@ impl Backend for RemoteBackend {
 
     fn launch(&mut self, launch: &Launch, wait: Wait) -> Result<LaunchTimes, DeviceError> {
         let (request, start) = (Request::Launch(launch.clone(), wait), Instant::now());
-        let times: LaunchTimes = self.connection.ask(&request, self.launch_patience)?;
+        let times: LaunchTimes = self.connection.ask(&request, self.launch_timeout)?;
         if !launch.expansions.is_empty() {
             // That is the self-test's last.
-            self.launch_patience = LAUNCH_PATIENCE;
+            self.launch_timeout = LAUNCH_TIMEOUT;
         }
         let round_trip = start.elapsed();
         Ok(LaunchTimes {
             device: times.device.min(round_trip),
             round_trip,
-            driver_cpu: times.driver_cpu.min(BUILD_PATIENCE),
+            driver_cpu: times.driver_cpu.min(BUILD_TIMEOUT),
         })
     }
 
@@ -136,11 +136,11 @@ impl Backend for RemoteBackend {
         (self.memory.as_mut()).map_or(&[], |memory| memory.words().results)
     }
 
-    fn distrust(&mut self) {
+    fn invalidate(&mut self) {
         // A wait that was only called off says nothing against the driver.
         if self.connection.is_wanted() {
-            renew_helper_when_idle();
-            drop(self.connection.send(&Request::Distrust, LAUNCH_PATIENCE));
+            Helper::renew_when_idle();
+            drop(self.connection.send(&Request::Invalidate, LAUNCH_TIMEOUT));
         }
     }
 }

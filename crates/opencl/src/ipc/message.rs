@@ -1,4 +1,4 @@
-//! The requests, and their form on a line: a length, and that many bytes of JSON.
+//! The requests, and their form on a connection: a length, and that many bytes of JSON.
 
 use crate::list::DeviceInfo;
 use serde::de::DeserializeOwned;
@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 use sinebank_bank::{Launch, LaunchSizes, Wait};
 use std::io::{self, Read, Write};
 
-/// The helper's first argument. The second is the host's `VERSION`, and the helper's first message
+/// The helper's first argument. The second is the host's `BUILD_ID`, and the helper's first message
 /// is its own. It serves only if they are the same.
 pub const SERVE_ARGUMENT: &str = "--serve-driver";
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub const BUILD_ID: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("SOURCE_HASH"));
 /// Room for the longest user's kernel, and for the longest span's window compensation.
 pub const MAX_MESSAGE_BYTES: usize = 4 << 20;
 
-/// Each but `Distrust` has one answer: a `Result` of the type named here, or a `DeviceError`.
+/// Each but `Invalidate` has one answer: a `Result` of the type named here, or a `DeviceError`.
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     /// `DeviceList`.
@@ -29,7 +29,7 @@ pub enum Request {
     },
     /// `LaunchTimes`.
     Launch(Launch, Wait),
-    Distrust,
+    Invalidate,
     /// The samples of one hop by the plain method, and the `Duration` that it took.
     PlainHop {
         device: DeviceInfo,
@@ -56,21 +56,21 @@ pub enum KernelState {
 }
 
 /// In one write, so that the reader wakes once.
-pub fn write_message(line: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
+pub fn write_message(endpoint: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
     let json = serde_json::to_vec(message)?;
-    line.write_all(&[&(json.len() as u32).to_le_bytes(), &json[..]].concat())
+    endpoint.write_all(&[&(json.len() as u32).to_le_bytes(), &json[..]].concat())
 }
 
 /// What is too long, or is no `T`, is `InvalidData`.
-pub fn read_message<T: DeserializeOwned>(line: &mut impl Read) -> io::Result<T> {
+pub fn read_message<T: DeserializeOwned>(endpoint: &mut impl Read) -> io::Result<T> {
     let mut length = [0; 4];
-    line.read_exact(&mut length)?;
+    endpoint.read_exact(&mut length)?;
     let length = u32::from_le_bytes(length) as usize;
     if length > MAX_MESSAGE_BYTES {
         return Err(io::ErrorKind::InvalidData.into());
     }
     let mut json = vec![0; length];
-    line.read_exact(&mut json)?;
+    endpoint.read_exact(&mut json)?;
     serde_json::from_slice(&json).map_err(|_| io::ErrorKind::InvalidData.into())
 }
 

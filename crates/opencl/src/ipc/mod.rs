@@ -1,7 +1,7 @@
 //! How the host and its helper talk.
 //!
-//! The helper is born with one `Line` to its parent, over which it is sent a further line for each
-//! stream. No line or memory has a name, so no other process can reach them.
+//! The helper starts with one connection to its parent, over which it is sent an `Endpoint` for
+//! each stream. No connection or memory has a name, so no other process can reach them.
 
 mod memory;
 mod message;
@@ -11,6 +11,6 @@ mod system;
 
 pub use memory::SharedWords;
 pub use message::{
-    KernelState, Request, SERVE_ARGUMENT, StreamShape, VERSION, read_message, write_message,
+    BUILD_ID, KernelState, Request, SERVE_ARGUMENT, StreamShape, read_message, write_message,
 };
-pub use system::{FarEnd, Line, exit_at_once, library_path};
+pub use system::{Endpoint, PeerEnd, exit_at_once, library_path};

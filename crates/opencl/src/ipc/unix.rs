@@ -1,4 +1,4 @@
-//! A line on Linux and macOS: a pair of sockets, which can also carry descriptors.
+//! One end of a connection on Linux and macOS: a socket, which can also carry descriptors.
 #![allow(unsafe_code)]
 
 use rustix::event::{PollFd, PollFlags, poll};
@@ -30,16 +30,16 @@ const NO_SIGNAL: SendFlags = SendFlags::NOSIGNAL;
 #[cfg(target_vendor = "apple")]
 const NO_SIGNAL: SendFlags = SendFlags::empty();
 
-pub struct Line {
+pub struct Endpoint {
     socket: UnixStream,
-    /// As it was when the line was made.
+    /// As it was when the connection was made.
     parent: u32,
 }
 
-/// The helper's end of a line. macOS can close one that is still on its way unless the host has it.
-pub type FarEnd = OwnedFd;
+/// The helper's end of a connection. macOS can close one that is still on its way unless the host has it.
+pub type PeerEnd = OwnedFd;
 
-impl Line {
+impl Endpoint {
     fn new(socket: impl Into<UnixStream>) -> Self {
         Self {
             socket: socket.into(),
@@ -47,7 +47,7 @@ impl Line {
         }
     }
 
-    fn pair() -> io::Result<(Self, FarEnd)> {
+    fn pair() -> io::Result<(Self, PeerEnd)> {
         let (near, far) = UnixStream::pair()?;
         near.set_write_timeout(Some(LONGEST_WRITE))?;
         #[cfg(target_vendor = "apple")]
@@ -78,14 +78,14 @@ impl Line {
         Ok(Self::new(io::stdin().as_fd().try_clone_to_owned()?))
     }
 
-    /// Makes a further line to the helper, which takes it with `accept`.
-    pub fn branch(&mut self) -> io::Result<(Self, FarEnd)> {
+    /// Makes a further connection to the helper, which takes it with `accept`.
+    pub fn connect(&mut self) -> io::Result<(Self, PeerEnd)> {
         let (near, far) = Self::pair()?;
         self.send_file(&far)?;
         Ok((near, far))
     }
 
-    /// Fails once the host has ended, even if a fork of it still holds the line.
+    /// Fails once the host has ended, even if a fork of it still holds the connection.
     pub fn accept(&mut self) -> io::Result<Self> {
         while !self.is_readable(PARENT_POLL)? {
             if parent_id() != self.parent {
@@ -133,13 +133,13 @@ impl Line {
     }
 }
 
-impl Read for Line {
+impl Read for Endpoint {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         self.socket.read(bytes)
     }
 }
 
-impl Write for Line {
+impl Write for Endpoint {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         Ok(send(&self.socket, bytes, NO_SIGNAL)?)
     }

@@ -1,5 +1,5 @@
-//! A line on Windows: a pipe each way. The host copies handles into the helper, and sends their
-//! numbers.
+//! One end of a connection on Windows: a pipe each way. The host copies handles into the helper,
+//! and sends their numbers.
 //!
 //! A read from such a pipe cannot time out, so the helper sets an event after each write, and the
 //! host waits for that. Each pipe has room for a whole message, so that a write never waits.
@@ -33,7 +33,7 @@ use windows_sys::Win32::System::Threading::{
 
 const LONGEST_PATH_CHARACTERS: usize = 32_768;
 
-pub struct Line {
+pub struct Endpoint {
     reader: File,
     writer: File,
     written: OwnedHandle,
@@ -42,10 +42,10 @@ pub struct Line {
 }
 
 /// The helper's reader, writer and event.
-pub type FarEnd = [OwnedHandle; 3];
+pub type PeerEnd = [OwnedHandle; 3];
 
-impl Line {
-    fn pair(helper: Arc<OwnedHandle>) -> io::Result<(Self, FarEnd)> {
+impl Endpoint {
+    fn pair(helper: Arc<OwnedHandle>) -> io::Result<(Self, PeerEnd)> {
         let ([reader, far_writer], [far_reader, writer]) = (pipe()?, pipe()?);
         // SAFETY: makes a nameless event that resets itself, and owns its handle.
         let written = unsafe {
@@ -76,7 +76,7 @@ impl Line {
         (self.helper.clone()).ok_or_else(|| io::ErrorKind::Unsupported.into())
     }
 
-    /// Starts the helper, which finds its first line's numbers on its standard input.
+    /// Starts the helper, which finds its first connection's numbers on its standard input.
     pub fn spawn(mut command: Command) -> io::Result<(Child, Self)> {
         command.creation_flags(CREATE_NO_WINDOW);
         let mut child = command.stdin(Stdio::piped()).spawn()?;
@@ -94,14 +94,14 @@ impl Line {
         Self::from_numbers(&mut io::stdin())
     }
 
-    /// Makes a further line to the helper, which takes it with `accept`.
-    pub fn branch(&mut self) -> io::Result<(Self, FarEnd)> {
+    /// Makes a further connection to the helper, which takes it with `accept`.
+    pub fn connect(&mut self) -> io::Result<(Self, PeerEnd)> {
         let (near, far) = Self::pair(self.helper()?)?;
         far.iter().try_for_each(|handle| self.send_file(handle))?;
         Ok((near, far))
     }
 
-    /// Fails once the host has ended, since no other process can inherit the line.
+    /// Fails once the host has ended, since no other process can inherit the connection.
     pub fn accept(&mut self) -> io::Result<Self> {
         Self::from_numbers(self)
     }
@@ -133,13 +133,13 @@ impl Line {
     }
 }
 
-impl Read for Line {
+impl Read for Endpoint {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         self.reader.read(bytes)
     }
 }
 
-impl Write for Line {
+impl Write for Endpoint {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let count = self.writer.write(bytes)?;
         if self.helper.is_none() {

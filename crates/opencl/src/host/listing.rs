@@ -1,7 +1,7 @@
 //! The list of devices, which all instances in a process share.
 
-use super::connection::{BUILD_PATIENCE, Connection};
-use super::lease::{HelperLease, renew_helper_when_idle};
+use super::connection::{BUILD_TIMEOUT, Connection};
+use super::helper::Helper;
 use crate::ipc::Request;
 use crate::list::DeviceList;
 use parking_lot::Mutex;
@@ -9,7 +9,6 @@ use sinebank_bank::DeviceError;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-const POLL: Duration = Duration::from_millis(2);
 /// However many instances miss their device, the drivers are asked no more often than this.
 const LIST_FRESH_FOR: Duration = Duration::from_secs(1);
 
@@ -20,17 +19,6 @@ enum Listing {
 }
 
 static LISTING: Mutex<Listing> = Mutex::new(Listing::NotAsked);
-
-/// Waits for the list, which the first time can take seconds.
-pub fn device_list() -> Arc<DeviceList> {
-    let _lease = HelperLease::new();
-    loop {
-        match device_list_if_ready() {
-            Some(list) => return list,
-            None => std::thread::sleep(POLL),
-        }
-    }
-}
 
 /// Does not wait for the drivers. The first call has the helper make the list.
 pub fn device_list_if_ready() -> Option<Arc<DeviceList>> {
@@ -65,7 +53,7 @@ pub fn refresh_device_list() {
     let mut listing = LISTING.lock();
     if matches!(&*listing, Listing::Known(_, made) if made.elapsed() > LIST_FRESH_FOR) {
         *listing = Listing::NotAsked;
-        renew_helper_when_idle();
+        Helper::renew_when_idle();
     }
 }
 
@@ -78,6 +66,6 @@ pub(super) fn cancel_listing() {
 
 fn ask() -> Result<Connection, DeviceError> {
     let mut connection = Connection::open(|| true)?;
-    connection.send(&Request::List, BUILD_PATIENCE)?;
+    connection.send(&Request::List, BUILD_TIMEOUT)?;
     Ok(connection)
 }
