@@ -4,11 +4,11 @@
 use crate::double::{self, arm, fired, for_each_case, isolated};
 use crate::helper::children;
 use crate::player::wait_until;
-use crate::streaming::music;
 use clack_host::prelude::PluginEntry;
 use sinebank_bank::error_db;
 use sinebank_test_support::host::{self, Plugin, Setup, status_log};
 use sinebank_test_support::own_process::has_mapped;
+use sinebank_test_support::signals::{RATE_HZ, music};
 use std::time::Duration;
 
 /// In a folder with a name such as users have.
@@ -36,7 +36,7 @@ fn start(entry: &PluginEntry, device: &str) -> Plugin {
 }
 
 fn assert_sounds_as_on_the_cpu(entry: &PluginEntry, plugin: &mut Plugin) {
-    let input = [music(0, 12_000)];
+    let input = music(1, 12_000, RATE_HZ);
     let expected = start(entry, "cpu").bounce(&input, &[]).remove(0);
     assert!(expected.iter().any(|sample| sample.abs() > 0.1));
     assert!(error_db(&plugin.bounce(&input, &[])[0], &expected) < -90.0);
@@ -87,7 +87,7 @@ fn the_plugin_can_be_unloaded_while_its_driver_is_stuck() {
         assert_eq!(status_log::when_started(1)[0]["state"], "device");
         arm("clFlush hang");
         assert_sounds_as_on_the_cpu(&entry, &mut plugin);
-        plugin.play_in_blocks(&[music(0, 12_000)], &[], || {
+        plugin.play_in_blocks(&music(1, 12_000, RATE_HZ), &[], || {
             std::thread::sleep(Duration::from_millis(10));
             512
         });

@@ -4,9 +4,9 @@ use crate::command::sinebank;
 use crate::double::{self, arm, fired, for_each_case, heal, isolated, times_fired};
 use crate::helper::children;
 use crate::player::{LIGHT, PATIENCE, Player, wait_until};
-use crate::streaming::music;
 use sinebank_bank::{Load, error_db};
 use sinebank_engine::{DeviceChoice, DeviceLink, DeviceState, Pacing};
+use sinebank_test_support::signals::{RATE_HZ, music};
 use std::time::{Duration, Instant};
 
 /// Runs `meet` for each call that a stream makes from its start to its end. It is given a way to arm
@@ -215,7 +215,8 @@ fn render_finishes_on_the_cpu_and_says_so() {
             sample_format: hound::SampleFormat::Float,
         };
         let mut writer = hound::WavWriter::create(path("in.wav"), format).unwrap();
-        music(0, 96_000)
+        music(1, 96_000, RATE_HZ)
+            .remove(0)
             .into_iter()
             .for_each(|sample| writer.write_sample(sample).unwrap());
         writer.finalize().unwrap();

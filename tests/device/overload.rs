@@ -1,51 +1,50 @@
-//! Shedding the quietest oscillators.
+//! Loads that are too much for the CPU.
 
 use crate::player::{fill, timing};
+use crate::swarm::play;
 use assert_no_alloc::{assert_no_alloc, violation_count};
 use sinebank_bank::{CpuEngine, Frame, Load, Thinner, error_db};
-use sinebank_engine::{DeviceChoice, DeviceLink, DeviceStatus, Pacing, RenderTiming, Renderer};
+use sinebank_engine::{DeviceChoice, DeviceLink, DeviceStatus, Pacing, Renderer};
+use sinebank_test_support::measure::level_db;
+use sinebank_test_support::rig::{Rig, Setup};
+use sinebank_test_support::signals::{RATE_HZ, music};
 
 const HEAVY: Load = Load {
     channels: 2,
     span_samples: 64,
     layers: 2,
-    bins: 8000,
-    voices: 8,
+    bins: 80_000,
+    voices: 16,
 };
 
-/// One bin in forty is 60 dB above the rest.
+/// One bin in 400 is 70 dB above the rest.
 fn peaky_frame() -> Frame {
     let mut frame = HEAVY.frame(1);
-    for bin in frame.bin_phasors.chunks_mut(2).step_by(40) {
-        bin.iter_mut().for_each(|phasor| *phasor *= 1000.0);
+    for bin in frame.bin_phasors.chunks_mut(2).step_by(400) {
+        bin.iter_mut().for_each(|phasor| *phasor *= 3162.0);
     }
     frame
 }
 
-/// Plays at a hop so short that no processor could keep up. Returns the last span's error.
+/// Plays 1.3 million oscillators in a hop of 1.3 ms. Returns the last span's error.
 fn overload(pacing: Pacing, may_shed: bool) -> (f64, DeviceStatus) {
     let (frame, mut whole) = (peaky_frame(), vec![0.0; 128]);
     CpuEngine::new(&HEAVY.layout()).render(&frame, &mut whole);
     let link = DeviceLink::new(DeviceChoice::Named("dropped out".into()));
-    let timing = RenderTiming {
-        sample_rate_hz: 768_000,
-        hop_samples: 32,
-        ..timing(pacing)
-    };
-    let mut renderer = Renderer::new(HEAVY.layout(), timing, &link);
-    let mut play = || {
+    let mut renderer = Renderer::new(HEAVY.layout(), timing(pacing), &link);
+    let mut hop = || {
         fill(renderer.frame_mut(), &frame);
         renderer.submit();
         renderer
             .collect(may_shed)
             .map(|samples| error_db(samples, &whole))
     };
-    (0..40).for_each(|_| _ = play());
+    (0..10).for_each(|_| _ = hop());
     let allocations = violation_count();
     let error = if pacing == Pacing::RealTime {
-        assert_no_alloc(play)
+        assert_no_alloc(hop)
     } else {
-        play()
+        hop()
     };
     assert_eq!(violation_count(), allocations);
     (error.unwrap(), link.status())
@@ -74,8 +73,46 @@ fn thinning_keeps_as_many_as_asked_even_among_equals() {
     let (mut thinner, mut frame) = (Thinner::new(&HEAVY.layout()), peaky_frame());
     let loudest = thinner.keep_loudest(&frame, 200);
     assert_eq!(loudest.layer_ends, [100, 200]);
-    assert!((loudest.bin_frequency.iter()).eq(frame.bin_frequency.iter().step_by(40)));
+    assert!((loudest.bin_frequency.iter()).eq(frame.bin_frequency.iter().step_by(400)));
     frame.bin_phasors.fill(1.0.into());
     frame.region_rotor.fill(1.0.into());
     assert_eq!(thinner.keep_loudest(&frame, 333).bin_frequency.len(), 333);
+}
+
+#[test]
+fn a_bounce_is_whole_and_the_status_says_if_it_needs_a_gpu() {
+    // Eight million oscillators, which no processor plays in time.
+    let heavy = "swarm=1024 mode=classic window=16384";
+    for (settings, needs_gpu) in [(heavy, true), ("swarm=2 window=1024", false)] {
+        let mut rig = Rig::mono(&format!("{settings} shed=on"));
+        rig.shifter.process(&mut [&mut music(1, 1500, RATE_HZ)[0]]);
+        let status = rig.links.device.status();
+        assert!(status.frames.cpu > 0 && status.frames.shed == 0);
+        assert_eq!(
+            (status.needs_gpu, status.reason.contains("needs a GPU")),
+            (needs_gpu, needs_gpu)
+        );
+    }
+}
+
+#[test]
+fn shedding_drops_copies_and_keeps_the_level() {
+    let input = music(2, 48_000, RATE_HZ);
+    let mut rig = (Setup::new("swarm=1024 shed=on")
+        .channels(2)
+        .in_blocks_of(64))
+    .rig();
+    rig.shifter.host_pace().declared_playback = Some(true);
+    let (output, alone) = (rig.play_channels(&input, &[]), play("swarm=16", &input));
+    let status = rig.links.device.status();
+    assert!(
+        status.shedding && !status.needs_gpu && status.reason.contains("copies"),
+        "{status:?}"
+    );
+    for start in (4800..43_200).step_by(4800) {
+        let level = |sound: &[Vec<f32>]| {
+            level_db(&[&sound[0][start..][..4800], &sound[1][start..][..4800]].concat())
+        };
+        assert!((level(&output) - level(&alone)).abs() < 3.5, "at {start}");
+    }
 }

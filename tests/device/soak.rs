@@ -2,11 +2,11 @@
 //!
 //! It prints the share of frames that fell back, and the audio threads' time for a block.
 
-use crate::streaming::{controls, music};
 use sinebank_bank::error_db;
-use sinebank_engine::{
-    DeviceChoice, DeviceLink, FrameCounts, Links, Pacing, Shifter, StreamFormat,
-};
+use sinebank_engine::{DeviceChoice, DeviceLink, FrameCounts, Shifter};
+use sinebank_test_support::rig::Setup;
+use sinebank_test_support::short_or_long;
+use sinebank_test_support::signals::{RATE_HZ, music};
 use std::collections::VecDeque;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
@@ -19,22 +19,16 @@ const BLOCKS_PER_SECOND: usize = 750;
 const RUN_SAMPLES: usize = 25 * BLOCK_SAMPLES;
 
 fn shifter(instance: usize, choice: DeviceChoice) -> (Shifter, DeviceLink) {
-    let links = Links {
-        device: DeviceLink::new(choice),
-        ..Links::default()
-    };
-    let pitch = (instance as f32 * 2.0 - 7.0).to_string();
-    let (format, controls) = (
-        StreamFormat::new(48_000, 2, BLOCK_SAMPLES),
-        controls(&[("pitch", &pitch)]),
-    );
-    let shifter = Shifter::linked(format, &controls, Pacing::RealTime, &links).unwrap();
-    links.device.wait_until_ready().unwrap();
-    (shifter, links.device)
+    let setup = Setup::new("")
+        .pitch(instance as f32 * 2.0 - 7.0)
+        .channels(2);
+    let rig = setup.in_blocks_of(BLOCK_SAMPLES).rig_on(choice, None);
+    rig.links.device.wait_until_ready().unwrap();
+    (rig.shifter, rig.links.device)
 }
 
 fn input() -> impl Iterator<Item = [[f32; BLOCK_SAMPLES]; 2]> {
-    let sound = [0, 1].map(|channel| music(channel, 997 * BLOCK_SAMPLES));
+    let sound = music(2, 997 * BLOCK_SAMPLES, RATE_HZ);
     (0..997)
         .cycle()
         .map(move |block| [0, 1].map(|channel| sound[channel].as_chunks().0[block]))
@@ -97,12 +91,7 @@ fn play(instance: usize, blocks: usize) -> (FrameCounts, Vec<Duration>, f64) {
 
 #[test]
 fn soak_eight_instances_beside_another_process() {
-    let long = std::env::var("SINEBANK_SOAK").is_ok_and(|length| length == "long");
-    let blocks = if long {
-        480 * BLOCKS_PER_SECOND
-    } else {
-        BLOCKS_PER_SECOND / 2
-    };
+    let blocks = short_or_long(BLOCKS_PER_SECOND / 2, 480 * BLOCKS_PER_SECOND);
     let players: Vec<_> = (0..INSTANCES)
         .map(|instance| std::thread::spawn(move || play(instance, blocks)))
         .collect();

@@ -1,12 +1,10 @@
 //! The renderer and the shifter on a device that behaves.
 
 use crate::player::{LIGHT, Player, timing};
-use sinebank_bank::error_db;
-use sinebank_engine::controls::{Control, Controls};
 use sinebank_engine::{
-    DeviceChoice, DeviceLink, DeviceState, Links, Pacing, RenderTiming, Renderer, Shifter,
-    SpeedTest, StreamFormat, device_list,
+    DeviceChoice, DeviceLink, DeviceState, Pacing, RenderTiming, Renderer, SpeedTest, device_list,
 };
+use sinebank_test_support::rig::Setup;
 
 #[test]
 fn offline_every_frame_comes_from_the_device() {
@@ -53,16 +51,15 @@ fn the_allowance_is_about_a_block_whatever_device_is_found() {
 #[test]
 fn auto_adds_latency_only_for_a_swarm_that_calls_for_a_gpu() {
     for (settings, is_longer) in [
-        (&[][..], false),
-        (&[("window", "16384"), ("midi-mode", "relative")], false),
-        (&[("swarm", "16")], false),
-        (&[("swarm", "17")], true),
-        (&[("swarm", "5"), ("window", "16384")], true),
+        ("", false),
+        ("window=16384 midi-mode=relative", false),
+        ("swarm=16", false),
+        ("swarm=17", true),
+        ("swarm=5 window=16384", true),
     ] {
-        let [auto, cpu] = [DeviceChoice::Auto, DeviceChoice::Cpu].map(|choice| {
-            let format = StreamFormat::new(48_000, 2, 1024);
-            (Shifter::new(format, &controls(settings), choice).unwrap()).latency_samples()
-        });
+        let setup = Setup::new(settings).channels(2).in_blocks_of(1024);
+        let [auto, cpu] = [DeviceChoice::Auto, DeviceChoice::Cpu]
+            .map(|choice| setup.rig_on(choice, None).shifter.latency_samples());
         assert_eq!(auto - cpu, usize::from(is_longer) * 1024, "{settings:?}");
     }
 }
@@ -156,88 +153,4 @@ fn the_speed_test_times_both_engines() {
     assert!((report.rows.iter()).all(|row| row.cpu_us > 0.0 && row.device_us > Some(0.0)));
     let report = speed_test(DeviceChoice::Named("not there".into()));
     assert!(report.verdict.contains("not found") && !report.rows.is_empty());
-}
-
-/// Two gliding tones, noise and a click.
-pub fn music(channel: usize, samples: usize) -> Vec<f32> {
-    let mut random = fastrand::Rng::with_seed(channel as u64);
-    let sample = |index: usize| {
-        let time = index as f64 / 48_000.0;
-        let tone =
-            |hz: f64| (std::f64::consts::TAU * hz * time + 9.0 * (7.0 * time).sin()).sin() as f32;
-        let click = f32::from(index % 9001 == 5000);
-        0.2 * tone(220.0)
-            + 0.1 * tone(3100.0 + 700.0 * channel as f64)
-            + 0.05 * (random.f32() - 0.5)
-            + 0.5 * click
-    };
-    (0..samples).map(sample).collect()
-}
-
-pub fn controls(settings: &[(&str, &str)]) -> Controls {
-    let mut controls = Controls::default();
-    set_controls(&mut controls, settings);
-    controls
-}
-
-pub fn set_controls(controls: &mut Controls, settings: &[(&str, &str)]) {
-    for (id, text) in settings {
-        let control = Control::from_id(id).unwrap();
-        controls.set(control, control.spec().parse(text).unwrap());
-    }
-}
-
-#[test]
-fn the_shifter_sounds_the_same_on_either_engine() {
-    const SAMPLES: usize = 14_000;
-    for (channels, settings) in [
-        (2, &[("pitch", "7")][..]),
-        (1, &[("pitch", "-12"), ("mode", "classic")]),
-        (2, &[("pitch", "19"), ("mode", "live")]),
-        (
-            2,
-            &[("pitch", "30"), ("mode", "classic"), ("shift-hz", "-400")],
-        ),
-        (
-            1,
-            &[("pitch", "3"), ("blur-frequency", "50"), ("scale", "major")],
-        ),
-        (
-            2,
-            &[
-                ("window", "1024"),
-                ("voice2-on", "on"),
-                ("voice2-pitch", "-5"),
-                ("voice2-pan", "L 50"),
-            ],
-        ),
-    ] {
-        let shift = |choice| {
-            let links = Links {
-                device: DeviceLink::new(choice),
-                ..Links::default()
-            };
-            let format = StreamFormat::new(48_000, channels, 512);
-            let mut shifter =
-                Shifter::linked(format, &controls(settings), Pacing::Offline, &links).unwrap();
-            let latency = shifter.latency_samples();
-            assert_eq!(links.device.status().latency_samples, latency);
-            let mut sound: Vec<_> = (0..channels)
-                .map(|channel| music(channel, SAMPLES + latency))
-                .collect();
-            shifter.process(&mut sound.iter_mut().map(Vec::as_mut_slice).collect::<Vec<_>>());
-            let output: Vec<f32> = sound
-                .iter()
-                .flat_map(|channel| &channel[latency..])
-                .copied()
-                .collect();
-            (output, links.device.status().frames)
-        };
-        let ((on_cpu, _), (on_device, frames)) =
-            (shift(DeviceChoice::Cpu), shift(DeviceChoice::OpenCl));
-        assert!(frames.device > 40 && frames.cpu == 0, "{frames:?}");
-        assert!(on_cpu.iter().any(|sample| sample.abs() > 0.02));
-        let error = error_db(&on_device, &on_cpu);
-        assert!(error < -90.0, "{settings:?}: {error} dB");
-    }
 }

@@ -3,7 +3,37 @@
 mod delays;
 mod engines;
 mod kills;
-mod overload;
 mod sound;
-mod take;
 mod voice;
+
+use sinebank_engine::DeviceChoice;
+use sinebank_engine::kernels::KernelChoice;
+use sinebank_test_support::rig::{Cues, Setup};
+use sinebank_test_support::signals::{Audio, RATE_HZ};
+
+/// The rig's.
+const BLOCK_SAMPLES: usize = 512;
+
+fn seconds_at(block: usize) -> f64 {
+    (block * BLOCK_SAMPLES) as f64 / RATE_HZ
+}
+
+/// From the body of its function.
+fn kernel(body: &str) -> Option<KernelChoice> {
+    let source = format!("void test(Partial *p) {{ {body} }}");
+    Some(KernelChoice::from_source(&source, "test").unwrap())
+}
+
+/// On the CPU, like the next two.
+pub fn play(settings: &str, input: &[Vec<f32>]) -> Audio {
+    play_cues(settings, input, &[])
+}
+
+fn play_cues(settings: &str, input: &[Vec<f32>], cues: &Cues) -> Audio {
+    (Setup::new(settings).channels(input.len()).rig()).play_channels(input, cues)
+}
+
+fn play_kernel(settings: &str, body: &str, input: &[Vec<f32>]) -> Audio {
+    let setup = Setup::new(settings).channels(input.len());
+    (setup.rig_on(DeviceChoice::Cpu, kernel(body))).play_channels(input, &[])
+}

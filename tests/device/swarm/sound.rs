@@ -1,9 +1,11 @@
 //! What a swarm sounds like.
 
-use super::take::Take;
+use super::{BLOCK_SAMPLES, kernel, play, play_cues, play_kernel, seconds_at};
+use sinebank_engine::DeviceChoice;
 use sinebank_test_support::measure::{
     assert_same, cents, correlation, error_db, frequency_hz, level_db, peak, tone_level_db,
 };
+use sinebank_test_support::rig::{Rig, Setup, on, set};
 use sinebank_test_support::signals::{Audio, RATE_HZ, music, recording, samples, sine, sum};
 
 fn stereo_level_db(sound: &Audio, from: usize) -> f32 {
@@ -24,7 +26,7 @@ fn note(seconds: f64) -> Vec<f32> {
 #[test]
 fn any_swarm_is_about_as_loud_as_one_voice() {
     let input = recording("guit_em9").map(|channel| channel[..30_000].to_vec());
-    let alone = stereo_level_db(&Take::on_cpu(2, "pitch=3").play(&input), 6000);
+    let alone = stereo_level_db(&play("pitch=3", &input), 6000);
     for settings in [
         "swarm=2",
         "swarm=5 drift=100",
@@ -33,10 +35,7 @@ fn any_swarm_is_about_as_loud_as_one_voice() {
         "swarm=48 swarm-detune=0 swarm-time=0 swarm-timbre=0 swarm-width=0",
         "swarm=1024 swarm-detune=1200 drift=50 window=1024",
     ] {
-        let level = stereo_level_db(
-            &Take::on_cpu(2, &format!("pitch=3 {settings}")).play(&input),
-            6000,
-        );
+        let level = stereo_level_db(&play(&format!("pitch=3 {settings}"), &input), 6000);
         assert!(
             (level - alone).abs() < 2.0,
             "{settings}: {level} dB, alone {alone} dB"
@@ -50,11 +49,10 @@ fn attacks_do_not_pile_up() {
     (hit[4000..].iter_mut().zip(note(0.1)).enumerate())
         .for_each(|(n, (out, tone))| *out = tone * (-(n as f32) / 400.0).exp());
     let input = [hit.clone(), hit];
-    let alone = peak(&Take::on_cpu(2, "pitch=3").play(&input)[0]);
+    let alone = peak(&play("pitch=3", &input)[0]);
     for copies in [2, 7, 32, 300] {
         for time in [0, 30] {
-            let output =
-                Take::on_cpu(2, &format!("pitch=3 swarm={copies} swarm-time={time}")).play(&input);
+            let output = play(&format!("pitch=3 swarm={copies} swarm-time={time}"), &input);
             let ratio = peak(&output.concat()) / alone;
             assert!(
                 (0.2..1.6).contains(&ratio),
@@ -68,7 +66,7 @@ fn attacks_do_not_pile_up() {
 fn the_mono_sum_does_not_pump_and_the_sides_differ() {
     let input = [note(3.0), note(3.0)];
     for settings in ["swarm=2", "swarm=4 drift=50", "swarm=32"] {
-        let output = Take::on_cpu(2, settings).play(&input);
+        let output = play(settings, &input);
         let mono = sum([output[0].clone(), output[1].clone()]);
         let mut levels = Vec::from_iter(mono[9600..139_200].chunks(4800).map(level_db));
         levels.sort_by(f32::total_cmp);
@@ -80,8 +78,10 @@ fn the_mono_sum_does_not_pump_and_the_sides_differ() {
 
 #[test]
 fn two_copies_lie_at_the_ends_of_the_detuning() {
-    let output =
-        Take::on_cpu(2, "swarm=2 swarm-detune=100").play(&[sine(1000.0, 1.0), sine(1000.0, 1.0)]);
+    let output = play(
+        "swarm=2 swarm-detune=100",
+        &[sine(1000.0, 1.0), sine(1000.0, 1.0)],
+    );
     let mut tunings =
         [0, 1].map(|side| cents(frequency_hz(&output[side][9600..43_200], RATE_HZ), 1000.0));
     tunings.sort_by(f64::total_cmp);
@@ -94,11 +94,7 @@ fn two_copies_lie_at_the_ends_of_the_detuning() {
 #[test]
 fn drift_wanders_a_little_and_leaves_nothing_behind() {
     let input = [sine(1000.0, 6.0)];
-    let output = Take::on_cpu(1, "drift=100").play_with(&input, |take, block| {
-        if block == 380 {
-            take.set("drift=0");
-        }
-    });
+    let output = play_cues("drift=100", &input, &[(seconds_at(380), set("drift=0"))]);
     let parts = output[0][4800..192_000].chunks(4800);
     let tunings =
         Vec::from_iter(parts.map(|part| cents(frequency_hz(part, RATE_HZ), 1000.0) as f32));
@@ -110,10 +106,11 @@ fn drift_wanders_a_little_and_leaves_nothing_behind() {
 #[test]
 fn notes_share_the_limit_evenly() {
     let oscillators = |keys: std::ops::Range<u8>| {
-        let mut take = Take::on_cpu(1, "swarm=400 midi-mode=relative mode=classic window=512");
-        take.hold(keys).play(&[sine(440.0, 0.05)]);
-        take.shifter.process(&mut [&mut sine(440.0, 0.02)]);
-        take.links.device.status().oscillators / 257
+        let mut rig = Rig::mono("swarm=400 midi-mode=relative mode=classic window=512");
+        let notes = Vec::from_iter(keys.map(|key| (0.0, on(0, key))));
+        rig.play(&sine(440.0, 0.05), &notes);
+        rig.shifter.process(&mut [&mut sine(440.0, 0.02)]);
+        rig.links.device.status().oscillators / 257
     };
     assert_eq!(
         [60..61, 60..62, 60..63, 60..76].map(oscillators),
@@ -124,26 +121,22 @@ fn notes_share_the_limit_evenly() {
 #[test]
 fn the_block_size_does_not_matter_and_a_bounce_repeats() {
     let input = music(2, 20_000, RATE_HZ);
-    let mut take = Take::on_cpu(
-        2,
-        "swarm=6 drift=100 voice2-on=on voice2-delay=90 feedback=40",
-    );
-    let first = take
-        .use_kernel("p->hz *= 1.0f + 0.01f * sin(9.0f * p->seconds + p->copy);")
-        .play(&input);
+    let setup = Setup::new("swarm=6 drift=100 voice2-on=on voice2-delay=90 feedback=40");
+    let sway = kernel("p->hz *= 1.0f + 0.01f * sin(9.0f * p->seconds + p->copy);");
+    let mut rig = setup.channels(2).rig_on(DeviceChoice::Cpu, sway);
+    let first = rig.play_channels(&input, &[]);
     for block_samples in [512, 1, 333] {
-        take.shifter.reset();
-        take.block_samples = block_samples;
-        assert_same(&take.play(&input), &first, "after a reset");
+        rig.shifter.reset();
+        let again = rig.play_with(&input, &[], |_, _| block_samples);
+        assert_same(&again, &first, "after a reset");
     }
 }
 
 #[test]
 fn a_kernel_moves_pans_and_scales_each_partial() {
     let tones = sum([sine(300.0, 1.0), sine(2000.0, 1.0)]);
-    let mut take = Take::on_cpu(2, "pitch=12 knob3=0.25");
     let body = "if (p->input_hz > 1000.0f) { p->hz += 500.0f; p->pan = 1.0f; p->gain = p->knob3; }";
-    let output = take.use_kernel(body).play(&[tones.clone(), tones]);
+    let output = play_kernel("pitch=12 knob3=0.25", body, &[tones.clone(), tones]);
     let level = |side: usize, hz| tone_level_db(&output[side][9600..43_200], hz);
     assert!(level(0, 600.0).abs() < 0.1 && level(1, 600.0).abs() < 0.1);
     assert!(
@@ -158,7 +151,7 @@ fn a_kernel_moves_pans_and_scales_each_partial() {
 fn a_kernel_sees_the_fundamental_the_level_and_the_age() {
     let input = [[vec![0.0; 4800], note(1.0)].concat()];
     let body = "p->gain = fabs(p->input_hz / p->fundamental - 2.0f) < 0.3f && fabs(p->level - 0.125f) < 0.02f && p->age > 0.5f;";
-    let output = Take::on_cpu(1, "").use_kernel(body).play(&input).remove(0);
+    let output = play_kernel("", body, &input).remove(0);
     assert!(peak(&output[..26_000]) < 1e-3);
     let old = &output[33_600..48_000];
     assert!((tone_level_db(old, 392.0) + 6.02).abs() < 0.3 && tone_level_db(old, 196.0) < -60.0);
@@ -174,9 +167,7 @@ fn whatever_a_kernel_returns_a_partial_gains_at_most_24_db() {
         "p->hz *= 1e30f;",
         "p->hz = -p->hz;",
     ] {
-        let output = Take::on_cpu(1, "swarm=2 swarm-detune=0 swarm-time=0")
-            .use_kernel(body)
-            .play(&input);
+        let output = play_kernel("swarm=2 swarm-detune=0 swarm-time=0", body, &input);
         let gain_db = level_db(&output[0][4800..9600]) - level_db(&input[0]);
         assert!(
             output[0].iter().all(|sample| sample.is_finite()) && gain_db < 24.1,
@@ -188,11 +179,14 @@ fn whatever_a_kernel_returns_a_partial_gains_at_most_24_db() {
 #[test]
 fn kernels_change_with_a_crossfade() {
     let input = [sine(400.0, 2.0)];
-    let output = Take::on_cpu(1, "").play_with(&input, |take, block| match block {
-        30 => _ = take.use_kernel("p->hz *= 1.5f;"),
-        60 => _ = take.use_kernel("p->hz *= 1.5f; p->pan = 0.5f;"),
-        90 => take.links.kernel.choose(None),
-        _ => {}
+    let output = Rig::mono("").play_with(&input, &[], |rig, start| {
+        match start / BLOCK_SAMPLES {
+            30 => rig.links.kernel.choose(kernel("p->hz *= 1.5f;")),
+            60 => (rig.links.kernel).choose(kernel("p->hz *= 1.5f; p->pan = 0.5f;")),
+            90 => rig.links.kernel.choose(None),
+            _ => {}
+        }
+        BLOCK_SAMPLES
     });
     let (output, level) = (&output[0][4800..91_200], level_db(&input[0]));
     assert!(

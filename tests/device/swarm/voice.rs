@@ -1,7 +1,9 @@
 //! The swarm and kernels on a voice, whose regions are its harmonics and their breath.
 
-use super::take::Take;
+use super::kernel;
+use sinebank_engine::DeviceChoice;
 use sinebank_test_support::measure::{level_db, peak};
+use sinebank_test_support::rig::Setup;
 use sinebank_test_support::signals::{RATE_HZ, samples};
 use std::f64::consts::TAU;
 
@@ -34,10 +36,9 @@ fn vowels(sound: &[f32]) -> [&[f32]; 2] {
     [0.0, SYLLABLE_SECONDS].map(|start| &sound[samples(start + 0.35)..samples(start + 0.52)])
 }
 
-fn shifted(settings: &str, kernel: Option<&str>) -> Vec<f32> {
-    let mut take = Take::on_cpu(1, &format!("pitch=3 formants=100 {settings}"));
-    kernel.inspect(|body| _ = take.use_kernel(body));
-    take.play(&[syllables()]).remove(0)
+fn shifted(settings: &str, body: Option<&str>) -> Vec<f32> {
+    let setup = Setup::new(&format!("pitch=3 formants=100 {settings}"));
+    (setup.rig_on(DeviceChoice::Cpu, body.and_then(kernel))).play(&syllables(), &[])
 }
 
 #[test]
