@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use crate::double::{self, arm, fired, for_each_case, isolated};
-use crate::helper::children;
+use crate::helper::{assert_helper_outlives, children};
 use crate::player::wait_until;
 use clack_host::prelude::PluginEntry;
 use sinebank_bank::error_db;
@@ -93,7 +93,10 @@ fn the_plugin_can_be_unloaded_while_its_driver_is_stuck() {
         });
         wait_until(|| fired("clFlush hang"));
         assert!(!has_mapped("self", "opencl") && children().len() == 1);
-        drop((plugin, entry));
+        // An idle instance keeps the helper, as a lease does.
+        let idle = Plugin::from_entry(&entry);
+        assert_helper_outlives(|| drop(plugin));
+        drop((idle, entry));
         wait_until(|| children().is_empty());
     });
 }

@@ -2,14 +2,24 @@
 
 use crate::command::sinebank;
 use crate::double::{self, arm, fired, for_each_case, heal, isolated, times_fired};
-use crate::helper::children;
+use crate::helper::{assert_helper_outlives, children};
 use crate::player::{LIGHT, PATIENCE, Player, wait_until};
 use sinebank_bank::{Load, error_db};
 use sinebank_engine::{DeviceChoice, DeviceLink, DeviceState, Pacing};
+use sinebank_test_support::short_or_long;
 use sinebank_test_support::signals::{RATE_HZ, music};
 use std::time::{Duration, Instant};
 
-/// Runs `meet` for each call that a stream makes from its start to its end. It is given a way to arm
+/// One from each stage of a stream's life. The soaks take every call.
+const SAMPLED_CALLS: [&str; 5] = [
+    "clCreateContext",
+    "clCreateBuffer",
+    "clEnqueueNDRangeKernel",
+    "clGetEventInfo",
+    "clReleaseMemObject",
+];
+
+/// Runs `meet` for the calls that a stream makes from its start to its end. It is given a way to arm
 /// an action on that call, with a second fault that has the device started anew and so reaches it.
 fn at_each_call(meet: impl Fn(&mut Player, &dyn Fn(&str) -> String)) {
     isolated(|| {
@@ -22,7 +32,7 @@ fn at_each_call(meet: impl Fn(&mut Player, &dyn Fn(&str) -> String)) {
         player.play_on_device();
         let calls = double::calls();
         assert!(calls.len() > 20, "{calls:?}");
-        for call in calls {
+        for call in short_or_long(SAMPLED_CALLS.map(String::from).into(), calls) {
             meet(&mut player, &|action| {
                 let fault = format!("{call} {action}");
                 arm(&format!("{fault}\nclGetEventProfilingInfo error -30"));
@@ -38,7 +48,7 @@ fn at_each_call(meet: impl Fn(&mut Player, &dyn Fn(&str) -> String)) {
 }
 
 #[test]
-fn an_error_from_each_call_in_turn() {
+fn soak_an_error_from_each_call_in_turn() {
     at_each_call(|player, arm| {
         let fault = arm("error -30");
         let status = player.play_until(|status| fired(&fault) && status.state.is_fault());
@@ -47,7 +57,7 @@ fn an_error_from_each_call_in_turn() {
 }
 
 #[test]
-fn a_hang_and_then_a_crash_in_each_call_in_turn() {
+fn soak_a_hang_and_then_a_crash_in_each_call_in_turn() {
     at_each_call(|player, arm| {
         let hang = arm("hang");
         player.play_until(|_| fired(&hang));
@@ -85,12 +95,10 @@ fn retries_back_off() {
         &["clCreateContext error -2", "clCreateContext abort"],
         |fault| {
             arm(fault);
-            let mut player = Player::new(DeviceChoice::OpenCl);
-            player.play_until(|_| fired(fault));
-            let start = Instant::now();
+            let (start, mut player) = (Instant::now(), Player::new(DeviceChoice::OpenCl));
             player.play_until(|_| times_fired(fault) >= 4);
             // The pauses are 0.25, 0.5 and 1 s.
-            assert!(start.elapsed() > Duration::from_secs(1));
+            assert!(start.elapsed() > Duration::from_millis(1750));
         },
     );
 }
@@ -141,21 +149,21 @@ fn a_stall_for_ever_holds_up_neither_removal_nor_exit() {
         |&(fault, removed)| {
             let player = stalled(ENDLESS_STALLS[fault]);
             if removed {
-                drop(player)
+                assert_helper_outlives(|| drop(player));
             } else {
-                std::mem::forget(player)
+                std::mem::forget(player);
             }
         },
     );
 }
 
 #[test]
-fn launches_of_growing_size_can_come_from_many_threads_at_once() {
+fn soak_launches_of_growing_size_can_come_from_many_threads_at_once() {
     isolated(|| {
         std::thread::scope(|scope| {
             for thread in 0..4 {
                 scope.spawn(move || {
-                    for step in 1..=6 {
+                    for step in 1..=short_or_long(2, 6) {
                         let load = Load {
                             span_samples: 64 * (4 * step + thread),
                             ..LIGHT
@@ -180,8 +188,10 @@ fn a_stuck_launch_does_not_hold_up_the_next_choice() {
         arm("clFlush stall 1000000");
         player.play_until(|_| fired("clFlush stall 1000000"));
         heal();
-        player.link.choose(DeviceChoice::Index(0));
-        player.play_on_device();
+        assert_helper_outlives(|| {
+            player.link.choose(DeviceChoice::Index(0));
+            player.play_on_device();
+        });
     });
 }
 

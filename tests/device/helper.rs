@@ -6,7 +6,7 @@ use crate::player::{LIGHT, PATIENCE, Player, wait_until};
 use sinebank_engine::{
     DeviceChoice, DeviceError, DeviceLink, DeviceState, Pacing, SpeedTest, device_list,
 };
-use sinebank_opencl::open_engine;
+use sinebank_opencl::{HelperLease, open_engine};
 use sinebank_test_support::own_process::has_mapped;
 use std::io::Read;
 use std::os::fd::OwnedFd;
@@ -31,6 +31,13 @@ fn children_of(parent: u32) -> Vec<u32> {
 
 pub fn children() -> Vec<u32> {
     children_of(std::process::id())
+}
+
+/// Fails if `act` waits for a stuck helper's timeout, since that ends the helper.
+pub fn assert_helper_outlives(act: impl FnOnce()) {
+    let (_lease, before) = (HelperLease::new(), children());
+    act();
+    assert!(before.len() == 1 && children() == before);
 }
 
 pub fn signal(child: u32, signal: i32) {
@@ -138,7 +145,7 @@ fn a_speed_test_can_be_dropped_while_the_driver_hangs() {
         arm("clBuildProgram hang");
         let test = SpeedTest::start(DeviceChoice::OpenCl).unwrap();
         wait_until(|| fired("clBuildProgram hang"));
-        drop(test);
+        assert_helper_outlives(|| drop(test));
         wait_until(|| children().is_empty());
     });
 }
