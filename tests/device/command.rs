@@ -19,13 +19,13 @@ pub fn json(arguments: &[&str]) -> Value {
     serde_json::from_str(&text(arguments)).unwrap()
 }
 
-#[test]
 /// The command belongs to another package, and `cargo build` leaves it beside the helper.
 pub fn program() -> PathBuf {
     let name = format!("sinebank{}", std::env::consts::EXE_SUFFIX);
     Path::new(env!("CARGO_BIN_EXE_sinebank-driver")).with_file_name(name)
 }
 
+#[test]
 fn devices_lists_each_with_its_limits() {
     let device = &json(&["devices", "--json"])["devices"][0];
     for field in ["name", "vendor", "type", "platform", "version", "driver"] {
