@@ -60,7 +60,7 @@ mod system {
     pub fn set_raised(is_raised: bool) {
         // SAFETY: these calls read and set this thread's own scheduling, through valid pointers.
         unsafe {
-            // Under this limit the system kills a process whose real-time thread spins, as drivers can.
+            // Under this limit, a real-time thread that spins in a driver gets its process killed.
             let mut limit: libc::rlimit = std::mem::zeroed();
             libc::getrlimit(libc::RLIMIT_RTTIME, &mut limit);
             let is_real_time = is_raised && limit.rlim_cur == libc::RLIM_INFINITY;

@@ -36,7 +36,7 @@ pub struct Endpoint {
     parent: u32,
 }
 
-/// The helper's end of a connection. macOS can close one that is still on its way unless the host has it.
+/// The helper's end. macOS can close one that is still on its way unless the host keeps it.
 pub type PeerEnd = OwnedFd;
 
 impl Endpoint {
