@@ -38,7 +38,7 @@ jobs:
         run: |
           cargo test --package xtask
           cargo xtask bundle
-          cargo test --release --config .cargo/assertions.toml --workspace --exclude xtask \
+          cargo test --release --config .cargo/tests.toml --workspace --exclude xtask \
             --lib --bins --test command -- --skip editor::tests::devices
 
       - run: cargo xtask package ${{ matrix.package }}

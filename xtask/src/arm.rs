@@ -12,6 +12,7 @@ pub fn run(project: &Project, test_args: &[OsString]) -> Result<()> {
     let test = |targets: &[&str]| {
         let runner = "qemu-aarch64 -L /usr/aarch64-linux-gnu";
         (cross.cargo("test").arg("--no-default-features"))
+            .args(["--package=sinebank", "--package=sinebank-engine"])
             .args(targets)
             .args(test_args)
             .env(cross.variable("LINKER"), "aarch64-linux-gnu-gcc")

@@ -2,53 +2,100 @@
 
 use crate::project::Project;
 use crate::{bundle, setup};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::io::{self, IsTerminal};
+use std::process::Command;
 use xshell::{Cmd, cmd};
 
 const HOSTS: &str = "tests/hosts";
-const TEST_PANIC: &str = "--features=sinebank/test-panic";
+/// Every task builds the tests with these, so that none builds a crate again.
+const CARGO_TEST: [&str; 6] = [
+    "test",
+    "--release",
+    "--workspace",
+    "--exclude=xtask",
+    "--features=sinebank/test-panic",
+    "--config=.cargo/tests.toml",
+];
 
 pub fn test(project: &Project) -> Result<()> {
-    setup::system_packages(project, &["xtask", "tests", HOSTS])?;
-    bundle::build(project, false)?;
-    let product = cargo_test(project, |cargo| cargo.arg("--no-fail-fast"));
-    cmd!(project.shell, "cargo test --package xtask").run()?;
-    let hosts = pytest(project, &[]);
-    product?;
-    hosts
-}
-
-pub fn soak(project: &Project) -> Result<()> {
-    setup::system_packages(project, &["xtask", "tests"])?;
-    bundle::build(project, false)?;
-    cargo_test(project, |cargo| {
-        cargo
-            .args(["--tests", "soak", "--", "--nocapture", "--test-threads=1"])
-            .env("SINEBANK_SOAK", "long")
+    install_while_building(project)?;
+    with_bundle(project, || {
+        build_panicking_library(project)?;
+        let build = [&CARGO_TEST[..], &["--no-run"]].concat();
+        let hosts = while_building(project, &build, || pytest(project, &[]));
+        let cargo = on_a_screen(project, "cargo").args(CARGO_TEST);
+        let product = cargo.arg("--no-fail-fast").run();
+        cmd!(project.shell, "cargo test --package xtask").run()?;
+        product?;
+        hosts
     })
 }
 
 pub fn hosts(project: &Project, args: &[OsString]) -> Result<()> {
-    setup::system_packages(project, &["xtask", "tests", HOSTS])?;
-    bundle::build(project, false)?;
-    // One test needs the library that can be made to panic.
-    cmd!(project.shell, "cargo build --release --lib {TEST_PANIC}").run()?;
-    pytest(project, args)
+    install_while_building(project)?;
+    with_bundle(project, || {
+        build_panicking_library(project)?;
+        pytest(project, args)
+    })
 }
 
-/// Tests every crate of the product, with `debug_assert` on in them.
-fn cargo_test(project: &Project, finish: impl FnOnce(Cmd) -> Cmd) -> Result<()> {
-    let cargo = on_a_screen(project, "cargo")
-        .args(["test", "--release", "--workspace", "--exclude=xtask"])
-        .args([TEST_PANIC, "--config=.cargo/assertions.toml"]);
+pub fn soak(project: &Project) -> Result<()> {
+    setup::system_packages(project, &["tests"])?;
+    with_bundle(project, || {
+        let cargo = on_a_screen(project, "cargo").args(CARGO_TEST);
+        let soaks = cargo.args(["--tests", "soak", "--", "--nocapture", "--test-threads=1"]);
+        Ok(soaks.env("SINEBANK_SOAK", "long").run()?)
+    })
+}
+
+/// Installs what the tests and the hosts need, and meanwhile builds the release.
+fn install_while_building(project: &Project) -> Result<()> {
+    setup::system_packages(project, &["xtask"])?;
+    let packages = || setup::system_packages(project, &["tests", HOSTS]);
+    // At a terminal, sudo's question would be lost in cargo's output.
+    if io::stdin().is_terminal() {
+        packages()?;
+    }
+    while_building(project, &["build", "--release"], || {
+        packages()?;
+        setup::python(project, HOSTS).map(drop)
+    })
+}
+
+/// One test of the hosts needs it. Cargo builds it for any of the root package's tests.
+fn build_panicking_library(project: &Project) -> Result<()> {
+    let cargo = project.shell.cmd("cargo").args(CARGO_TEST);
+    Ok(cargo.args(["--no-run", "--test=plugin"]).run()?)
+}
+
+/// Builds the bundle, which the tests load as it is shipped.
+fn with_bundle(project: &Project, run_tests: impl FnOnce() -> Result<()>) -> Result<()> {
+    bundle::build(project, false)?;
     // Cargo puts the tests' build of the command in the place of the one that users run.
     let (command, kept) = (project.binary(), project.binary().with_extension("kept"));
     fs::rename(&command, &kept)?;
-    let outcome = finish(cargo).run();
+    let outcome = run_tests();
     fs::rename(kept, command)?;
-    Ok(outcome?)
+    outcome
+}
+
+/// Has cargo use the cores that `work` leaves idle.
+fn while_building(
+    project: &Project,
+    cargo_args: &[&str],
+    work: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    let cargo = match cfg!(unix) {
+        true => cmd!(project.shell, "nice -n 10 cargo {cargo_args...}"),
+        false => cmd!(project.shell, "cargo {cargo_args...}"),
+    };
+    let mut build = Command::from(cargo).spawn()?;
+    let outcome = work();
+    ensure!(build.wait()?.success(), "the build failed");
+    outcome
 }
 
 pub fn measure(project: &Project, script: &str, args: &[OsString]) -> Result<()> {
@@ -87,7 +134,8 @@ fn pytest(project: &Project, args: &[OsString]) -> Result<()> {
     let python = setup::python(project, HOSTS)?;
     let pytest =
         on_a_screen(project, python).args(["-m", "pytest", "-p", "no:cacheprovider", HOSTS]);
-    Ok(pytest.args(args).env("SINEBANK", project.binary()).run()?)
+    let pytest = pytest.args(args).env("SINEBANK_TARGET", &project.target);
+    Ok(pytest.run()?)
 }
 
 /// On Linux a virtual one, even on a desktop, since tests move the pointer.

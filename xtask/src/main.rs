@@ -44,6 +44,8 @@ enum Xtask {
     Scoreboard(Forwarded),
     /// Score real voices beside other shifters' results; arguments go to scoreboard/vocal_board.py
     Voices(Forwarded),
+    /// Score real instruments and mixes beside other shifters; arguments go to scoreboard/music_board.py
+    Music(Forwarded),
     /// Measure CPU time beside other shifters'; arguments go to scoreboard/speed.py
     Speed(Forwarded),
     /// Score the time stretch beside other stretchers'; arguments go to scoreboard/stretch.py
@@ -98,6 +100,7 @@ fn run(task: Xtask) -> Result<()> {
         Xtask::Hosts(Forwarded { args }) => checks::hosts(project, &args),
         Xtask::Scoreboard(Forwarded { args }) => checks::measure(project, "scoreboard.py", &args),
         Xtask::Voices(Forwarded { args }) => checks::measure(project, "vocal_board.py", &args),
+        Xtask::Music(Forwarded { args }) => checks::measure(project, "music_board.py", &args),
         Xtask::Speed(Forwarded { args }) => checks::measure(project, "speed.py", &args),
         Xtask::Fuzz { seconds } => fuzz::run(project, seconds),
         Xtask::Stretch(Forwarded { args }) => checks::measure(project, "stretch.py", &args),

@@ -2,9 +2,10 @@
 
 use crate::project::Project;
 use anyhow::{Context, Result, bail};
+use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
-use xshell::{Shell, cmd};
+use xshell::cmd;
 
 pub fn system_packages(project: &Project, folders: &[&str]) -> Result<()> {
     let mut lists = String::new();
@@ -12,7 +13,7 @@ pub fn system_packages(project: &Project, folders: &[&str]) -> Result<()> {
         lists += &project.shell.read_file(format!("{folder}/packages.txt"))?;
         lists.push('\n');
     }
-    install_missing(&project.shell, &names(&lists))
+    install_missing(project, &names(&lists))
 }
 
 /// Makes a virtual environment for the folder under `target/`, and returns its Python.
@@ -32,7 +33,7 @@ pub fn python(project: &Project, folder: &str) -> Result<PathBuf> {
     );
     let requirements = shell.read_file(&list)?;
     if !python.exists() || shell.read_file(&installed_list).ok().as_ref() != Some(&requirements) {
-        install_missing(shell, &["python3", "python3-venv"])?;
+        install_missing(project, &["python3", "python3-venv"])?;
         cmd!(shell, "{system_python} -m venv --clear {environment}").run()?;
         cmd!(
             shell,
@@ -49,7 +50,8 @@ fn names(list: &str) -> Vec<&str> {
     uncommented.flat_map(str::split_whitespace).collect()
 }
 
-fn install_missing(shell: &Shell, wanted: &[&str]) -> Result<()> {
+fn install_missing(project: &Project, wanted: &[&str]) -> Result<()> {
+    let shell = &project.shell;
     if !cfg!(target_os = "linux") {
         return Ok(());
     }
@@ -85,6 +87,9 @@ fn install_missing(shell: &Shell, wanted: &[&str]) -> Result<()> {
             "env {as_root...} env DEBIAN_FRONTEND=noninteractive apt-get -qq"
         )
     };
+    // `.ci/run` has two tasks under way, and apt fails if another is running.
+    let turn = File::create(project.target.join("apt.lock"))?;
+    turn.lock()?;
     // One broken source fails the update, though the others may have all that is needed.
     apt().arg("update").ignore_status().run()?;
     apt()
