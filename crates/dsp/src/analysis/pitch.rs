@@ -1,5 +1,9 @@
 //! The fundamental of a single voice or instrument.
 
+use std::ops::Range;
+
+/// For every feature: a piano's notes, and half a semitone more at each end.
+pub const FUNDAMENTALS_HZ: Range<f32> = 26.7..4310.0;
 /// A note whose pitch moves by less than this, 3.5 cents, is steady, and by twice that is not.
 const STEADY_MOVEMENT: f32 = 0.002;
 

@@ -188,8 +188,11 @@ impl FormantFilter {
         for (n, region) in self.regions.list.iter().enumerate() {
             let frequency = region.frequency + shifts[region.index];
             let source = frequency * to_source;
-            let most_gain =
-                (MOST_NOISE_BOOST * input.noisiness.flatness(source)).max(region.most_gain);
+            // What lands past the top counts for no power, yet a kernel can bring it back.
+            let most_gain = match frequency < TOP {
+                true => (MOST_NOISE_BOOST * input.noisiness.flatness(source)).max(region.most_gain),
+                false => 1.0,
+            };
             let change = input.envelope.level(source) - region.level;
             let kept = 1.0 - warp.breath_depth * input.noisiness.breath(source);
             self.power_gains[n] = exp2(2.0 * change).min(most_gain) * kept;

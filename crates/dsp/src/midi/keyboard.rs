@@ -60,6 +60,8 @@ struct HeldNote {
     /// Its channel's wheel, which under MPE it follows only while its key is down.
     bend: f32,
     hold: Hold,
+    /// Note-ons that have had no note-off yet. There are several where notes on one key overlap.
+    presses: u8,
     /// The envelope, 0 to 1.
     level: f32,
     /// However short, a note sounds for one frame.
@@ -123,12 +125,18 @@ impl Keyboard {
         };
         match event {
             NoteEvent::On { key, velocity, .. } => {
+                let same = slot_of(key).and_then(|slot| self.notes[slot]);
+                let held = same.filter(|note| note.hold == Hold::Key);
+                let presses = held.map_or(1, |note| note.presses.saturating_add(1));
                 let slot = slot_of(key).unwrap_or_else(|| self.slot_to_steal());
-                self.start(slot, channel, key, velocity.clamp(0.0, 1.0));
+                self.start(slot, (channel, key), velocity.clamp(0.0, 1.0), presses);
             }
             NoteEvent::Off { key, .. } => {
                 if let Some(note) = slot_of(key).and_then(|slot| self.notes[slot].as_mut()) {
-                    note.hold = note.hold.min(Hold::Pedal);
+                    note.presses = note.presses.saturating_sub(1);
+                    if note.presses == 0 {
+                        note.hold = note.hold.min(Hold::Pedal);
+                    }
                 }
             }
             NoteEvent::Choke { key, .. } => {
@@ -203,7 +211,7 @@ impl Keyboard {
     }
 
     /// A stolen note's voice moves to the new pitch with its phase and level unbroken.
-    fn start(&mut self, slot: usize, channel: usize, key: u8, velocity: f32) {
+    fn start(&mut self, slot: usize, (channel, key): (usize, u8), velocity: f32, presses: u8) {
         self.notes_played += 1;
         self.notes[slot] = Some(HeldNote {
             channel,
@@ -212,6 +220,7 @@ impl Keyboard {
             tuning_semitones: 0.0,
             bend: 0.0,
             hold: Hold::Key,
+            presses,
             level: self.notes[slot].map_or(0.0, |note| note.level),
             is_new: true,
             serial: self.notes_played,

@@ -1,5 +1,5 @@
 //! How loud a frame with reshaped formants may be. The formant filter adds no power, but it can still
-//! gather that power into a peak.
+//! gather that power into a peak, or into the partials that a kernel raises.
 
 use crate::analysis::AnalysisFrame;
 use sinebank_bank::Frame;
@@ -18,9 +18,7 @@ pub fn ceiling(analysis: &AnalysisFrame, frame: &Frame) -> f32 {
         let power: f32 = analysis.regions.iter().map(|region| region.power).sum();
         amplitude = amplitude.max(MODEL_CREST * power.sqrt());
     }
-    if frame.expansion.kernels.iter().any(Option::is_some) {
-        amplitude *= sinebank_kernel::MAX_GAIN;
-    } else if frame.expansion.copies.len() > frame.voices.len() {
+    if frame.expansion.uniforms.copies > 1 && !frame.expansion.copies.is_empty() {
         amplitude *= SWARM_CREST;
     }
     let voices = || frame.voices.iter();

@@ -4,6 +4,8 @@ use crate::fir::{LANES, dot, sum_lanes};
 use multiversion::multiversion;
 use std::array::from_fn;
 
+/// −80 dBFS. Anything quieter has no pitch.
+pub const QUIETEST_POWER: f32 = 1e-8;
 const TINY_ENERGY: f32 = 1e-18;
 
 /// The two segments of `length` that lie `lag` apart about `centre`, or as near it as they fit.
@@ -22,20 +24,24 @@ pub struct Correlations {
     energies: Vec<[f32; 2]>,
     /// The energy before each sample.
     running_energy: Vec<f64>,
+    pub window: usize,
 }
 
 impl Correlations {
-    pub fn new(lags: usize) -> Self {
+    pub fn new(lags: usize, window: usize) -> Self {
         Self {
+            window,
             values: vec![0.0; lags],
             energies: vec![[0.0; 2]; lags],
-            running_energy: Vec::with_capacity(2 * whole_lanes(lags) + 3),
+            running_energy: Vec::with_capacity(2 * whole_lanes(lags).max(window) + 3),
         }
     }
 
-    /// Over `window` samples, which is no more than there are lags, or over one lag if that is longer.
-    pub fn measure(&mut self, signal: &[f32], centre: f32, window: usize) {
-        let reach = whole_lanes(self.values.len());
+    /// Over `window` samples, or over one lag if that is longer.
+    /// Only the first `lags` are renewed.
+    pub fn measure(&mut self, signal: &[f32], centre: f32, lags: usize) {
+        let window = self.window;
+        let reach = whole_lanes(self.values.len()).max(window);
         let end = signal.len().min(centre as usize + reach + 2);
         let start = end.saturating_sub(2 * reach + 2);
         let signal = &signal[start..end];
@@ -51,14 +57,27 @@ impl Correlations {
             signal,
             (2.0 * (centre - start as f32)) as usize,
             window,
+            lags,
         );
     }
 }
 
 #[multiversion(targets("x86_64+avx2+fma"))]
-fn correlate(all: &mut Correlations, signal: &[f32], twice_centre: usize, window: usize) {
+fn correlate(
+    all: &mut Correlations,
+    signal: &[f32],
+    twice_centre: usize,
+    window: usize,
+    lags: usize,
+) {
     let running = &all.running_energy;
-    for (lag, (value, energies)) in all.values.iter_mut().zip(&mut all.energies).enumerate() {
+    for (lag, (value, energies)) in all
+        .values
+        .iter_mut()
+        .zip(&mut all.energies)
+        .take(lags)
+        .enumerate()
+    {
         let length = window.max(whole_lanes(lag));
         let Some(latest) = signal.len().checked_sub(lag + length) else {
             (*value, *energies) = (0.0, [0.0; 2]);
@@ -72,7 +91,7 @@ fn correlate(all: &mut Correlations, signal: &[f32], twice_centre: usize, window
             (running[late + length] - running[late]) as f32,
         ];
     }
-    for (value, &[earlier, later]) in all.values.iter_mut().zip(&all.energies) {
+    for (value, &[earlier, later]) in all.values.iter_mut().zip(&all.energies).take(lags) {
         // A segment far quieter than what came before it can lose its energy to rounding.
         *value = normalise([*value, earlier, later]).clamp(-1.0, 1.0);
     }
@@ -80,7 +99,7 @@ fn correlate(all: &mut Correlations, signal: &[f32], twice_centre: usize, window
 
 /// At one lag, under a tapered window, so that it does not ripple as pulses enter and leave.
 #[multiversion(targets("x86_64+avx2+fma"))]
-pub fn tapered_correlation(earlier: &[f32], later: &[f32]) -> f32 {
+fn tapered_correlation(earlier: &[f32], later: &[f32]) -> f32 {
     let step = 2.0 / earlier.len() as f32;
     let terms = |n: i32, earlier: f32, later: f32| {
         let place = (n as f32 + 0.5) * step - 1.0;
@@ -108,6 +127,31 @@ pub fn tapered_correlation(earlier: &[f32], later: &[f32]) -> f32 {
         sums = from_fn(|sum| sums[sum] + terms[sum]);
     }
     normalise(sums)
+}
+
+/// The peak of the tapered correlation that is nearest to `lag`: its place and its height.
+pub fn climb(signal: &[f32], centre: f32, lag: f32, window: usize) -> Option<(f32, f32)> {
+    let correlation = |lag: usize| {
+        // An odd lag takes an odd window, so that every lag is centred on the same sample.
+        let [earlier, later] = segments(signal, centre, lag, window / 2 * 2 + lag % 2);
+        tapered_correlation(earlier, later)
+    };
+    let mut lag = (lag.round() as usize).max(2);
+    let mut around = [lag - 1, lag, lag + 1].map(correlation);
+    for _ in 0..=lag / 16 {
+        let [before, here, after] = around;
+        if after > here.max(before) {
+            lag += 1;
+            around = [here, after, correlation(lag + 1)];
+        } else if before > here && lag > 2 {
+            lag -= 1;
+            around = [correlation(lag - 1), before, here];
+        } else {
+            let (offset, height) = parabolic_peak(around);
+            return Some((lag as f32 + offset, height));
+        }
+    }
+    None
 }
 
 pub fn whole_lanes(length: usize) -> usize {

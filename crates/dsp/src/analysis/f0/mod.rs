@@ -5,24 +5,24 @@
 
 mod correlation;
 mod decimator;
+mod treble;
 mod viterbi;
 
-use crate::analysis::pitch::Pitch;
+use crate::analysis::pitch::{FUNDAMENTALS_HZ, Pitch};
 use crate::fir::dot;
 use crate::input::ChannelHistory;
 use crate::plan::Plan;
-use correlation::{parabolic_peak, segments, tapered_correlation, whole_lanes};
+use correlation::{QUIETEST_POWER, climb, segments, whole_lanes};
 use decimator::Decimator;
 use std::collections::VecDeque;
-use viterbi::{PITCHES_HZ, Period, PeriodLattice};
+use treble::Treble;
+use viterbi::{Period, PeriodLattice};
 
 const WORKING_RATE_HZ: f32 = 12_000.0;
 /// Where there is look-ahead, the path is followed this far past the centre.
 const LOOK_AHEAD_SECONDS: f32 = 0.03;
 /// Room for the windows of the lowest note, even with no look-ahead.
-const PAST_SECONDS: f32 = 4.5 / PITCHES_HZ.start;
-/// −80 dBFS.
-const QUIETEST_POWER: f32 = 1e-8;
+const PAST_SECONDS: f32 = 4.5 / FUNDAMENTALS_HZ.start;
 /// Short periods are measured over several, to at least this lag.
 const MEASURED_LAG_SECONDS: f32 = 0.003;
 const MEASURED_WINDOW_PERIODS: f32 = 1.8;
@@ -42,6 +42,8 @@ pub struct F0Tracker {
     step_samples: usize,
     rate_hz: f32,
     periods: PeriodLattice,
+    window: usize,
+    treble: Treble,
     /// The frame's centre when each list of periods was made, the newest first.
     listed_at: VecDeque<i64>,
     look_ahead_samples: usize,
@@ -65,12 +67,15 @@ impl F0Tracker {
         let look_ahead_hops =
             spare_samples.min(plan.samples(LOOK_AHEAD_SECONDS)) / plan.hop_samples;
         let movement_frames = plan.samples(MOVEMENT_SECONDS).div_ceil(plan.hop_samples);
+        let window = whole_lanes((WINDOW_SECONDS * rate_hz) as usize);
         Self {
             plan: plan.clone(),
             channels: vec![Decimator::new(plan.sample_rate_hz, step_samples, length); channels],
             step_samples,
             rate_hz,
-            periods: PeriodLattice::new(rate_hz, plan.hop_seconds(), look_ahead_hops + 1),
+            periods: PeriodLattice::new(rate_hz, plan.hop_seconds(), look_ahead_hops + 1, window),
+            window,
+            treble: Treble::new(plan),
             listed_at: VecDeque::with_capacity(look_ahead_hops + 1),
             look_ahead_samples: look_ahead_hops * plan.hop_samples,
             pitch: None,
@@ -84,27 +89,30 @@ impl F0Tracker {
     pub fn stop(&mut self) {
         (self.read_to, self.pitch) = (None, None);
         self.periods.reset();
+        self.treble.reset();
         self.listed_at.clear();
         self.recent_lags.clear();
     }
 
-    /// `None` for unpitched sound.
+    /// `None` for unpitched sound, and for a note that is out of range.
     pub fn pitch(&self) -> Option<Pitch> {
-        self.pitch
+        let is_in_range =
+            |it: &Pitch| FUNDAMENTALS_HZ.contains(&(it.frequency * self.plan.sample_rate_hz));
+        self.pitch.filter(is_in_range)
     }
 
-    pub fn update(&mut self, input: &[ChannelHistory], centre: i64) {
-        self.read_input(input, centre);
-        let (is_due, lists) = self.keep_pace(centre);
+    pub fn update(&mut self, input: &[ChannelHistory], input_centre: i64) {
+        self.read_input(input, input_centre);
+        let (is_due, lists) = self.keep_pace(input_centre);
         let first = &self.channels[0];
         let newest_samples =
             (self.plan.look_ahead_samples - 1 - first.age_samples) as f32 - first.delay_samples;
         let centre = (first.samples.len() - 1) as f32 - newest_samples / self.step_samples as f32;
 
-        let window = whole_lanes((WINDOW_SECONDS * self.rate_hz) as usize);
         let ahead = centre + (self.look_ahead_samples / self.step_samples) as f32;
         if is_due {
-            (self.periods).extend(loudest(&self.channels, ahead, window), ahead, window);
+            let signal = loudest(&self.channels, ahead, self.window).map(|(signal, _)| signal);
+            self.periods.extend(signal, ahead);
         }
 
         // A pitch that is sure to come is trusted from where its path begins.
@@ -117,18 +125,30 @@ impl F0Tracker {
         }
         let is_trusted =
             |period: &Period| is_sure || (self.pitch.is_some() && period.clarity > HOLDING_CLARITY);
-        match chosen
-            .filter(is_trusted)
-            .zip(loudest(&self.channels, centre, window))
-        {
-            Some((period, signal)) => {
+        let (low, step) = (
+            loudest(&self.channels, centre, self.window),
+            self.step_samples as f32,
+        );
+        let chosen = chosen.filter(is_trusted);
+        let rival = (
+            chosen.map(|it| it.lag * step),
+            low.map_or(0.0, |(_, power)| power),
+        );
+        let treble = self.treble.measure(input, input_centre, rival);
+        let found = match treble {
+            Some((period, clarity)) => Some((period / step, clarity, None)),
+            None => chosen.zip(low).map(|(period, (signal, _))| {
                 let lag = self.period_at(signal, centre, period.lag);
+                (lag, period.clarity, Some((period.lag, lists)))
+            }),
+        };
+        match found {
+            Some((lag, clarity, path)) => {
                 let kept = self.pitch.filter(|_| !is_due).map(|pitch| pitch.movement);
-                let movement = kept.unwrap_or_else(|| self.movement(lag, period.lag, lists));
                 self.pitch = Some(Pitch {
-                    movement,
-                    frequency: 1.0 / (lag * self.step_samples as f32),
-                    clarity: period.clarity,
+                    movement: kept.unwrap_or_else(|| self.movement(lag, path.unwrap_or((lag, 0)))),
+                    frequency: 1.0 / (lag * step),
+                    clarity,
                 });
                 self.unclear_seconds = 0.0;
             }
@@ -157,7 +177,7 @@ impl F0Tracker {
 
     /// The furthest that the period lies from the centre's, in the recent past and the look-ahead.
     /// Periods ahead are only roughly measured, so they are held against the centre's rough one.
-    fn movement(&mut self, lag: f32, rough_lag: f32, lists: usize) -> f32 {
+    fn movement(&mut self, lag: f32, (rough_lag, lists): (f32, usize)) -> f32 {
         self.recent_lags.truncate(self.movement_frames - 1);
         self.recent_lags.push_front(lag);
         let past = self.recent_lags.iter().map(|past| past / lag);
@@ -217,37 +237,18 @@ impl F0Tracker {
     fn measure(&self, signal: &[f32], centre: f32, period: f32) -> f32 {
         let periods = self.measured_periods(period);
         let window = self.measured_window(period) as usize;
-        let correlation = |lag: usize| {
-            // An odd lag takes an odd window, so that every lag is centred on the same sample.
-            let [earlier, later] = segments(signal, centre, lag, window / 2 * 2 + lag % 2);
-            tapered_correlation(earlier, later)
-        };
-        let mut lag = ((periods * period).round() as usize).max(2);
-        let mut around = [lag - 1, lag, lag + 1].map(correlation);
-        for _ in 0..=lag / 16 {
-            let [before, here, after] = around;
-            if after > here.max(before) {
-                lag += 1;
-                around = [here, after, correlation(lag + 1)];
-            } else if before > here && lag > 2 {
-                lag -= 1;
-                around = [correlation(lag - 1), before, here];
-            } else {
-                return (lag as f32 + parabolic_peak(around).0) / periods;
-            }
-        }
-        period
+        climb(signal, centre, periods * period, window).map_or(period, |(lag, _)| lag / periods)
     }
 }
 
-/// One channel, since a sum of channels can cancel; `None` if all are silent about `centre`.
-fn loudest(channels: &[Decimator], centre: f32, window: usize) -> Option<&[f32]> {
+/// One channel and its power, since a sum of channels can cancel; `None` if all are silent about `centre`.
+fn loudest(channels: &[Decimator], centre: f32, window: usize) -> Option<(&[f32], f32)> {
     let powers = channels.iter().map(|decimator| {
         let [near, _] = segments(&decimator.samples, centre, 0, window);
         (&decimator.samples[..], dot(near, near) / window as f32)
     });
     let (samples, power) = powers.max_by(|a, b| a.1.total_cmp(&b.1))?;
-    (power > QUIETEST_POWER).then_some(samples)
+    (power > QUIETEST_POWER).then_some((samples, power))
 }
 
 #[cfg(test)]

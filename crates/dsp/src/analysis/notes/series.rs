@@ -5,13 +5,12 @@
 //! are struck off. Going upwards keeps a note's overtones from passing for notes, and asking for
 //! the fundamental keeps a chord from passing for the overtones of a note below it.
 
-use crate::analysis::pitch::Pitch;
+use crate::analysis::pitch::{FUNDAMENTALS_HZ, Pitch};
 use crate::plan::Plan;
 use std::ops::Range;
 
 pub const MAX_SERIES: usize = 10;
 pub const MAX_HARMONIC: usize = 32;
-const FUNDAMENTALS_HZ: Range<f32> = 27.0..4300.0;
 /// Against the strongest partial, −25 dB.
 const FUNDAMENTAL_POWER: f32 = 3e-3;
 /// A note that is already known may fade to −50 dB.

@@ -1,109 +1,96 @@
-//! The freeze state: when `freeze` captures the model, and when it releases it.
+//! When `freeze` captures the model, and when what it holds gives way.
 
-use super::tracks::SinusoidTrack;
-use super::{ModelSettings, SinesPlusNoise};
-use crate::analysis::{AnalysisFrame, Peak};
+use crate::analysis::Peak;
+use crate::plan::Plan;
 
 /// −70 dBFS. A freeze waits for something louder.
-const SILENT_POWER: f32 = 1e-7;
-/// A capture below −40 dBFS may be room noise, so a sound 20 dB louder replaces it.
+pub const SILENT_POWER: f32 = 1e-7;
+/// A capture below −40 dBFS may be only the room. So may noise below −25 dBFS, if it is the first
+/// thing that the freeze has heard.
 const ROOM_POWER: f32 = 1e-4;
+const NOISY_ROOM_POWER: f32 = 3e-3;
+/// Partials below this are counted with the noise, since a room rumbles and hums.
+const HUM_HZ: f32 = 130.0;
+/// A sound 20 dB louder replaces the room.
 const ABOVE_ROOM: f32 = 100.0;
-/// A loaded `freeze` switch reaches the frames later than its spectrum, by the look-ahead and
-/// whatever the host adds.
-const RESTORE_GRACE_SECONDS: f32 = 0.1;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum FreezeState {
+pub enum Freeze {
     Off,
-    /// For the window to fill with sound.
-    Waiting {
-        most_power: f32,
-    },
-    Held,
+    Waiting(Capture),
+    Held { replace_at_power: f32 },
 }
 
-impl SinesPlusNoise {
-    pub(super) fn take_restored(&mut self, settings: ModelSettings) {
-        if let Some(is_held) = self.port.check() {
-            let grace = self.plan.look_ahead_samples + self.plan.samples(RESTORE_GRACE_SECONDS);
-            (self.freeze, self.grace_samples) = (FreezeState::Off, is_held.then_some(grace));
+impl Freeze {
+    pub const HELD_FOR_GOOD: Self = Self::Held {
+        replace_at_power: f32::INFINITY,
+    };
+
+    pub fn is_held(self) -> bool {
+        matches!(self, Self::Held { .. })
+    }
+}
+
+/// Waits for the first frame whose windows are full, or the loudest of a sound too short for that.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Capture {
+    most_power: f32,
+    /// The last frame's power, if it may be the room.
+    last_room_power: Option<f32>,
+    /// And the least such, since a sound that begins as the capture ends hides the room.
+    least_room_power: Option<f32>,
+}
+
+impl Capture {
+    fn has_heard_sound(self) -> bool {
+        self.most_power > 0.0
+    }
+
+    /// Whether the sound is dying away, so that the frame before this one is the one to hold.
+    pub fn has_peaked(self, peaks: &[Peak]) -> bool {
+        total_power(peaks) < self.most_power / 2.0
+    }
+
+    /// Takes in a frame, `heard_samples` into a sound.
+    pub fn follow(mut self, peaks: &[Peak], heard_samples: usize, plan: &Plan) -> Freeze {
+        let (power, longest) = (total_power(peaks), plan.longest_window_samples());
+        if power < SILENT_POWER && !self.has_heard_sound() {
+            return Freeze::Waiting(self);
         }
-        let Some(grace) = self.grace_samples.take() else {
-            return;
-        };
-        if settings.is_frozen {
-            self.port.load(&mut self.tracks.list, &mut self.noise.cells);
-            (self.freeze, self.is_empty, self.replace_at_power) =
-                (FreezeState::Held, false, f32::INFINITY);
-            self.rewind();
-        } else if grace > self.plan.hop_samples {
-            self.grace_samples = Some(grace - self.plan.hop_samples);
+        let above_hum =
+            (peaks.iter()).filter(|peak| peak.frequency > plan.cycles_per_sample(HUM_HZ));
+        let tonal_power: f32 = above_hum.map(|peak| peak.tonality * peak.power).sum();
+        let is_first_noise = self.has_heard_sound() && tonal_power < power / 2.0;
+        let most_room_power = if is_first_noise {
+            NOISY_ROOM_POWER
         } else {
-            self.port.publish_nothing();
-        }
-    }
-
-    pub(super) fn follow_switch(&mut self, settings: ModelSettings) {
-        if !settings.is_frozen {
-            if std::mem::replace(&mut self.freeze, FreezeState::Off) == FreezeState::Held {
-                self.port.publish_nothing();
-            }
-        } else if self.freeze == FreezeState::Off {
-            self.freeze = FreezeState::Waiting { most_power: 0.0 };
-            let power = self
-                .tracks
-                .list
-                .iter()
-                .map(SinusoidTrack::power)
-                .chain(self.noise.powers());
-            if !self.is_empty && self.outlasts_input(settings) && power.sum::<f32>() > SILENT_POWER
-            {
-                self.hold(0.0);
-            }
-        }
-    }
-
-    /// Holds the first frame whose windows are full, or the loudest of a sound too short for that.
-    pub(super) fn capture(&mut self, analysis: &AnalysisFrame, peaks: &[Peak], most_power: f32) {
-        let power = total_power(peaks);
-        if power < most_power / 2.0 {
-            return self.hold(most_power);
-        }
-        self.feed(analysis, peaks, 1.0);
-        if power < SILENT_POWER && most_power == 0.0 {
-            self.heard_samples = 0;
-            return;
-        }
-        self.freeze = FreezeState::Waiting {
-            most_power: most_power.max(power),
+            ROOM_POWER
         };
+        self.last_room_power = (power < most_room_power).then_some(power);
+        // Until the centre is inside it, any sound looks faint.
+        if heard_samples > plan.look_ahead_samples + longest / 8 {
+            let both = self
+                .last_room_power
+                .into_iter()
+                .chain(self.least_room_power);
+            self.least_room_power = both.reduce(f32::min);
+        }
+        self.most_power = self.most_power.max(power);
         // With little look-ahead, half of each window is forecast, which takes as much past again.
-        let longest = self.plan.longest_window_samples();
-        if self.heard_samples > longest.max(longest / 2 + self.plan.look_ahead_samples) {
-            self.hold(most_power);
+        match heard_samples > longest.max(longest / 2 + plan.look_ahead_samples) {
+            true => self.hold(),
+            false => Freeze::Waiting(self),
         }
     }
 
-    /// `awaited_power` is the most that it heard while it waited; 0 if it did not.
-    fn hold(&mut self, awaited_power: f32) {
-        let is_room = awaited_power > 0.0 && awaited_power < ROOM_POWER;
-        self.replace_at_power = if is_room {
-            ABOVE_ROOM * awaited_power
-        } else {
-            f32::INFINITY
-        };
-        (self.freeze, self.silent_time_constants) = (FreezeState::Held, 0.0);
-        self.port.publish(&self.tracks.list, &self.noise.cells);
-    }
-
-    pub(super) fn replace_if_louder(&mut self, peaks: &[Peak]) {
-        if total_power(peaks) > self.replace_at_power {
-            (self.freeze, self.heard_samples) = (FreezeState::Waiting { most_power: 0.0 }, 0);
+    pub fn hold(self) -> Freeze {
+        let room_power = self.least_room_power.or(self.last_room_power);
+        Freeze::Held {
+            replace_at_power: room_power.map_or(f32::INFINITY, |power| ABOVE_ROOM * power),
         }
     }
 }
 
-fn total_power(peaks: &[Peak]) -> f32 {
+pub fn total_power(peaks: &[Peak]) -> f32 {
     peaks.iter().map(|peak| peak.power).sum()
 }

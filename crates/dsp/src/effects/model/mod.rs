@@ -15,7 +15,7 @@ pub use saved::{FrozenLink, FrozenSpectrum};
 
 use crate::analysis::{AnalysisFrame, Peak};
 use crate::plan::Plan;
-use freeze::FreezeState;
+use freeze::{Capture, Freeze, SILENT_POWER, total_power};
 use merge::{Merge, MergeGains};
 use noise::CELL_HZ;
 use saved::FrozenPort;
@@ -31,6 +31,9 @@ const FULL_BLUR_MS: f32 = 60.0;
 const FULL_BLUR_HZ: f32 = 8.0;
 /// After this many time constants of silence, 120 dB, the model is gone.
 const TAIL_TIME_CONSTANTS: f32 = 27.7;
+/// A loaded `freeze` switch reaches the frames later than its spectrum, by the look-ahead and
+/// whatever the host adds.
+const RESTORE_GRACE_SECONDS: f32 = 0.1;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ModelSettings {
@@ -45,9 +48,7 @@ pub struct SinesPlusNoise {
     noise: Noise,
     merge: Merge,
     port: FrozenPort,
-    freeze: FreezeState,
-    /// The input power at which what is held gives way.
-    replace_at_power: f32,
+    freeze: Freeze,
     /// The model's share of the output, 0 to 1.
     mix: f32,
     is_empty: bool,
@@ -70,8 +71,7 @@ impl SinesPlusNoise {
             noise: Noise::new(plan, channels),
             merge: Merge::new(plan, max_regions),
             port: link.connect(plan, channels),
-            freeze: FreezeState::Off,
-            replace_at_power: f32::INFINITY,
+            freeze: Freeze::Off,
             mix: 0.0,
             is_empty: true,
             has_started: false,
@@ -83,10 +83,10 @@ impl SinesPlusNoise {
 
     /// Keeps what is frozen, since hosts reset whenever playback starts.
     pub fn reset(&mut self) {
-        if self.freeze == FreezeState::Held {
+        if self.freeze.is_held() {
             self.rewind();
         } else {
-            self.freeze = FreezeState::Off;
+            self.freeze = Freeze::Off;
             self.clear();
         }
         self.merge.reset();
@@ -100,12 +100,12 @@ impl SinesPlusNoise {
 
     /// Whether what is heard owes more to the past than to the present input.
     pub fn outlasts_input(&self, settings: ModelSettings) -> bool {
-        self.freeze == FreezeState::Held || settings.blur_time_ms >= FULL_BLUR_MS
+        self.freeze.is_held() || settings.blur_time_ms >= FULL_BLUR_MS
     }
 
     /// Whether `freeze` is on and has caught no sound yet.
     pub fn is_waiting(&self) -> bool {
-        matches!(self.freeze, FreezeState::Waiting { .. })
+        matches!(self.freeze, Freeze::Waiting(_))
     }
 
     /// The frequency and power of each sinusoid.
@@ -147,12 +147,15 @@ impl SinesPlusNoise {
             self.noise.advance();
         }
         match self.freeze {
-            FreezeState::Off => self.follow(analysis, peaks, settings),
-            FreezeState::Waiting { most_power } => self.capture(analysis, peaks, most_power),
-            FreezeState::Held => self.replace_if_louder(peaks),
+            Freeze::Off => self.follow(analysis, peaks, settings),
+            Freeze::Waiting(capture) => self.capture(analysis, peaks, capture),
+            Freeze::Held { replace_at_power } if total_power(peaks) > replace_at_power => {
+                (self.freeze, self.heard_samples) = (Freeze::Waiting(Capture::default()), 0);
+            }
+            Freeze::Held { .. } => {}
         }
 
-        let goal = if self.freeze == FreezeState::Held {
+        let goal = if self.freeze.is_held() {
             1.0
         } else {
             blur_mix(settings)
@@ -171,6 +174,60 @@ impl SinesPlusNoise {
             return self.merge.pass(analysis, &self.noise);
         }
         self.play(analysis, settings.blur_hz);
+    }
+
+    fn take_restored(&mut self, settings: ModelSettings) {
+        if let Some(is_held) = self.port.check() {
+            let grace = self.plan.look_ahead_samples + self.plan.samples(RESTORE_GRACE_SECONDS);
+            (self.freeze, self.grace_samples) = (Freeze::Off, is_held.then_some(grace));
+        }
+        let Some(grace) = self.grace_samples.take() else {
+            return;
+        };
+        if settings.is_frozen {
+            self.port.load(&mut self.tracks.list, &mut self.noise.cells);
+            (self.freeze, self.is_empty) = (Freeze::HELD_FOR_GOOD, false);
+            self.rewind();
+        } else if grace > self.plan.hop_samples {
+            self.grace_samples = Some(grace - self.plan.hop_samples);
+        } else {
+            self.port.publish_nothing();
+        }
+    }
+
+    fn follow_switch(&mut self, settings: ModelSettings) {
+        if !settings.is_frozen {
+            if std::mem::replace(&mut self.freeze, Freeze::Off).is_held() {
+                self.port.publish_nothing();
+            }
+        } else if self.freeze == Freeze::Off {
+            let powers = self.partials().map(|(_, power)| power);
+            let power: f32 = powers.chain(self.noise.powers()).sum();
+            let has_blur = !self.is_empty && self.outlasts_input(settings) && power > SILENT_POWER;
+            self.set_freeze(match has_blur {
+                true => Freeze::HELD_FOR_GOOD,
+                false => Freeze::Waiting(Capture::default()),
+            });
+        }
+    }
+
+    fn capture(&mut self, analysis: &AnalysisFrame, peaks: &[Peak], capture: Capture) {
+        if capture.has_peaked(peaks) {
+            return self.set_freeze(capture.hold());
+        }
+        self.feed(analysis, peaks, 1.0);
+        self.set_freeze(capture.follow(peaks, self.heard_samples, &self.plan));
+        if self.freeze == Freeze::Waiting(Capture::default()) {
+            self.heard_samples = 0;
+        }
+    }
+
+    fn set_freeze(&mut self, freeze: Freeze) {
+        self.freeze = freeze;
+        if freeze.is_held() {
+            self.silent_time_constants = 0.0;
+            self.port.publish(&self.tracks.list, &self.noise.cells);
+        }
     }
 
     fn follow(&mut self, analysis: &AnalysisFrame, peaks: &[Peak], settings: ModelSettings) {
