@@ -87,3 +87,45 @@ fn the_pitch_is_found_in_either_channel_and_in_opposite_polarity() {
         );
     }
 }
+
+#[test]
+fn every_note_of_a_piano_is_tracked_and_what_lies_beyond_is_left_alone() {
+    for mode in [STUDIO, LIVE] {
+        let cases = [
+            (21.0, 24),
+            (88.6, 84),
+            (95.65, 96),
+            (103.0, 84),
+            (108.0, 96),
+        ];
+        let outside = [19.0, 111.0].map(|played| (played, 60, played));
+        let inside = cases.map(|(played, key)| (played, key, f64::from(key)));
+        for (played, key, heard) in inside.into_iter().chain(outside) {
+            let mut rig = Rig::mono(&format!("{mode} midi-mode=absolute"));
+            let output = rig.play(&sine(note_hz(played), 1.0), &[(0.0, on(0, key))]);
+            let found_hz = frequency_hz(span(&output, 0.4, 0.9), RATE.into());
+            let error = cents(found_hz, note_hz(heard));
+            assert!(error.abs() < 5.0, "{mode}, {played}: {error:.1} cents");
+        }
+    }
+}
+
+#[test]
+fn a_rasp_keeps_its_octave_and_a_leap_down_does_not() {
+    let with_subharmonics = |gain: f64| {
+        let amplitude = move |time: f64, hz: f64| match (hz / 80.0).round() as u32 % 2 {
+            0 => 8.0 / hz,
+            _ => 8.0 / hz * gain * f64::from(time > 0.4),
+        };
+        pulses(1.0, |_| 80.0, amplitude)
+    };
+    // The harmonic at 160 Hz lands on the key for as long as it is the fundamental.
+    for (gain, harmonic) in [(0.15, 1.0), (1.0, 2.0)] {
+        for mode in [STUDIO, LIVE] {
+            let mut rig = Rig::mono(&format!("{mode} midi-mode=absolute"));
+            let output = rig.play(&with_subharmonics(gain), &[(0.0, on(0, 56))]);
+            let (late, hz) = (span(&output, 0.6, 0.9), harmonic * note_hz(56.0));
+            assert_partial(late, hz, 0.05, (5.0, 2.0), mode);
+        }
+    }
+}

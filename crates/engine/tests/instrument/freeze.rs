@@ -159,3 +159,23 @@ fn a_take_that_starts_with_freeze_off_has_nothing_of_the_last_frozen_sound() {
         assert!(again == Setup::new(&settings).mono(&take), "{mode}");
     }
 }
+
+#[test]
+fn the_room_gives_way_whenever_the_sound_begins() {
+    for (mode, room_db) in [(STUDIO, -50.0), (STUDIO, -36.0), (LIVE, -36.0)] {
+        for room_seconds in [0.1, 0.14, 0.17, 0.2, 0.25] {
+            let room = noise(1, room_seconds);
+            let room = scaled(&room, 10f32.powf((room_db - level_db(&room)) / 20.0));
+            let input = [room, sine(440.0, 0.5), silence(0.3)].concat();
+            let output = Setup::new(&format!("{mode} freeze=on")).mono(&input);
+            let held = span(&output, room_seconds + 0.6, room_seconds + 0.8);
+            assert_partial(
+                held,
+                440.0,
+                0.25,
+                (2.0, 3.0),
+                &format!("{mode}, {room_seconds}"),
+            );
+        }
+    }
+}

@@ -287,3 +287,16 @@ fn whatever_a_kernel_returns_a_partial_gains_24_db_at_most() {
         }
     }
 }
+
+#[test]
+fn formants_add_at_most_six_decibels_under_any_kernel() {
+    let cymbal = recording("drum_cymbal_open")[0][..20_000].to_vec();
+    for (kernel, settings) in [
+        ("mirror", "pitch=48 formants=100"),
+        ("tilt", "formant-shift=12 knob1=1"),
+        ("flatten", "pitch=-24 formants=100 knob1=1 knob2=1"),
+    ] {
+        let gain = peak(&left(kernel, settings, &cymbal)) / peak(&cymbal);
+        assert!(gain < 2.0, "{kernel}: {gain}");
+    }
+}

@@ -213,3 +213,22 @@ fn a_seventeenth_note_takes_the_oldest_without_a_click() {
     assert_notes(span(&output, 1.0, 1.8), &notes[1..]);
     assert!(sharpest_edge(span(&output, 0.5, 1.5)) < 1e-3);
 }
+
+#[test]
+fn notes_that_overlap_on_one_key_both_sound_whole() {
+    let cues = [
+        (0.0, on(0, 67)),
+        (0.3, on(0, 67)),
+        (0.305, off(0, 67)),
+        (0.8, off(0, 67)),
+    ];
+    let output = Rig::mono("midi-mode=relative release=10").play(&sine(400.0, 1.2), &cues);
+    assert_partial(
+        span(&output, 0.4, 0.75),
+        400.0 * ratio(7.0),
+        0.25,
+        (1.0, 0.5),
+        "the second",
+    );
+    assert!(is_silent(span(&output, 0.9, 1.2)));
+}
