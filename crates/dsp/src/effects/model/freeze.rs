@@ -34,6 +34,7 @@ impl Freeze {
 /// Waits for the first frame whose windows are full, or the loudest of a sound too short for that.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Capture {
+    /// In the main window, since the power of the peaks jumps with the choice of windows.
     most_power: f32,
     /// The last frame's power, if it may be the room.
     last_room_power: Option<f32>,
@@ -47,12 +48,18 @@ impl Capture {
     }
 
     /// Whether the sound is dying away, so that the frame before this one is the one to hold.
-    pub fn has_peaked(self, peaks: &[Peak]) -> bool {
-        total_power(peaks) < self.most_power / 2.0
+    pub fn has_peaked(self, main_power: f32) -> bool {
+        main_power < self.most_power / 2.0
     }
 
     /// Takes in a frame, `heard_samples` into a sound.
-    pub fn follow(mut self, peaks: &[Peak], heard_samples: usize, plan: &Plan) -> Freeze {
+    pub fn follow(
+        mut self,
+        peaks: &[Peak],
+        main_power: f32,
+        heard_samples: usize,
+        plan: &Plan,
+    ) -> Freeze {
         let (power, longest) = (total_power(peaks), plan.longest_window_samples());
         if power < SILENT_POWER && !self.has_heard_sound() {
             return Freeze::Waiting(self);
@@ -75,7 +82,7 @@ impl Capture {
                 .chain(self.least_room_power);
             self.least_room_power = both.reduce(f32::min);
         }
-        self.most_power = self.most_power.max(power);
+        self.most_power = self.most_power.max(main_power);
         // With little look-ahead, half of each window is forecast, which takes as much past again.
         match heard_samples > longest.max(longest / 2 + plan.look_ahead_samples) {
             true => self.hold(),

@@ -212,11 +212,12 @@ impl SinesPlusNoise {
     }
 
     fn capture(&mut self, analysis: &AnalysisFrame, peaks: &[Peak], capture: Capture) {
-        if capture.has_peaked(peaks) {
+        let main_power = analysis.main_power.iter().sum();
+        if capture.has_peaked(main_power) {
             return self.set_freeze(capture.hold());
         }
         self.feed(analysis, peaks, 1.0);
-        self.set_freeze(capture.follow(peaks, self.heard_samples, &self.plan));
+        self.set_freeze(capture.follow(peaks, main_power, self.heard_samples, &self.plan));
         if self.freeze == Freeze::Waiting(Capture::default()) {
             self.heard_samples = 0;
         }
