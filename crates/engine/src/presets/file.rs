@@ -7,13 +7,12 @@ use crate::user_files::with_unix_line_ends;
 
 /// Format 2 is format 1 with a kernel and more controls.
 const LATEST_VERSION: u32 = 2;
-const LAST_CONTROL_OF_VERSION_1: Control = Control::scale_note(11);
 const KERNEL_HEADING: &str = "[kernel]";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Preset {
     pub description: String,
-    /// For browsing, and may be empty. It is written as a comment, which any release can read past.
+    /// For browsing, and may be empty.
     pub category: String,
     pub kernel: Option<KernelChoice>,
     controls: Controls,
@@ -93,27 +92,18 @@ impl Preset {
         Ok(preset)
     }
 
-    /// Text that `parse` reads back to exactly the same values, in the oldest format that has them.
+    /// Text that `parse` reads back to exactly the same values.
     pub fn to_text(&self) -> String {
-        let changed =
-            || (self.values()).filter(|(control, value)| *value != control.spec().default);
-        let is_new =
-            |(control, _): (Control, f32)| control.index() > LAST_CONTROL_OF_VERSION_1.index();
-        let version = if self.kernel.is_some() || changed().any(is_new) {
-            2
-        } else {
-            1
-        };
-        let mut text = format!("# Sinebank preset\nversion = {version}\n");
+        let mut text = format!("# Sinebank preset\nversion = {LATEST_VERSION}\n");
         for (key, words) in [
-            ("# category:", &self.category),
-            ("description =", &self.description),
+            ("category", &self.category),
+            ("description", &self.description),
         ] {
             if !words.is_empty() {
-                text += &format!("{key} {}\n", words.replace(['\r', '\n'], " "));
+                text += &format!("{key} = {}\n", words.replace(['\r', '\n'], " "));
             }
         }
-        for (control, value) in changed() {
+        for (control, value) in (self.values()).filter(|it| it.1 != it.0.spec().default) {
             let spec = control.spec();
             let readable = Some(spec.format(value)).filter(|text| spec.parse(text) == Ok(value));
             text += &format!("{} = {}\n", spec.id, readable.unwrap_or(value.to_string()));
@@ -138,6 +128,7 @@ fn split_off_kernel(text: &str) -> (&str, Option<&str>) {
     (text, None)
 }
 
+/// Earlier releases wrote the category as a comment.
 fn category(line: &str) -> Option<&str> {
     let (key, words) = line.trim().strip_prefix('#')?.split_once([':', '='])?;
     (key.trim().eq_ignore_ascii_case("category")).then(|| unquoted(words.trim()))
@@ -259,31 +250,11 @@ mod tests {
         "// # category: no\nvoid a(Partial *p) {}\nvoid b(Partial *p) { p->hz = 9; }";
 
     #[test]
-    fn only_a_preset_that_uses_something_new_is_written_as_version_2() {
-        let is_version_1 = |preset: &Preset| preset.to_text().contains("\nversion = 1\n");
-        let released = include_str!("../../../cli/tests/command/released-controls.txt");
-        let released_in_version_1 = Vec::from_iter(released.lines().take(83));
-        for control in held_controls() {
-            let (mut controls, spec) = (Controls::default(), control.spec());
-            let (min, max) = spec.range();
-            controls.set(control, if spec.default == max { min } else { max });
-            let is_old = (released_in_version_1.iter())
-                .any(|line| line.split_whitespace().next() == Some(spec.id));
-            assert_eq!(
-                is_version_1(&Preset::from_controls(&controls)),
-                is_old,
-                "{}",
-                spec.id
-            );
-        }
-        let mut preset = Preset::parse("version = 2\nCategory = Harmony").unwrap();
-        assert_eq!(
-            preset.to_text(),
-            "# Sinebank preset\nversion = 1\n# category: Harmony\n"
-        );
-        assert_eq!(Preset::parse(&preset.to_text()), Ok(preset.clone()));
-        preset.kernel = KernelChoice::built_in("bell");
-        assert!(!is_version_1(&preset));
+    fn an_old_preset_is_saved_in_the_latest_format() {
+        let preset = Preset::parse("version = 1\n# category: Harmony\npitch = 3").unwrap();
+        let text = preset.to_text();
+        assert!(text.contains("version = 2\ncategory = Harmony\n"), "{text}");
+        assert_eq!(Preset::parse(&text), Ok(preset));
     }
 
     #[test]
