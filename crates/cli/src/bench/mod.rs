@@ -36,7 +36,7 @@ pub fn run(args: &BenchArgs) -> anyhow::Result<()> {
     if args.json {
         writeln!(out, "{:#}", serde_json::to_value(&report)?)?;
     } else {
-        tables::print(&mut out, &report)?;
+        write!(out, "{}", tables::text(&report))?;
     }
     Ok(())
 }
