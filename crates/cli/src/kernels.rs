@@ -1,5 +1,6 @@
 //! `sinebank kernels`, and the flags that give `render` a kernel.
 
+use crate::quantities::read_number;
 use anyhow::{Result, bail};
 use sinebank_engine::kernels::{KNOBS, KernelChoice, KernelError, KernelLibrary};
 use std::io::{self, Write};
@@ -30,7 +31,7 @@ impl KernelFlags {
 }
 
 fn tempo_bpm(text: &str) -> Result<f64, String> {
-    let tempo = text.trim().replace(',', ".").parse().ok();
+    let tempo = read_number(text);
     (tempo.filter(|tempo| TEMPOS_BPM.contains(tempo)))
         .ok_or_else(|| format!("expected {} to {}", TEMPOS_BPM.start(), TEMPOS_BPM.end()))
 }

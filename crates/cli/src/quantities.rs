@@ -28,15 +28,30 @@ pub fn within_limits(stretch: f64) -> Result<f64> {
 }
 
 pub fn read_number(text: &str) -> Option<f64> {
-    with_point(text)?.trim().parse().ok()
+    with_point(text, Some('.'))?.trim().parse().ok()
 }
 
-/// Takes a comma for a decimal point, except where it could be grouping thousands.
-pub fn with_point(text: &str) -> Option<String> {
-    let is_ambiguous = |(before, after): (&str, &str)| {
-        before != "0" && after.bytes().take_while(u8::is_ascii_digit).count() == 3
-    };
-    (!text.split_once(',').is_some_and(is_ambiguous)).then(|| text.replace(',', "."))
+/// Turns a decimal comma into a point. `None` if a mark other than the `known` decimal one could be
+/// grouping thousands, as in `1,500`.
+pub fn with_point(text: &str, known: Option<char>) -> Option<String> {
+    match decimal_mark(text) {
+        Some((mark, true)) if Some(mark) != known => None,
+        Some((mark, _)) => Some(text.replace(mark, ".")),
+        None => Some(text.to_owned()),
+    }
+}
+
+/// A number's only point or comma, and whether it could be grouping thousands.
+pub fn decimal_mark(text: &str) -> Option<(char, bool)> {
+    let (before, after) = text.split_once(['.', ','])?;
+    let thousands = before.rsplit(|it: char| !it.is_ascii_digit()).next()?;
+    let could_group = (1..=3).contains(&thousands.len())
+        && !thousands.starts_with('0')
+        && !before.contains(':')
+        && after.bytes().take_while(u8::is_ascii_digit).count() == 3
+        && !after.contains(['e', 'E']);
+    let mark = text[before.len()..].chars().next()?;
+    (!after.contains(['.', ','])).then_some((mark, could_group))
 }
 
 /// Seconds, milliseconds, or a clock's `1:02.5`.

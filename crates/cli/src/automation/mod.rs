@@ -1,24 +1,24 @@
 //! Automation from a CSV file: a `time` column in seconds, and a column for each control.
 
-mod decimal_mark;
 mod lane;
-mod sheet;
-mod stray;
+mod table;
 #[cfg(test)]
 mod tests;
 
 pub use lane::Lane;
 
-use crate::quantities::{read_stretch, read_time};
+use crate::quantities::{decimal_mark, read_number, read_stretch, read_time, with_point};
 use crate::small_file;
 use anyhow::{Context, Result, bail, ensure};
-use decimal_mark::DecimalMark;
 use lane::Point;
-use sheet::{Heading, Sheet};
+use sinebank_engine::controls::Control;
+use std::collections::BTreeSet;
 use std::path::Path;
-use stray::UnknownColumn;
+use table::{Heading, Table};
 
 const MAX_FILE_MEGABYTES: u64 = 64;
+/// From this likeness to a control's id, a heading is taken for a misspelling of it.
+const MISSPELLING_LIKENESS: f64 = 0.7;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Automation {
@@ -28,21 +28,13 @@ pub struct Automation {
 }
 
 enum Column {
-    Stretch {
-        points: Vec<(f64, f64)>,
-        unit: String,
-    },
-    Time {
-        unit: String,
-    },
-    Control {
-        lane: Lane,
-        unit: String,
-    },
+    Time,
+    Stretch,
+    Control(Lane),
     /// Comments, and the row numbers that come before the first heading.
     Ignored,
-    /// Ignored while it holds only words. A value in it means a misspelt control.
-    Unknown(UnknownColumn),
+    /// Ignored while it holds only words. It may be a misspelling of this control.
+    Unknown(Option<Control>),
     Unnamed,
 }
 
@@ -53,149 +45,120 @@ pub fn load(path: &Path) -> Result<Automation> {
 }
 
 fn parse(text: &str) -> Result<Automation> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let sheet = Sheet::find(&text)?;
+    let table = Table::find(&text.replace("\r\n", "\n").replace('\r', "\n"))?;
+    let (headings, header_line) = (&table.headings, table.header_line);
+    let columns =
+        (0..headings.len()).map(|index| column(&headings[index].name, &headings[..index]));
     let mut columns =
-        columns(&sheet.headings).with_context(|| format!("line {}", sheet.header_line))?;
-    let mut mark = DecimalMark::new(sheet.delimiter);
-    sheet.for_each_row(|cells| {
-        let numeric = cells.iter().zip(&columns).filter(|(_, column)| {
-            matches!(
-                column,
-                Column::Time { .. } | Column::Stretch { .. } | Column::Control { .. }
-            )
-        });
-        numeric.for_each(|(cell, _)| mark.observe(cell));
+        (columns.collect::<Result<Vec<_>>>()).with_context(|| format!("line {header_line}"))?;
+    let mark = files_decimal_mark(&table, &columns)?;
+    let time = (headings.iter().position(|it| it.name == "time")).unwrap_or_default();
+    let (mut stretches, mut last_seconds) = (Vec::new(), 0.0);
+    table.for_each_row(|cells| {
+        let value = |index: usize| with_unit(&cells[index], mark, &headings[index].unit);
+        let has_time = cells.get(time).is_some_and(|cell| !cell.is_empty());
+        let seconds = has_time.then(|| read_time(&value(time)?)).transpose()?;
+        if let Some(seconds) = seconds {
+            ensure!(
+                seconds >= last_seconds,
+                "time goes back from {last_seconds} s to {seconds} s; sort the rows by time"
+            );
+            last_seconds = seconds;
+        }
+        let time_of = |name| seconds.with_context(|| format!("there is a value for {name}, but no time"));
+        for (index, cell) in cells.iter().enumerate().filter(|it| !it.1.is_empty()) {
+            match columns.get_mut(index) {
+                Some(Column::Control(Lane { control, points })) => {
+                    let spec = control.spec();
+                    let text = if spec.is_stepped() { with_unit(cell, mark, "") } else { value(index) };
+                    let (value, seconds) = (spec.parse(&text?)?, time_of(spec.id)?);
+                    points.push(Point { seconds, value });
+                }
+                Some(Column::Stretch) => stretches.push((time_of("stretch")?, read_stretch(&value(index)?)?)),
+                Some(Column::Unknown(meant)) if is_value(cell, *meant) => bail!(
+                    "`{cell:.40}` is under `{:.40}`, which is not a control; to have a column ignored, head it `comment`",
+                    headings[index].name
+                ),
+                Some(Column::Unnamed) | None => bail!(
+                    "`{cell:.40}` has no heading above it; with decimal commas, separate the columns by semicolons"
+                ),
+                _ => {}
+            }
+        }
         Ok(())
     })?;
-    let mut last_seconds = 0.0;
-    sheet.for_each_row(|cells| read_row(cells, &mut columns, &mark, &mut last_seconds))?;
-    let mut automation = Automation::default();
-    for column in columns {
-        match column {
-            Column::Control { lane, .. } if !lane.points.is_empty() => automation.lanes.push(lane),
-            Column::Stretch { points, .. } => automation.stretches = points,
-            _ => {}
-        }
-    }
+    let lanes = Vec::from_iter(columns.into_iter().filter_map(|column| match column {
+        Column::Control(lane) if !lane.points.is_empty() => Some(lane),
+        _ => None,
+    }));
     ensure!(
-        automation != Automation::default(),
-        "there are no values under the header on line {}",
-        sheet.header_line
+        !lanes.is_empty() || !stretches.is_empty(),
+        "there are no values under the header on line {header_line}"
     );
-    Ok(automation)
+    Ok(Automation { lanes, stretches })
 }
 
-fn columns(headings: &[Heading]) -> Result<Vec<Column>> {
-    let column = |(index, heading): (usize, &Heading)| {
-        let (before, name, unit) = (
-            &headings[..index],
-            heading.name.as_str(),
-            heading.unit.clone(),
-        );
-        let control = match (name, heading.control()) {
-            ("", _) if before.iter().any(|other| !other.name.is_empty()) => {
-                return Ok(Column::Unnamed);
-            }
-            ("" | "comment" | "comments", _) => return Ok(Column::Ignored),
-            ("time" | "stretch", _) => None,
-            (_, Some(control)) => Some(control),
-            _ => return Ok(Column::Unknown(UnknownColumn::new(name))),
-        };
-        ensure!(
-            before.iter().all(|other| other.name != name),
-            "there are two `{name}` columns"
-        );
-        let Some(control) = control else {
+fn column(name: &str, before: &[Heading]) -> Result<Column> {
+    let column = match (name, Control::from_id(name)) {
+        ("time", _) => Column::Time,
+        ("stretch", _) => Column::Stretch,
+        (_, Some(control)) if control.spec().automatable => {
             let points = Vec::new();
-            return Ok(if name == "time" {
-                Column::Time { unit }
-            } else {
-                Column::Stretch { points, unit }
-            });
-        };
-        ensure!(
-            control.spec().automatable,
-            "`{name}` cannot change during a file; set it with --{name}"
-        );
-        Ok(Column::Control {
-            lane: Lane {
-                control,
-                points: Vec::new(),
-            },
-            unit,
-        })
+            Column::Control(Lane { control, points })
+        }
+        (_, Some(_)) => bail!("`{name}` cannot change during a file; set it with --{name}"),
+        ("", _) if before.iter().any(|it| !it.name.is_empty()) => return Ok(Column::Unnamed),
+        ("" | "comment" | "comments", _) => return Ok(Column::Ignored),
+        _ => {
+            let name = format!("{name:.40}");
+            let likeness = |it: &Control| strsim::normalized_damerau_levenshtein(&name, it.id());
+            let meant = Control::all().find(|it| likeness(it) >= MISSPELLING_LIKENESS);
+            return Ok(Column::Unknown(meant));
+        }
     };
-    headings.iter().enumerate().map(column).collect()
+    let is_new = before.iter().all(|other| other.name != name);
+    ensure!(is_new, "there are two `{name}` columns");
+    Ok(column)
 }
 
-fn read_row(
-    cells: &csv::StringRecord,
-    columns: &mut [Column],
-    mark: &DecimalMark,
-    last_seconds: &mut f64,
-) -> Result<()> {
-    let mut seconds = None;
-    for (index, cell) in cells
-        .iter()
-        .enumerate()
-        .filter(|(_, cell)| !cell.is_empty())
-    {
-        match columns.get(index) {
-            Some(Column::Time { unit }) => {
-                seconds = Some(read_time(&with_unit(mark.to_point(cell)?, unit))?)
+/// The mark in the numbers that can be read in only one way, or else the one that goes with the
+/// delimiter. `None` if the file has both.
+fn files_decimal_mark(table: &Table, columns: &[Column]) -> Result<Option<char>> {
+    let mut marks = BTreeSet::new();
+    table.for_each_row(|cells| {
+        for (cell, column) in cells.iter().zip(columns) {
+            if let Column::Time | Column::Stretch | Column::Control(_) = column
+                && let Some((mark, false)) = decimal_mark(cell)
+            {
+                marks.insert(mark);
             }
-            Some(Column::Unknown(column)) if column.holds_value(cell) => {
-                let name = &column.name;
-                bail!(
-                    "`{cell:.40}` is under `{name:.40}`, which is not a control; to have a column ignored, head it `comment`"
-                )
-            }
-            Some(Column::Unnamed) | None => bail!(
-                "`{cell:.40}` has no heading above it; with decimal commas, separate the columns by semicolons"
-            ),
-            _ => {}
         }
-    }
-    if let Some(seconds) = seconds {
-        ensure!(
-            seconds >= *last_seconds,
-            "time goes back from {last_seconds} s to {seconds} s; sort the rows by time"
-        );
-        *last_seconds = seconds;
-    }
-    for (cell, column) in cells
-        .iter()
-        .zip(columns)
-        .filter(|(cell, _)| !cell.is_empty())
-    {
-        let time_of =
-            |name| seconds.with_context(|| format!("there is a value for {name}, but no time"));
-        match column {
-            Column::Control { lane, unit } => {
-                let (spec, text) = (lane.control.spec(), mark.to_point(cell)?);
-                let unit = if spec.is_stepped() { "" } else { unit };
-                let value = spec.parse(&with_unit(text, unit))?;
-                let seconds = time_of(spec.id)?;
-                lane.points.push(Point { seconds, value });
-            }
-            Column::Stretch { points, unit } => {
-                let stretch = read_stretch(&with_unit(mark.to_point(cell)?, unit))?;
-                points.push((time_of("stretch")?, stretch));
-            }
-            _ => {}
-        }
-    }
-    Ok(())
+        Ok(())
+    })?;
+    let usual = if table.delimiter == ';' { ',' } else { '.' };
+    Ok((marks.len() < 2).then(|| marks.pop_first().unwrap_or(usual)))
 }
 
 /// A heading's unit serves the cells that have none.
-fn with_unit(cell: String, unit: &str) -> String {
-    if unit.is_empty()
-        || !cell.ends_with(|letter: char| letter.is_ascii_digit())
-        || cell.starts_with(char::is_alphabetic)
-    {
-        return cell;
-    }
-    format!("{cell} {unit}")
+fn with_unit(cell: &str, mark: Option<char>, unit: &str) -> Result<String> {
+    let text = with_point(cell, mark).with_context(|| {
+        let whole = cell.replace(['.', ','], "");
+        format!("`{cell:.40}` is ambiguous: write {whole:.40}, or add a fourth decimal if it is a fraction")
+    })?;
+    let is_bare =
+        text.ends_with(|it: char| it.is_ascii_digit()) && !text.starts_with(char::is_alphabetic);
+    Ok(if is_bare && !unit.is_empty() {
+        format!("{text} {unit}")
+    } else {
+        text
+    })
+}
+
+/// A note or a choice, such as `A` or `major`, is a word except under a misspelt heading.
+fn is_value(cell: &str, meant: Option<Control>) -> bool {
+    let number = cell.trim_end_matches(|it: char| it.is_alphabetic() || it == '%');
+    let is_switch = |word: &&str| cell.eq_ignore_ascii_case(word);
+    read_number(&number.replace('−', "-").replace(',', ".")).is_some()
+        || ["on", "off", "true", "false"].iter().any(is_switch)
+        || meant.is_some_and(|it| it.spec().parse(cell).is_ok())
 }

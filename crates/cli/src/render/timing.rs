@@ -52,7 +52,7 @@ fn read_tempo(text: &str) -> Result<Tempo> {
 }
 
 fn read_duration(text: &str) -> Result<f64> {
-    let text = with_point(text).unwrap_or_default();
+    let text = with_point(text, Some('.')).unwrap_or_default();
     let seconds = read_time(&text).ok().filter(|&seconds| seconds > 0.0);
     seconds.context("expected a length, such as 3.5s, 250ms or 1:02.5")
 }
