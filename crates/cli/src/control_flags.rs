@@ -3,23 +3,11 @@
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgMatches, Command};
-use sinebank_engine::controls::{Control, Controls, Group, Kind, Spec};
+use sinebank_engine::controls::{Control, Group, Kind, Spec};
 use std::ffi::OsStr;
 
 /// The controls that were given on the command line.
-pub struct ControlFlags(Vec<(Control, f32)>);
-
-impl ControlFlags {
-    pub fn apply_to(&self, controls: &mut Controls) {
-        for &(control, value) in &self.0 {
-            controls.set(control, value);
-        }
-    }
-
-    pub fn sets(&self, control: Control) -> bool {
-        self.0.iter().any(|&(given, _)| given == control)
-    }
-}
+pub struct ControlFlags(pub Vec<(Control, f32)>);
 
 impl clap::FromArgMatches for ControlFlags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
@@ -48,7 +36,7 @@ fn flag(spec: &'static Spec) -> Arg {
         Group::Main | Group::Formants => "Sound",
         Group::Engine => "Engine",
         Group::Voice(_) | Group::Harmony => {
-            "Voices (--voice2-… to --voice8-… are alike, and start off)"
+            "Voices (--voice2-… to --voice8-… are alike; any of them turns its voice on)"
         }
         Group::Midi => "MIDI",
         Group::Scale => "Scale (--scale-c-sharp to --scale-b are like --scale-c)",

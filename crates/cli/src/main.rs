@@ -75,7 +75,7 @@ fn main() -> ExitCode {
         }
         Err(mistake) => {
             messages::say(in_one_line(&mistake));
-            return ExitCode::from(2);
+            return ExitCode::from(messages::BAD_FLAG);
         }
     };
     run(cli.command).unwrap_or_else(|error| {

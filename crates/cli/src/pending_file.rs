@@ -88,6 +88,14 @@ impl PendingFile {
         &self.file
     }
 
+    /// On the output's own disk if it can be, since the system's temporary folder may be memory.
+    pub fn scratch_file(&self) -> io::Result<File> {
+        match &self.delivery {
+            Delivery::Rename { to, .. } => tempfile::tempfile_in(to.with_file_name("")),
+            _ => tempfile::tempfile(),
+        }
+    }
+
     pub fn finish(mut self) -> Result<()> {
         self.file.rewind()?;
         match &mut self.delivery {

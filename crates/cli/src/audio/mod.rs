@@ -8,10 +8,10 @@ mod source;
 mod write;
 
 pub use format::{AudioFormat, Container, Depth};
-pub use metadata::Metadata;
+pub use metadata::{Loop, Metadata};
 pub use read::Reader;
 pub use source::Source;
-pub use write::{Clipping, Encoding};
+pub use write::{Encoding, float_bytes};
 
 use std::path::Path;
 

@@ -1,10 +1,10 @@
 //! The flags of `render`.
 
-use super::normalize::read_peak_dbfs;
 use super::timing::Timing;
 use crate::audio::{Container, Depth};
 use crate::control_flags::ControlFlags;
 use crate::kernels::KernelFlags;
+use crate::quantities::read_number;
 use clap::ArgAction;
 use sinebank_engine::DeviceChoice;
 use sinebank_engine::controls::Control;
@@ -15,7 +15,7 @@ const EXAMPLES: &str = "\
 Examples:
   sinebank render song.wav lower.wav --pitch -5
   sinebank render voice.mp3 higher.flac --pitch 1.5x --formants 100
-  sinebank render voice.wav wide.wav --preset doubler --stereo
+  sinebank render voice.wav wide.wav --preset doubler
   sinebank render break.wav slower.wav --tempo 120:96 --loop
   sinebank render guitar.wav dive.wav --automation dive.csv
   sinebank render voice.wav chords.wav --midi chords.mid --midi-mode absolute
@@ -44,15 +44,24 @@ pub struct RenderArgs {
     /// A Standard MIDI File that plays the voices; --midi-mode is then relative unless you set it
     #[arg(long, value_name = "FILE")]
     pub midi: Option<PathBuf>,
-    /// Make a mono input stereo, so that pan and detune can spread it
+    /// Replace an existing output even if Sinebank did not write it
     #[arg(long)]
+    pub overwrite: bool,
+    /// Make a mono input stereo, as a pan does, so that a swarm can spread
+    #[arg(long, overrides_with = "mono")]
     pub stereo: bool,
+    /// Keep a mono input mono, even if it is panned
+    #[arg(long)]
+    pub mono: bool,
     /// Treat the input as circular, so that the output loops without a seam
     #[arg(long = "loop", conflicts_with = "tail")]
     pub looped: bool,
-    /// Let delays, blur and feedback ring on after the input, for up to 60 s
-    #[arg(long)]
+    /// Also write 60 s of a sound that never dies away, such as a freeze
+    #[arg(long, overrides_with = "no_tail")]
     pub tail: bool,
+    /// End where the input does, and cut off any echoes
+    #[arg(long)]
+    pub no_tail: bool,
     /// Set the output's peak [-1 if no level is given]
     #[arg(long, value_name = "dBFS", value_parser = read_peak_dbfs, allow_negative_numbers = true)]
     #[arg(num_args = 0..=1, default_missing_value = "-1")]
@@ -88,6 +97,13 @@ impl RenderArgs {
         let cores = || thread::available_parallelism().map_or(1, usize::from);
         self.jobs.map_or_else(cores, usize::from)
     }
+}
+
+fn read_peak_dbfs(text: &str) -> Result<f32, &'static str> {
+    let text = text.to_lowercase().replace('−', "-");
+    let peak = read_number(text.trim_end_matches("fs").trim_end_matches("db"));
+    let peak = peak.filter(|peak| (-60.0..=0.0).contains(peak));
+    Ok(peak.ok_or("expected a peak from -60 to 0 dBFS")? as f32)
 }
 
 fn read_note(text: &str) -> Result<f32, String> {

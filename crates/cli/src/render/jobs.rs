@@ -1,12 +1,13 @@
 //! Pairs each input with its output, and refuses any pairing that would lose a file.
 
 use super::{RenderArgs, wildcards};
-use crate::audio::Container;
-use anyhow::{Context, Result, bail, ensure};
+use crate::audio::{Container, Source, is_written_by_sinebank};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use same_file::Handle;
 use std::collections::{HashMap, HashSet};
-use std::fs;
+use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf, is_separator};
 
 pub struct Job {
@@ -32,16 +33,27 @@ pub fn plan(args: &RenderArgs) -> Result<Vec<Job>> {
     };
     // Keeping every input open, to compare handles, would run out of descriptors.
     let hasher = RandomState::new();
-    let identity = |path: &Path| {
-        let handle = Handle::from_path(Some(path).filter(|it| *it != "-" && it.is_file())?);
-        Some(hasher.hash_one(handle.ok()?))
+    let identity = |path: &Path, standard_stream: fn() -> std::io::Result<Handle>| {
+        let handle = match path == "-" {
+            true => standard_stream(),
+            // Opening a named pipe would wait for its other end.
+            false => Handle::from_path(path.is_file().then_some(path)?),
+        };
+        let is_file = |it: &Handle| it.as_file().metadata().is_ok_and(|it| it.is_file());
+        Some(hasher.hash_one(handle.ok().filter(is_file)?))
     };
-    let input_files: HashSet<_> = inputs.iter().filter_map(|input| identity(input)).collect();
+    let side_files = [&args.preset, &args.automation, &args.midi];
+    let read = inputs.iter().chain(side_files.into_iter().flatten());
+    let read = HashSet::<_>::from_iter(read.filter_map(|it| identity(it, Handle::stdin)));
     for job in &jobs {
         let output = job.output.display();
-        if identity(&job.output).is_some_and(|file| input_files.contains(&file)) {
-            bail!("the output {output} is also an input; choose another name or folder");
+        if identity(&job.output, Handle::stdout).is_some_and(|file| read.contains(&file)) {
+            return Err(also_an_input(job));
         }
+        ensure!(
+            args.overwrite || !has_content(&job.output) || is_written_by_sinebank(&job.output),
+            "{output} exists, and Sinebank did not write it; choose another name or folder, or add --overwrite"
+        );
         if args.bits.is_some_and(|depth| !job.container.holds(depth)) {
             bail!("cannot write {output}: FLAC takes --bits 8, 16 or 24");
         }
@@ -51,6 +63,29 @@ pub fn plan(args: &RenderArgs) -> Result<Vec<Job>> {
             .with_context(|| format!("cannot make the folder {}", destination.display()))?;
     }
     Ok(jobs)
+}
+
+/// A pipe does not say which file it carries, so its bytes are compared with the output's.
+pub fn check_pipe(job: &Job, source: &Source) -> Result<()> {
+    if (job.input == *"-" || !job.input.is_file())
+        && has_content(&job.output)
+        && let Ok(output) = File::open(&job.output)
+    {
+        let piped = BufReader::new(source.clone()).bytes().map_while(Result::ok);
+        if piped.eq(BufReader::new(output).bytes().map_while(Result::ok)) {
+            return Err(also_an_input(job));
+        }
+    }
+    Ok(())
+}
+
+fn has_content(path: &Path) -> bool {
+    path != "-" && fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() > 0)
+}
+
+fn also_an_input(job: &Job) -> anyhow::Error {
+    let output = job.output.display();
+    anyhow!("the output {output} is also an input; choose another name or folder")
 }
 
 fn into_file(inputs: &[PathBuf], destination: &Path, format: Option<Container>) -> Result<Job> {

@@ -1,10 +1,10 @@
-//! `--loop`: one turn of an input that repeats, with an end that leads into its start.
+//! `--loop`: one cycle of an input that repeats, with an end that leads into its start.
 //!
-//! The turn that is kept comes after others, so it begins with their echoes. A shifted partial does
-//! not come round to the same phase, so its end is morphed into the end of the turn before.
+//! The cycle that is kept comes after others, so it begins with their echoes. A shifted partial does
+//! not come round to the same phase, so its end is morphed into the end of the cycle before.
 
 use super::player::Player;
-use super::tail::{MAX_TAIL_SECONDS, QUIET_SECONDS};
+use super::tail::{ENDLESS_TAIL_SECONDS, QUIET_SECONDS};
 use crate::audio::Block;
 use sinebank_engine::morph;
 
@@ -12,20 +12,20 @@ use sinebank_engine::morph;
 const MORPH_SECONDS: usize = 2;
 
 /// Stops early if `emit` returns false.
-pub fn play_one_turn(
+pub fn play_one_cycle(
     player: &mut Player,
     clip: &[Block],
-    turn_samples: usize,
-    sample_rate_hz: u32,
+    cycle_samples: usize,
     mut emit: impl FnMut(Block) -> bool,
 ) {
+    let sample_rate_hz = player.plan.format.sample_rate_hz;
     let second = sample_rate_hz as usize;
-    let morph_samples = turn_samples.min(MORPH_SECONDS * second);
+    let morph_samples = cycle_samples.min(MORPH_SECONDS * second);
     // Automation may bring in delays that the controls do not have yet.
     let ringing_samples = (player.tail_samples().unwrap_or(usize::MAX))
-        .clamp(QUIET_SECONDS * second, MAX_TAIL_SECONDS * second);
-    let start = (ringing_samples + morph_samples).next_multiple_of(turn_samples);
-    let end = start + turn_samples;
+        .clamp(QUIET_SECONDS * second, ENDLESS_TAIL_SECONDS * second);
+    let start = (ringing_samples + morph_samples).next_multiple_of(cycle_samples);
+    let end = start + cycle_samples;
 
     let mut input = clip.iter().cycle().cloned();
     let (mut earlier_end, mut own_end, mut position) = (Block::new(), Block::new(), 0);
@@ -50,7 +50,7 @@ pub fn play_one_turn(
     }
 }
 
-fn append(block: &mut Block, more: Block) {
+pub fn append(block: &mut Block, more: Block) {
     block.resize(more.len(), Vec::new());
     for (channel, more) in block.iter_mut().zip(more) {
         channel.extend(more);

@@ -1,26 +1,30 @@
 //! `sinebank render`: files through the plugin's engine.
 
 mod args;
+mod finish;
 mod jobs;
 mod looping;
-mod normalize;
-mod performance;
 mod pipeline;
+mod plan;
 mod player;
 mod progress;
+mod requirements;
+mod sampler_loop;
+mod settings;
+mod spool;
 mod tail;
-mod take;
 mod timing;
 mod wildcards;
 
 pub use args::RenderArgs;
 
-use crate::messages::{report, say};
+use crate::messages::{BAD_FLAG, report, say};
 use anyhow::Result;
 use jobs::Job;
-use performance::Performance;
 use pipeline::Outcome;
 use progress::Progress;
+use settings::Settings;
+use sinebank_engine::controls::Control;
 use sinebank_opencl::DeviceError;
 use std::collections::HashMap;
 use std::io::{self, ErrorKind};
@@ -30,7 +34,14 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 
 pub fn run(args: &RenderArgs) -> Result<ExitCode> {
-    let performance = Performance::load(args)?;
+    let settings = Settings::load(args)?;
+    if let Err(error) = requirements::check(args, &settings) {
+        report(&error);
+        return Ok(ExitCode::from(BAD_FLAG));
+    }
+    if settings.uses(Control::MIDI_MODE) && args.midi.is_none() {
+        say("warning: the preset is played by MIDI notes, and without --midi it has none");
+    }
     let jobs = jobs::plan(args)?;
     crate::signals::clean_up_on_interrupt()?;
     let progress = Progress::new(&jobs)?;
@@ -41,8 +52,8 @@ pub fn run(args: &RenderArgs) -> Result<ExitCode> {
             && let index = jobs_begun.fetch_add(1, Relaxed)
             && let Some(job) = jobs.get(index)
         {
-            let share = progress.share(index);
-            let result = pipeline::render(job, args, &performance, has_spare_cores, share);
+            let progress = progress.of_file(index);
+            let result = pipeline::render(job, args, &settings, has_spare_cores, progress);
             is_stopped.fetch_or(result.as_ref().is_err_and(is_fatal), Relaxed);
             let _ = results.send((index, result));
         }
@@ -85,25 +96,13 @@ fn is_fatal(error: &anyhow::Error) -> bool {
 }
 
 fn summarise(job: &Job, outcome: &Outcome) {
-    let Outcome {
-        seconds,
-        clipping,
-        device,
-        ..
-    } = outcome;
+    let (seconds, device) = (outcome.seconds, &outcome.device);
     let (input, output) = (job.input.display(), job.output.display());
     for warning in &outcome.input_warnings {
         say(format_args!("warning: {input}: {warning}"));
     }
     for warning in &outcome.output_warnings {
         say(format_args!("warning: {output}: {warning}"));
-    }
-    if clipping.samples > 0 {
-        say(format_args!(
-            "warning: {} samples clipped in {output}; lower --gain by {:.1} dB, add --normalize, or write a WAV with --bits float",
-            clipping.samples,
-            (200.0 * clipping.peak.log10()).ceil() / 10.0
-        ));
     }
     let moved = (outcome.semitones).map_or(String::new(), |it| format!(" moved by {it:+.2} st,"));
     say(format_args!(

@@ -1,12 +1,12 @@
 //! One file from input to output. Decoding, shifting and encoding each have a thread.
 
 use super::jobs::Job;
-use super::performance::Performance;
+use super::plan::FilePlan;
 use super::player::Player;
-use super::progress::Share;
-use super::take::Take;
-use super::{RenderArgs, looping, normalize, tail};
-use crate::audio::{AudioFormat, Block, Clipping, Depth, Encoding, Reader, Source};
+use super::progress::FileProgress;
+use super::settings::Settings;
+use super::{RenderArgs, finish, jobs, looping, tail};
+use crate::audio::{AudioFormat, Block, Depth, Encoding, Reader, Source};
 use crate::pending_file::PendingFile;
 use anyhow::{Context, Result};
 use sinebank_engine::{DeviceStatus, Links, Stretcher};
@@ -19,7 +19,6 @@ pub struct Outcome {
     pub seconds: f64,
     /// What `--to-note` moved it by.
     pub semitones: Option<f32>,
-    pub clipping: Clipping,
     pub device: DeviceStatus,
     pub input_warnings: Vec<String>,
     pub output_warnings: Vec<String>,
@@ -28,74 +27,66 @@ pub struct Outcome {
 pub fn render(
     job: &Job,
     args: &RenderArgs,
-    performance: &Performance,
+    settings: &Settings,
     has_spare_cores: bool,
-    mut progress: Share,
+    mut progress: FileProgress,
 ) -> Result<Outcome> {
     let reading = || format!("cannot read {}", job.input.display());
     let writing = || format!("cannot write {}", job.output.display());
     let source = Source::open(&job.input).with_context(reading)?;
+    jobs::check_pipe(job, &source)?;
     let mut reader = Reader::open(&source).with_context(reading)?;
-    let take = Take::plan(&source, reader.format, args, performance)
+    let plan = FilePlan::new(&source, &reader, args, settings)
         .with_context(|| format!("cannot render {}", job.input.display()))?;
-    let mut encoding = encoding(job, args, &take, &mut reader);
-    take.move_markers(&mut encoding.metadata, args.to_note, performance);
+    let mut encoding = encoding(job, args, &plan, &mut reader);
+    plan.move_markers(&mut encoding.metadata, args.to_note, settings);
     let output = PendingFile::create(&job.output).with_context(writing)?;
     let links = Links::default();
     if let Some(choice) = &args.device {
         links.device.choose(choice.clone());
     }
-    links.kernel.choose(performance.kernel.clone());
-    let (controls, map) = (&performance.controls, take.map.clone());
-    let moving = Vec::from_iter(performance.lanes.iter().map(|lane| lane.control));
-    let stretcher = Stretcher::linked(take.format, controls, &moving, map, &links)?;
+    links.kernel.choose(settings.kernel.clone());
+    let (controls, map) = (&settings.controls, plan.map.clone());
+    let moving = Vec::from_iter(settings.automation.lanes.iter().map(|lane| lane.control));
+    let stretcher = Stretcher::linked(plan.format, controls, &moving, map, &links)?;
     links.device.wait_until_ready()?;
-    let mut player = Player::new(stretcher, &take, performance);
+    let mut player = Player::new(stretcher, &plan, settings);
     if has_spare_cores {
         player.use_threads();
     }
     progress.expect(encoding.expected_samples)?;
 
-    let (mut output_warnings, mut tail_warning) = (Vec::new(), None);
-    let clipping = thread::scope(|scope| {
+    let output_warnings = thread::scope(|scope| {
         let (to_shifter, decoded) = sync_channel(QUEUED_BLOCKS);
         let (to_encoder, shifted) = sync_channel(QUEUED_BLOCKS);
         let decoder = scope.spawn(|| decode(&mut reader, to_shifter));
         let encoder = scope.spawn(|| {
-            let (file, warnings) = (output.file(), &mut output_warnings);
-            let blocks = shifted
-                .into_iter()
-                .inspect(|block: &Block| progress.advance(block[0].len()));
-            let Some(peak_dbfs) = args.normalize else {
-                return encoding.write(file, blocks.map(Ok), warnings);
-            };
-            let blocks = normalize::normalized(blocks, encoding.format.channels, peak_dbfs)?;
-            encoding.write(file, blocks, warnings)
+            let advance = |block: &Block| progress.advance(block[0].len());
+            let blocks = shifted.into_iter().inspect(advance);
+            finish::write(blocks, encoding, &output, &plan, args.normalize)
         });
-        tail_warning = shift(&mut player, &take, args.tail, decoded, to_encoder);
-        let clipping = join(encoder).with_context(writing);
-        join(decoder).with_context(reading).and(clipping)
+        let tail_warning = shift(&mut player, args.tail, decoded, to_encoder);
+        let warnings = join(encoder).with_context(writing);
+        join(decoder).with_context(reading)?;
+        anyhow::Ok(warnings?.into_iter().chain(tail_warning).collect())
     })?;
     output.finish().with_context(writing)?;
-    output_warnings.extend(tail_warning);
     Ok(Outcome {
-        seconds: progress.samples as f64 / f64::from(take.format.sample_rate_hz),
-        semitones: args.to_note.map(|_| take.semitones),
-        clipping,
+        seconds: progress.samples as f64 / f64::from(plan.format.sample_rate_hz),
+        semitones: args.to_note.map(|_| plan.semitones),
         device: links.device.status(),
         input_warnings: reader.warnings,
         output_warnings,
     })
 }
 
-fn encoding(job: &Job, args: &RenderArgs, take: &Take, reader: &mut Reader) -> Encoding {
+fn encoding(job: &Job, args: &RenderArgs, plan: &FilePlan, reader: &mut Reader) -> Encoding {
     let input = reader.format;
     let kept_depth = Some(input.depth).filter(|&depth| job.container.holds(depth));
-    let expected_samples = reader.expected_samples.filter(|_| !args.tail);
     Encoding {
         container: job.container,
         format: AudioFormat {
-            channels: take.format.output_channels,
+            channels: plan.format.output_channels,
             channel_mask: if input.channels > 1 {
                 input.channel_mask
             } else {
@@ -105,7 +96,7 @@ fn encoding(job: &Job, args: &RenderArgs, take: &Take, reader: &mut Reader) -> E
             ..input
         },
         metadata: std::mem::take(&mut reader.metadata),
-        expected_samples: expected_samples.map(|samples| take.map.output_samples(samples)),
+        expected_samples: (reader.expected_samples).map(|it| plan.map.output_samples(it)),
     }
 }
 
@@ -120,23 +111,19 @@ fn decode(reader: &mut Reader, decoded: SyncSender<Block>) -> Result<()> {
 /// Returns any warning about the tail.
 fn shift(
     player: &mut Player,
-    take: &Take,
-    has_tail: bool,
+    keeps_endless: bool,
     decoded: Receiver<Block>,
     shifted: SyncSender<Block>,
 ) -> Option<String> {
-    let (mut input, rate_hz) = (decoded.into_iter(), take.format.sample_rate_hz);
+    let (mut input, plan) = (decoded.into_iter(), player.plan);
     let emit = |block| shifted.send(block).is_ok();
-    if let Some(turn_samples) = take.turn_samples {
+    if let Some(cycle_samples) = plan.cycle_samples {
         let clip = Vec::from_iter(input);
-        looping::play_one_turn(player, &clip, turn_samples as usize, rate_hz, emit);
+        looping::play_one_cycle(player, &clip, cycle_samples as usize, emit);
         return None;
     }
     let is_whole = std::iter::from_fn(|| player.next_block(&mut input)).all(emit);
-    let tail = (is_whole && has_tail).then(|| tail::ring_out(player, rate_hz))?;
-    emit(tail.block);
-    let limit = tail::MAX_TAIL_SECONDS;
-    (tail.is_cut).then(|| format!("its tail is faded out at the limit of {limit} s"))
+    (is_whole && plan.has_tail).then(|| tail::ring_out(player, keeps_endless, emit))?
 }
 
 fn join<T>(stage: ScopedJoinHandle<Result<T>>) -> Result<T> {

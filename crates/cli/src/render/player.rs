@@ -1,12 +1,12 @@
 //! Runs a stretcher through a file, with automation and notes at their moments of the input.
 
-use super::performance::Performance;
-use super::take::Take;
+use super::plan::FilePlan;
+use super::settings::Settings;
+use super::spool::peak;
 use crate::audio::{BLOCK_SAMPLES, Block};
-use crate::midi::Notes;
-use sinebank_engine::controls::Control;
+use crate::midi::TimedNote;
+use sinebank_engine::controls::{Control, Controls};
 use sinebank_engine::{NoteEvent, Stretcher};
-use std::iter::Peekable;
 
 /// A gliding control is set at each multiple of this, counted from the start of the output.
 const AUTOMATION_STEP_SAMPLES: u64 = 16;
@@ -15,27 +15,34 @@ const SUSTAIN_PEDAL: u8 = 64;
 
 pub struct Player<'a> {
     stretcher: Stretcher,
-    take: &'a Take,
-    performance: &'a Performance,
+    pub plan: &'a FilePlan,
+    pub settings: &'a Settings,
+    /// As they are now.
+    pub controls: Controls,
+    /// Of the output so far.
+    pub peak: f32,
     /// For each lane, how many of its points lie behind.
     points_passed: Vec<usize>,
-    notes: Option<Peekable<Notes<'a>>>,
-    /// The stretcher's position when this turn of a loop began. Others count from it.
-    turn_start: u64,
+    /// Those still to come.
+    notes: &'a [TimedNote],
+    /// The stretcher's position when this cycle of a loop began. Others count from it.
+    cycle_start: u64,
     next_change: u64,
     has_input_ended: bool,
 }
 
 impl<'a> Player<'a> {
-    pub fn new(mut stretcher: Stretcher, take: &'a Take, performance: &'a Performance) -> Self {
-        (stretcher.stream()).set_transport(performance.transport_at(0.0));
+    pub fn new(mut stretcher: Stretcher, plan: &'a FilePlan, settings: &'a Settings) -> Self {
+        (stretcher.stream()).set_transport(settings.transport_at(0.0));
         Self {
             stretcher,
-            take,
-            performance,
-            points_passed: vec![0; performance.lanes.len()],
-            notes: performance.notes(),
-            turn_start: 0,
+            plan,
+            settings,
+            points_passed: vec![0; settings.automation.lanes.len()],
+            notes: &settings.notes,
+            controls: settings.controls,
+            peak: 0.0,
+            cycle_start: 0,
             next_change: 0,
             has_input_ended: false,
         }
@@ -43,7 +50,7 @@ impl<'a> Player<'a> {
 
     /// Spreads the analysis over several cores, unless controls move. Call it before any input.
     pub fn use_threads(&mut self) {
-        if self.performance.lanes.is_empty() {
+        if self.settings.automation.lanes.is_empty() {
             self.automate();
             self.stretcher.use_threads();
         }
@@ -76,10 +83,10 @@ impl<'a> Player<'a> {
     }
 
     fn play(&mut self, mut samples: u64) -> Block {
-        let mut block = vec![Vec::new(); self.take.format.output_channels];
+        let mut block = vec![Vec::new(); self.plan.format.output_channels];
         while samples > 0 {
-            if Some(self.position()) == self.take.turn_samples {
-                self.begin_turn();
+            if Some(self.position()) == self.plan.cycle_samples {
+                self.begin_cycle();
             }
             if self.position() == self.next_change {
                 self.next_change = (self.automate().min(self.play_notes())).min(self.follow_loop());
@@ -88,19 +95,20 @@ impl<'a> Player<'a> {
             self.stretcher.advance(run, &mut block);
             samples -= run;
         }
+        self.peak = self.peak.max(peak(&block));
         block
     }
 
     fn position(&self) -> u64 {
-        self.stretcher.position() - self.turn_start
+        self.stretcher.position() - self.cycle_start
     }
 
-    fn begin_turn(&mut self) {
-        (self.turn_start, self.next_change) = (self.stretcher.position(), 0);
+    fn begin_cycle(&mut self) {
+        (self.cycle_start, self.next_change) = (self.stretcher.position(), 0);
         self.points_passed.fill(0);
-        self.notes = self.performance.notes();
+        self.notes = &self.settings.notes;
         // A note whose end lies past the loop's would hang.
-        for channel in (0..16).filter(|_| self.notes.is_some()) {
+        for channel in (0..16).filter(|_| !self.notes.is_empty()) {
             for number in [SUSTAIN_PEDAL, ALL_NOTES_OFF] {
                 self.stretcher.stream().play_note(NoteEvent::Controller {
                     channel,
@@ -111,36 +119,42 @@ impl<'a> Player<'a> {
         }
     }
 
-    /// Turns the kernel's clock back once the frames have reached this turn, and returns where the
+    /// Turns the kernel's clock back once the frames have reached this cycle, and returns where the
     /// loop next needs attention.
     fn follow_loop(&mut self) -> u64 {
-        let Some(turn_samples) = self.take.turn_samples else {
+        let Some(cycle_samples) = self.plan.cycle_samples else {
             return u64::MAX;
         };
         let (now, arrival) = (self.position(), self.stretcher.look_ahead_samples());
-        if now == arrival % turn_samples {
-            let seconds = arrival as f64 / f64::from(self.take.format.sample_rate_hz);
-            let transport = self.performance.transport_at(seconds);
+        if now == arrival % cycle_samples {
+            let seconds = arrival as f64 / f64::from(self.plan.format.sample_rate_hz);
+            let transport = self.settings.transport_at(seconds);
             self.stretcher.stream().set_transport(transport);
         }
-        Some(arrival % turn_samples)
+        Some(arrival % cycle_samples)
             .filter(|&position| position > now)
-            .unwrap_or(turn_samples)
+            .unwrap_or(cycle_samples)
     }
 
     /// Sets the controls, and returns the position at which they next change.
     fn automate(&mut self) -> u64 {
-        let (now, mut controls) = (self.position(), self.performance.controls);
+        let (now, mut controls) = (self.position(), self.settings.controls);
         let mut next_change = u64::MAX;
-        for (lane, passed) in self.performance.lanes.iter().zip(&mut self.points_passed) {
+        for (lane, passed) in self
+            .settings
+            .automation
+            .lanes
+            .iter()
+            .zip(&mut self.points_passed)
+        {
             let mut positions = lane.points[*passed..]
                 .iter()
-                .map(|point| self.take.position_at(point.seconds));
+                .map(|point| self.plan.position_at(point.seconds));
             let next_point = positions.find(|&position| {
                 *passed += usize::from(position <= now);
                 position > now
             });
-            let (value, gliding) = lane.value_after(*passed, self.take.seconds_at(now));
+            let (value, gliding) = lane.value_after(*passed, self.plan.seconds_at(now));
             controls.set(lane.control, value);
             let next_step = gliding.then(|| (now + 1).next_multiple_of(AUTOMATION_STEP_SAMPLES));
             next_change = next_point
@@ -150,24 +164,23 @@ impl<'a> Player<'a> {
         }
         controls.set(
             Control::PITCH,
-            controls.get(Control::PITCH) + self.take.semitones,
+            controls.get(Control::PITCH) + self.plan.semitones,
         );
         self.stretcher.stream().set_controls(&controls);
+        self.controls = controls;
         next_change
     }
 
     /// Plays the notes that are due, and returns the position of the next.
     fn play_notes(&mut self) -> u64 {
         let now = self.position();
-        while let Some(notes) = &mut self.notes
-            && let Some(note) = notes.peek()
-        {
-            let position = self.take.position_at(note.seconds);
+        while let [note, later @ ..] = self.notes {
+            let position = self.plan.position_at(note.seconds);
             if position > now {
                 return position;
             }
             self.stretcher.stream().play_note(note.event);
-            notes.next();
+            self.notes = later;
         }
         u64::MAX
     }

@@ -16,7 +16,7 @@ pub struct Progress {
 }
 
 /// One file's part of the bar, which is filled when this is dropped.
-pub struct Share<'a> {
+pub struct FileProgress<'a> {
     progress: &'a Progress,
     size_bytes: u64,
     shown_bytes: u64,
@@ -43,8 +43,8 @@ impl Progress {
         })
     }
 
-    pub fn share(&self, job_index: usize) -> Share<'_> {
-        Share {
+    pub fn of_file(&self, job_index: usize) -> FileProgress<'_> {
+        FileProgress {
             progress: self,
             size_bytes: self.sizes_bytes[job_index],
             shown_bytes: 0,
@@ -63,7 +63,7 @@ impl Progress {
     }
 }
 
-impl Share<'_> {
+impl FileProgress<'_> {
     pub fn expect(&mut self, samples: Option<u64>) -> Result<()> {
         self.expected_samples = samples;
         if samples.is_none() && !self.progress.is_batch() {
@@ -84,7 +84,7 @@ impl Share<'_> {
     }
 }
 
-impl Drop for Share<'_> {
+impl Drop for FileProgress<'_> {
     fn drop(&mut self) {
         self.show(self.size_bytes);
         let progress = self.progress;

@@ -1,42 +1,73 @@
-//! `--tail`: what rings on after the input.
+//! What rings on after the input.
 
+use super::looping::append;
 use super::player::Player;
 use crate::audio::Block;
+use sinebank_engine::controls::{Control, VoiceControl};
 use std::f32::consts::FRAC_PI_2;
 
-pub const MAX_TAIL_SECONDS: usize = 60;
+pub const ENDLESS_TAIL_SECONDS: usize = 60;
+const LONGEST_TAIL_SECONDS: usize = 600;
 /// Longer than the gap before the latest echo.
 pub const QUIET_SECONDS: usize = 5;
-/// −90 dBFS.
-const QUIET_LEVEL: f32 = 3.2e-5;
+/// 90 dB under the output's peak.
+const QUIET_SHARE: f32 = 3.2e-5;
 
-pub struct Tail {
-    pub block: Block,
-    /// Whether it was faded out at the limit.
-    pub is_cut: bool,
+/// Emits the tail until it has died away. Returns a warning if it had to be cut.
+pub fn ring_out(
+    player: &mut Player,
+    keeps_endless: bool,
+    mut emit: impl FnMut(Block) -> bool,
+) -> Option<String> {
+    let second = player.plan.format.sample_rate_hz as usize;
+    let is_endless = player.tail_samples().is_none();
+    let limit_seconds = match is_endless {
+        true => ENDLESS_TAIL_SECONDS,
+        false => LONGEST_TAIL_SECONDS,
+    };
+    let (mut limit, mut kept) = (limit_seconds * second, limit_seconds * second);
+    let mut warning = format!("its tail is faded out at the limit of {limit_seconds} s");
+    if is_endless && !keeps_endless {
+        warning = format!("it never dies away; --tail would add {limit_seconds} s of it");
+        // Each delayed voice still plays all of the input.
+        let delays = player.settings.of_voices(VoiceControl::Delay);
+        let delay_ms = delays.map(|it| player.controls.get(it)).fold(0.0, f32::max);
+        kept = (delay_ms / 1e3 * second as f32) as usize;
+        // Full feedback may yet die away, as its repeats climb out of hearing. A freeze cannot.
+        if player.controls.is_on(Control::FREEZE) {
+            limit = kept;
+        }
+    }
+
+    // `held` follows the `emitted` samples, and the last loud sample ends at `loud`.
+    let (mut held, mut emitted, mut loud) = (player.play_on(0), 0, 0);
+    while let played = emitted + held[0].len()
+        && played < limit
+    {
+        let block = player.play_on(second);
+        let is_loud = |sample: &f32| sample.abs() > QUIET_SHARE * player.peak;
+        let last_loud = block.iter().map(|it| it.iter().rposition(is_loud)).max()?;
+        loud = last_loud.map_or(loud, |last| played + last + 1);
+        append(&mut held, block);
+        if played + second >= loud + QUIET_SECONDS * second {
+            emit(take_first(&mut held, loud - emitted));
+            return None;
+        }
+        // The last second may have to be faded.
+        let settled = loud.min(kept).saturating_sub(emitted + second);
+        emit(take_first(&mut held, settled)).then_some(())?;
+        emitted += settled;
+    }
+    let (mut end, fade) = (take_first(&mut held, kept - emitted), second.min(kept / 50));
+    for channel in &mut end {
+        for (to_go, sample) in channel.iter_mut().rev().take(fade).enumerate() {
+            *sample *= (FRAC_PI_2 * to_go as f32 / fade as f32).sin().powi(2);
+        }
+    }
+    emit(end);
+    Some(warning)
 }
 
-pub fn ring_out(player: &mut Player, sample_rate_hz: u32) -> Tail {
-    let second = sample_rate_hz as usize;
-    let (mut block, mut loud_samples) = (player.play_on(0), 0);
-    while block[0].len() < (loud_samples + QUIET_SECONDS * second).min(MAX_TAIL_SECONDS * second) {
-        for (channel, more) in block.iter_mut().zip(player.play_on(second)) {
-            if let Some(last) = more.iter().rposition(|sample| sample.abs() > QUIET_LEVEL) {
-                loud_samples = loud_samples.max(channel.len() + last + 1);
-            }
-            channel.extend(more);
-        }
-    }
-    let is_cut = loud_samples + QUIET_SECONDS * second > block[0].len();
-    for channel in &mut block {
-        channel.truncate(loud_samples);
-        let faded = channel
-            .iter_mut()
-            .rev()
-            .take(if is_cut { second } else { 0 });
-        for (to_go, sample) in faded.enumerate() {
-            *sample *= (FRAC_PI_2 * to_go as f32 / second as f32).sin().powi(2);
-        }
-    }
-    Tail { block, is_cut }
+fn take_first(block: &mut Block, samples: usize) -> Block {
+    Block::from_iter(block.iter_mut().map(|it| it.drain(..samples).collect()))
 }

@@ -9,7 +9,7 @@ fn assert_harmless_failures(dir: &TestDir, cases: &[(&str, &str)]) {
     let files = || Vec::from_iter(dir.names().into_iter().map(|name| (dir.read(&name), name)));
     let before = files();
     for (args, cause) in cases {
-        dir.fails(&format!("render {args}"), cause);
+        dir.fails(&format!("render --overwrite {args}"), cause);
         assert!(files() == before, "{args}");
     }
 }
@@ -127,8 +127,9 @@ fn a_full_disk() {
     for output in ["out.wav", "out.flac"] {
         dir.write(output, "precious");
         let before = dir.names();
-        let script =
-            format!("trap '' XFSZ; ulimit -f 16; exec \"$0\" render tone.wav {output} --bypass");
+        let script = format!(
+            "trap '' XFSZ; ulimit -f 16; exec \"$0\" render tone.wav {output} --bypass --overwrite"
+        );
         let run = dir
             .command("sh", "-c")
             .args([&script, BINARY])

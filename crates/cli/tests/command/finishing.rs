@@ -1,4 +1,4 @@
-//! `--loop`, `--tail`, `--normalize` and `--to-note`.
+//! `--loop`, `--normalize` and `--to-note`.
 
 use crate::stretch::noise;
 use crate::support::*;
@@ -75,35 +75,6 @@ fn a_loop_begins_with_its_own_tail_and_repeats_its_automation() {
 }
 
 #[test]
-fn a_tail_rings_out_and_ends_at_its_limit() {
-    let dir = TestDir::new();
-    for flags in ["--blur-time 400", "--blur-time 400 --stretch 2"] {
-        let short = dir.render("tone.wav", flags).channels.remove(0);
-        let long = dir
-            .render("tone.wav", &format!("{flags} --tail"))
-            .channels
-            .remove(0);
-        assert!(long[..short.len()] == short);
-        assert!(
-            (48_000..144_000).contains(&(long.len() - short.len())),
-            "{}",
-            long.len()
-        );
-        assert!(peak(&long[long.len() - 500..]) < 1e-4);
-    }
-    assert_eq!(
-        dir.render("tone.wav", "--tail --bypass").channels[0].len(),
-        48_000
-    );
-
-    dir.write_wav("slow.wav", 8000, &[loud_sine(2000.0, 8000)]);
-    let printed = dir.succeeds("render slow.wav out.wav --freeze --tail");
-    let out = dir.read_wav("out.wav");
-    assert!(printed.contains("limit of 60 s") && out.channels[0].len() == 61 * 8000);
-    assert!(peak(out.between(59.0, 60.0)) > 0.1 && peak(out.between(60.99, 61.0)) < 1e-3);
-}
-
-#[test]
 fn normalize_sets_the_peak_of_all_channels_together() {
     let dir = TestDir::new();
     let tone = loud_sine(440.0, 40_000);
@@ -115,7 +86,7 @@ fn normalize_sets_the_peak_of_all_channels_together() {
     ] {
         let printed = dir.succeeds(&format!("render pair.wav out.wav --pitch 2 {flags}"));
         let out = dir.read_wav("out.wav");
-        assert!(!printed.contains("clipped"));
+        assert!(!printed.contains("lowered"));
         assert_near(peak(&out.channels[0]), expected / 2.0, 1e-4);
         assert_near(peak(&out.channels[1]), expected, 1e-4);
     }

@@ -1,7 +1,9 @@
 //! Flags reach the engine, and the output lines up with the input.
 
 use crate::support::*;
-use sinebank_engine::controls::Control;
+use sinebank_engine::controls::{Control, Group, Kind};
+use sinebank_test_support::measure::{tone_level_db, transposed};
+use sinebank_test_support::signals::sum;
 
 #[test]
 fn pitch_is_shifted_in_every_mode_and_the_length_kept() {
@@ -34,53 +36,124 @@ fn latency_is_removed_to_the_sample() {
 }
 
 #[test]
-fn every_control_has_a_flag() {
-    let flag = |control: Control| {
-        format!(
-            "--{}={}",
-            control.id(),
-            control
-                .spec()
-                .format(control.spec().default)
-                .replace(' ', "")
-        )
-    };
+fn every_control_has_a_flag_that_takes_effect_or_says_what_it_needs() {
     let dir = TestDir::new();
-    let spelled_out = dir.render(
-        "tone.wav",
-        &Vec::from_iter(Control::all().map(flag)).join(" "),
-    );
-    assert!(spelled_out.channels == dir.render("tone.wav", "").channels);
+    let note = |hz: f64| {
+        [
+            vec![0.0; 500],
+            sum([hz, 2.0 * hz].map(|hz| loud_sine(hz, 4000))),
+        ]
+        .concat()
+    };
+    dir.write_wav("note.wav", RATE_HZ, &[note(270.0), note(275.0)]);
+    let plain = dir.render("note.wav", "--pitch 1").channels;
+    let is_repeat = |it: &Control| matches!(it.spec().group, Group::Voice(2..));
+    for control in Control::all().filter(|it| !is_repeat(it)) {
+        let (id, spec) = (control.id(), control.spec());
+        let value = match (spec.kind, spec.default == spec.range().1) {
+            (Kind::Number { .. }, _) => spec.denormalise(0.3),
+            (_, true) => 0.0,
+            (_, false) => spec.default + 1.0,
+        };
+        let flag = format!("--{id}={}", spec.format(value).replace(' ', ""));
+        let args = format!("render note.wav out.wav --no-tail --pitch 1 {flag}");
+        let run = dir.command(BINARY, &args).output().unwrap();
+        if run.status.success() {
+            assert!(dir.read_wav("out.wav").channels != plain, "{flag}");
+        } else {
+            assert_one_line_error(&run, &format!("--{id} needs"));
+            assert_eq!(run.status.code(), Some(2));
+        }
+    }
 }
 
 #[test]
-fn stereo_lets_a_mono_file_be_panned() {
-    let out = TestDir::new().render("tone.wav", "--stereo --voice1-pan R100");
+fn what_a_flag_needs_can_come_from_a_flag_a_preset_or_automation() {
+    let dir = TestDir::new();
+    dir.write_wav("a.wav", RATE_HZ, &[vec![0.0; 10]]);
+    dir.write("g.mid", MIDI_G4);
+    dir.write("scale.csv", "time,scale\n0,off\n1,minor\n");
+    dir.write("knob.cl", "void k(Partial *p) { p->gain = p->knob8; }");
+    dir.write("key.csv", "time,key\n0,C\n1,D\n");
+    for (flags, need, supplied) in [
+        ("--key C", "a scale", "--preset hard-tune"),
+        ("--key D --scale custom", "other than", "--scale major"),
+        ("--voice2-degree 2", "a scale", "--automation scale.csv"),
+        ("--automation key.csv", "`key` column", "--scale major"),
+        ("--scale-d off", "--scale custom", "--scale custom"),
+        ("--tuning 432", "--scale", "--scale chromatic"),
+        ("--midi-mode absolute", "--midi FILE", "--midi g.mid"),
+        (
+            "--midi g.mid --midi-mode off",
+            "relative",
+            "--midi-mode absolute",
+        ),
+        ("--root C3 --attack 1", "--midi FILE", "--midi g.mid"),
+        ("--detune 9", "second voice", "--voice3-gain -3"),
+        ("--keep loudest", "--bins", "--bins 9"),
+        ("--swarm-time 9", "--swarm 2", "--preset gang-vocal"),
+        ("--knob8 1 --kernel bell", "this knob", "--kernel knob.cl"),
+        ("--bpm 90", "counts beats", "--kernel arpeggio"),
+        ("--shed", "no deadline", "--shed off"),
+    ] {
+        dir.fails(&format!("render a.wav out.wav {flags}"), need);
+        dir.render("a.wav", &format!("{flags} {supplied}"));
+    }
+    let flags = "--midi g.mid --voice2-pitch 7";
+    dir.fails(
+        &format!("render a.wav out.wav {flags}"),
+        "place of the voices",
+    );
+}
+
+#[test]
+fn any_setting_of_a_voice_turns_it_on_unless_told_otherwise() {
+    let dir = TestDir::new();
+    dir.write("fifth.csv", "time,voice2-pitch\n0,7\n");
+    for (flags, is_on) in [
+        ("--voice2-pitch 7", true),
+        ("--automation fifth.csv", true),
+        ("--voice2-on off --voice2-pitch 7", false),
+    ] {
+        let out = dir.render("tone.wav", flags);
+        let fifth_db = tone_level_db(out.between(0.3, 0.7), transposed(440.0, 7.0));
+        assert_eq!(fifth_db > -20.0, is_on, "{flags}: {fifth_db}");
+    }
+}
+
+#[test]
+fn a_pan_makes_a_mono_file_stereo_unless_it_is_kept_mono() {
+    let dir = TestDir::new();
+    dir.write("pan.csv", "time,voice1-pan\n0,0\n1,-50\n");
+    for flags in [
+        "--preset doubler",
+        "--automation pan.csv",
+        "--kernel fan",
+        "--swarm 2 --swarm-width 50",
+        "--stereo --swarm 2",
+        "--voice1-pan R100",
+    ] {
+        let mono = dir.render("tone.wav", &format!("{flags} --mono"));
+        assert_eq!(mono.channels.len(), 1, "{flags}");
+        let out = dir.render("tone.wav", flags).channels;
+        assert!(largest_difference(&out[0], &out[1]) > 0.01, "{flags}");
+    }
+    let out = dir.read_wav("out.wav");
     assert!(peak(&out.channels[0]) < 1e-3 && peak(&out.channels[1]) > 0.4);
+    dir.fails("render out.wav new.wav --mono", "needs a mono input");
+    dir.write_wav("three.wav", RATE_HZ, &vec![vec![0.0; 10]; 3]);
+    dir.fails("render three.wav new.wav --voice1-pan 5", "has 3 channels");
 }
 
 #[test]
 fn a_midi_file_plays_the_voices_at_its_times() {
     let dir = TestDir::new();
-    // At 100 ticks to half a second, G4 from 0.25 s to 0.75 s.
-    let header = b"MThd\0\0\0\x06\0\0\0\x01\0\x64MTrk\0\0\0\x0c";
-    dir.write(
-        "g.mid",
-        [
-            header,
-            &[50, 0x90, 67, 127, 100, 0x80, 67, 0, 0, 0xFF, 0x2F, 0][..],
-        ]
-        .concat(),
-    );
+    dir.write("g.mid", MIDI_G4);
     let out = dir.render("tone.wav", "--midi g.mid --release 10");
     assert_eq!(peak(out.between(0.0, 0.23)), 0.0);
     assert_near(peak(out.between(0.28, 0.3)), 0.5, 0.05);
     assert_near(semitones(out.between(0.35, 0.7)), 7.0, 0.02);
     assert!(peak(out.between(0.82, 1.0)) < 1e-3);
-    assert!(
-        dir.succeeds("render tone.wav out.wav --midi-mode absolute")
-            .contains("no notes")
-    );
 }
 
 #[test]

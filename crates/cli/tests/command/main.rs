@@ -10,13 +10,18 @@ mod flags;
 mod foreign_files;
 mod kernels;
 #[cfg(target_os = "linux")]
+mod manual;
+#[cfg(target_os = "linux")]
 mod metadata;
 mod outputs;
 mod presets;
 #[cfg(target_os = "linux")]
+mod sampler_loops;
+#[cfg(target_os = "linux")]
 mod streaming;
 mod stretch;
 mod support;
+mod tails;
 mod typed_values;
 #[cfg(target_os = "linux")]
 mod unix;

@@ -2,6 +2,7 @@
 
 use crate::support::*;
 use hound::SampleFormat;
+use sinebank_test_support::signals::scaled;
 
 #[test]
 fn empty_and_very_short_files_keep_their_length() {
@@ -86,26 +87,45 @@ fn dither_carries_what_lies_below_the_last_of_16_bits() {
 }
 
 #[test]
-fn clipping_is_reported_with_the_gain_that_avoids_it() {
+fn a_file_that_would_clip_is_lowered_whole_and_by_just_enough() {
     let dir = TestDir::new();
-    let warning = dir.succeeds("render tone.wav out.wav --mix 0 --gain 12 --bits 16");
-    assert!(
-        warning.contains("clipped") && warning.contains("by 6.0 dB"),
-        "{warning}"
-    );
-    let clamped = Vec::from_iter(
-        loud_sine(440.0, 48_000)
-            .iter()
-            .map(|sample| (sample * 3.981).clamp(-1.0, 1.0)),
-    );
-    assert!(largest_difference(&dir.read_wav("out.wav").channels[0], &clamped) < 1e-3);
-    for flags in ["--gain 6 --bits 16", "--gain 12"] {
-        assert!(
-            !dir.succeeds(&format!("render tone.wav out.wav --mix 0 {flags}"))
-                .contains("clipped")
-        );
+    let tone = loud_sine(440.0, 40_000);
+    let rising = [scaled(&tone, 0.25), tone].concat();
+    dir.write_wav("in.wav", RATE_HZ, std::slice::from_ref(&rising));
+    for output in ["out.wav --bits 16", "out.wav --bits 32", "out.flac"] {
+        let printed = dir.succeeds(&format!("render in.wav {output} --mix 0 --gain 12"));
+        assert!(printed.contains("lowered by 5.98 dB"), "{printed}");
+        if output == "out.flac" {
+            dir.render(output, "--bypass");
+        }
+        let out = &dir.read_wav("out.wav").channels[0];
+        assert!(largest_difference(out, &scaled(&rising, 2.0)) < 2e-4);
     }
-    assert!(peak(&dir.read_wav("out.wav").channels[0]) > 1.9);
+    for (flags, expected) in [("--gain 6 --bits 16", 0.998), ("--gain 12", 1.99)] {
+        let printed = dir.succeeds(&format!("render in.wav out.wav --mix 0 {flags}"));
+        assert!(!printed.contains("lowered"));
+        assert_near(peak(&dir.read_wav("out.wav").channels[0]), expected, 1e-3);
+    }
+}
+
+#[test]
+fn only_sinebanks_own_files_and_empty_ones_are_replaced_unasked() {
+    let dir = TestDir::new();
+    for name in ["out.wav", "out.flac"] {
+        let args = format!("render tone.wav {name} --bypass");
+        dir.write(name, "");
+        dir.succeeds(&args);
+        dir.succeeds(&args);
+        dir.write(name, dir.read("tone.wav"));
+        dir.fails(&args, "Sinebank did not write it");
+        assert!(dir.read(name) == dir.read("tone.wav"));
+        dir.succeeds(&format!("{args} --overwrite"));
+    }
+    dir.write("other.aiff", dir.read("tone.wav"));
+    dir.write("other.wav", "precious");
+    dir.write("first.aiff", dir.read("tone.wav"));
+    dir.fails("render first.aiff other.aiff ./", "other.wav exists");
+    assert!(!dir.path("first.wav").exists());
 }
 
 #[test]

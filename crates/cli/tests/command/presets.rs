@@ -229,7 +229,10 @@ fn every_built_in_preset_is_described_and_sounds_at_a_fair_level() {
         preset.apply_to(&mut controls);
         let out = dir.render(
             "tone.wav",
-            &format!("--stereo --preset {}", entry.name.replace(' ', "_")),
+            &format!(
+                "--stereo --no-tail --preset {}",
+                entry.name.replace(' ', "_")
+            ),
         );
         // A noise or a cluster that is as loud as the tone has higher peaks.
         let is_noise =

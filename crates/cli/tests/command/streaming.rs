@@ -6,11 +6,12 @@ use std::io::Write;
 use std::process::{Child, Stdio};
 
 /// `signals` is a flag of `env`, which sets what the command inherits.
-fn start(dir: &TestDir, output: &str, signals: &str) -> Child {
+pub fn start(dir: &TestDir, args: &str, signals: &str) -> Child {
     let mut command = dir.command("env", signals);
     let mut render = command
-        .args([BINARY, "render", "/dev/stdin", output])
-        .args(["--pitch", "3", "--mode", "live"])
+        .args([BINARY, "render", "/dev/stdin"])
+        .args(args.split(' '))
+        .args(["--pitch", "3", "--mode", "live", "--overwrite"])
         .stdin(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()
@@ -22,7 +23,7 @@ fn start(dir: &TestDir, output: &str, signals: &str) -> Child {
 }
 
 /// Returns once all but the pipe's own buffer has been read.
-fn feed(render: &mut Child, seconds: usize) {
+pub fn feed(render: &mut Child, seconds: usize) {
     let tone = loud_sine(440.0, RATE_HZ as usize);
     let second = Vec::from_iter(
         tone.iter()

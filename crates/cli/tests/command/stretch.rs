@@ -143,9 +143,9 @@ fn other_controls_work_with_it_and_the_dry_sound_is_stretched_too() {
     };
     for (flags, sounding) in [
         ("--pitch 7 --mix 50", &[0.0, 7.0][..]),
-        ("--voice2-on --voice2-pitch 4 --stereo", &[0.0, 4.0]),
+        ("--voice2-pitch 4 --stereo", &[0.0, 4.0]),
         ("--pitch 1.3 --scale chromatic", &[1.0]),
-        ("--pitch -3 --blur-time 100", &[-3.0]),
+        ("--pitch -3 --blur-time 100 --no-tail", &[-3.0]),
     ] {
         for &semitones in sounding {
             let stretched = level(&format!("{flags} --stretch 1.7"), semitones);

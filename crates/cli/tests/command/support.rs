@@ -12,6 +12,10 @@ pub use sinebank_test_support::measure::peak;
 pub const BINARY: &str = env!("CARGO_BIN_EXE_sinebank");
 pub const RATE_HZ: u32 = 48_000;
 
+/// At 100 ticks to half a second, G4 from 0.25 s to 0.75 s.
+pub const MIDI_G4: &[u8] =
+    b"MThd\0\0\0\x06\0\0\0\x01\0\x64MTrk\0\0\0\x0c\x32\x90\x43\x7F\x64\x80\x43\0\0\xFF\x2F\0";
+
 pub struct TestDir(TempDir);
 
 pub struct Wav {

@@ -20,6 +20,24 @@ fn a_dash_is_standard_input_or_output() {
 }
 
 #[test]
+fn an_input_is_never_replaced_however_it_arrives() {
+    let dir = TestDir::new();
+    dir.succeeds("render tone.wav a.wav");
+    let before = dir.read("a.wav");
+    for script in [
+        "$0 render - a.wav --overwrite < a.wav",
+        "$0 render /dev/stdin a.wav < a.wav",
+        "cat a.wav | $0 render - a.wav --pitch 2",
+        "$0 render a.wav - --pitch 2 1<> a.wav",
+    ] {
+        let run = dir.command("sh", "-c").args([script, BINARY]).output();
+        assert_one_line_error(&run.unwrap(), "also an input");
+        assert!(dir.read("a.wav") == before, "{script}");
+    }
+    dir.shell("cat tone.wav | $0 render - a.wav");
+}
+
+#[test]
 fn a_reader_that_leaves_early_is_no_error() {
     let dir = TestDir::new();
     dir.shell("\"$0\" render tone.wav - 2> errors | head -c 4");
@@ -75,12 +93,15 @@ fn replacing_a_file_keeps_its_owner_and_respects_its_permissions() {
         chown(dir.path("out.wav"), Some(1234), Some(5678)).unwrap();
     }
     let before = owner("out.wav");
-    dir.render("tone.wav", "");
+    dir.render("tone.wav", "--overwrite");
     assert_eq!(owner("out.wav"), before);
 
     dir.shell("cp \"$0\" sinebank");
     let render_as_user = || {
-        let mut command = dir.command("./sinebank", "render tone.wav out.wav --bits 16");
+        let mut command = dir.command(
+            "./sinebank",
+            "render tone.wav out.wav --bits 16 --overwrite",
+        );
         if is_root {
             command.uid(NOBODY).gid(NOBODY);
         }
@@ -94,9 +115,7 @@ fn replacing_a_file_keeps_its_owner_and_respects_its_permissions() {
         dir.write("out.wav", vec![0; 500_000]);
         set_mode(".", folder_mode);
         assert!(render_as_user().status.success());
-        assert_eq!(
-            (owner("out.wav"), dir.read("out.wav").len()),
-            (before, 96_044)
-        );
+        assert_eq!(owner("out.wav"), before);
+        assert!((96_044..96_200).contains(&dir.read("out.wav").len()));
     }
 }

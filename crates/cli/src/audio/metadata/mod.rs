@@ -21,7 +21,7 @@ pub struct Metadata {
     pub is_from_sinebank: bool,
     pub pictures: Vec<Picture>,
     cues: Vec<Cue>,
-    loops: Vec<Loop>,
+    pub loops: Vec<Loop>,
     /// The MIDI note that it sounds, with a fraction.
     root_note: Option<f64>,
     /// WAV's `bext` chunk, which has the time of day at which the recording starts.
@@ -44,13 +44,13 @@ struct Cue {
 }
 
 #[derive(Clone, Default)]
-struct Loop {
+pub struct Loop {
     cue_id: u32,
-    start: u64,
+    pub start: u64,
     /// One past its last sample.
-    end: u64,
+    pub end: u64,
     /// 0 forwards, 1 to and fro, 2 backwards.
-    direction: u32,
+    pub direction: u32,
     /// 0 for ever.
     play_count: u32,
 }

@@ -37,6 +37,8 @@ impl Metadata {
     fn add_tag(&mut self, tag: &Tag) {
         self.pictures.extend_from_slice(tag.pictures());
         self.add_tags(VorbisComments::from(tag.clone()).take_items());
+        let encoder = tag.get_string(ItemKey::EncoderSoftware);
+        self.add_tags(encoder.map(|name| ("ENCODER".into(), name.into())));
         let tempo = tag.get_string(ItemKey::IntegerBpm);
         self.add_tags(tempo.map(|tempo| ("BPM".into(), tempo.into())));
         if tag.tag_type() == TagType::Id3v2 {

@@ -4,13 +4,13 @@ mod flac;
 mod quantiser;
 mod wave;
 
-pub use quantiser::Clipping;
+pub use wave::float_bytes;
 
 use super::{AudioFormat, Block, Container, Metadata};
 use anyhow::Result;
 use quantiser::Quantiser;
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, Seek, Write};
 
 const BUFFER_BYTES: usize = 1 << 18;
 
@@ -24,12 +24,15 @@ pub struct Encoding {
 }
 
 impl Encoding {
+    /// Replaces what `file` holds, and returns any warnings.
     pub fn write(
         &self,
-        file: &File,
+        mut file: &File,
         blocks: impl Iterator<Item = Result<Block>>,
-        warnings: &mut Vec<String>,
-    ) -> Result<Clipping> {
+    ) -> Result<Vec<String>> {
+        file.set_len(0)?;
+        file.rewind()?;
+        let mut warnings = Vec::new();
         let mut out = BufWriter::with_capacity(BUFFER_BYTES, file);
         let mut quantiser = Quantiser::new(self.format.depth.bits());
         let (format, metadata) = (self.format, &self.metadata);
@@ -39,11 +42,11 @@ impl Encoding {
                 wave::write(&mut out, &header, blocks, &mut quantiser)?;
             }
             Container::Flac => {
-                let options = flac::options(format, metadata, warnings);
+                let options = flac::options(format, metadata, &mut warnings);
                 flac::write(&mut out, format, options, blocks, &mut quantiser)?;
             }
         }
         out.flush()?;
-        Ok(quantiser.clipping)
+        Ok(warnings)
     }
 }

@@ -1,33 +1,14 @@
-//! Samples to integers, with dither where it can be heard, and a count of what clips.
+//! Samples to integers, with dither where it can be heard.
 
 use crate::audio::Block;
 
 const MAX_DITHERED_BITS: u16 = 16;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Clipping {
-    pub samples: u64,
-    /// The largest of them, where full scale is 1.
-    pub peak: f32,
-}
-
-impl Clipping {
-    fn count(&mut self, samples: &[f32]) {
-        let levels = samples.iter().map(|sample| sample.abs());
-        let clipped = levels.clone().filter(|&level| level > 1.0).count();
-        if clipped > 0 {
-            self.samples += clipped as u64;
-            self.peak = levels.fold(self.peak, f32::max);
-        }
-    }
-}
 
 pub(super) struct Quantiser {
     bits: u16,
     /// Seeded, so that the same command writes the same file.
     noise: fastrand::Rng,
     interleaved: Vec<i32>,
-    pub clipping: Clipping,
 }
 
 impl Quantiser {
@@ -36,7 +17,6 @@ impl Quantiser {
             bits,
             noise: fastrand::Rng::with_seed(1),
             interleaved: Vec::new(),
-            clipping: Clipping::default(),
         }
     }
 
@@ -46,7 +26,6 @@ impl Quantiser {
         let round = |steps: f64| nearest_integer(steps.clamp(-full_scale, full_scale - 1.0));
         self.interleaved.resize(block.len() * block[0].len(), 0);
         for (channel, samples) in block.iter().enumerate() {
-            self.clipping.count(samples);
             // Silence and bypassed audio need no rounding, so they get no noise.
             let is_exact = |&sample: &f32| to_steps(sample) == f64::from(round(to_steps(sample)));
             let frames = self.interleaved.chunks_exact_mut(block.len()).zip(samples);

@@ -118,15 +118,14 @@ fn encode(block: &Block, depth: Depth, quantiser: &mut Quantiser) -> Vec<u8> {
         Depth::Int16 => low_bytes::<2>(quantiser.interleave(block), 0),
         Depth::Int24 => low_bytes::<3>(quantiser.interleave(block), 0),
         Depth::Int32 => low_bytes::<4>(quantiser.interleave(block), 0),
-        Depth::Float => {
-            let frame = |index| {
-                block
-                    .iter()
-                    .map(move |it: &Vec<f32>| f32::to_le_bytes(it[index]))
-            };
-            Vec::from_iter((0..block[0].len()).flat_map(frame)).into_flattened()
-        }
+        Depth::Float => float_bytes(block),
     }
+}
+
+/// Interleaved and little-endian.
+pub fn float_bytes(block: &Block) -> Vec<u8> {
+    let frame = |index: usize| block.iter().map(move |it| it[index].to_le_bytes());
+    Vec::from_iter((0..block[0].len()).flat_map(frame)).into_flattened()
 }
 
 #[cfg(test)]

@@ -1,0 +1,141 @@
+//! What a file's own channels, length, pitch and loops make of the settings.
+
+use super::RenderArgs;
+use super::settings::Settings;
+use crate::audio::{BLOCK_SAMPLES, Metadata, Reader, Source};
+use anyhow::{Context, Result, ensure};
+use sinebank_engine::controls::{Control, VoiceControl};
+use sinebank_engine::{ClipPitch, StreamFormat, TimeMap};
+
+/// A loop is held in memory.
+const MAX_LOOP_SECONDS: u64 = 300;
+const A4: f32 = 69.0;
+
+pub struct FilePlan {
+    pub format: StreamFormat,
+    pub map: TimeMap,
+    /// Added to `pitch`.
+    pub semitones: f32,
+    /// The output's length, if the input is taken as circular.
+    pub cycle_samples: Option<u64>,
+    pub has_tail: bool,
+    /// Whether it has a sampler's loops that will no longer be seamless.
+    pub mends_loops: bool,
+}
+
+impl FilePlan {
+    /// Some flags need the whole of `source` read first. `input` is only looked at.
+    pub fn new(
+        source: &Source,
+        input: &Reader,
+        args: &RenderArgs,
+        settings: &Settings,
+    ) -> Result<Self> {
+        let (rate_hz, channels) = (input.format.sample_rate_hz, input.format.channels);
+        let format = stream_format(rate_hz, channels, args, settings)?;
+        let max_loop_samples = MAX_LOOP_SECONDS * u64::from(rate_hz);
+        let loops = &input.metadata.loops;
+        let mut pitch = (args.to_note).map(|note| (note, ClipPitch::new(rate_hz, channels)));
+        let reads_first =
+            args.looped || args.timing.duration.is_some() || pitch.is_some() || !loops.is_empty();
+        let (mut reader, mut samples) = (reads_first.then(|| Reader::open(source)).transpose()?, 0);
+        while let Some(reader) = &mut reader
+            && let Some(block) = reader.next_block()?
+        {
+            samples += block[0].len() as u64;
+            ensure!(
+                !args.looped || samples <= max_loop_samples,
+                "it is over the limit of {MAX_LOOP_SECONDS} s for a loop"
+            );
+            pitch.iter_mut().for_each(|(_, pitch)| pitch.push(&block));
+        }
+
+        let mut map = match &settings.automation.stretches[..] {
+            [] => TimeMap::constant(args.timing.stretch(samples, rate_hz)?),
+            points => TimeMap::through(points.iter().map(|it| (it.0 * f64::from(rate_hz), it.1))),
+        };
+        let has_set_length = args.no_tail || args.looped || args.timing.duration.is_some();
+        let has_tail = args.tail || (settings.rings() && !has_set_length);
+        let is_changed = !settings.is_transparent() || !map.is_identity() || pitch.is_some();
+        // A loop over a whole file leaves its points no room to move. Played as a circle, it keeps
+        // its length, which would detune only a short one.
+        let is_one_loop = matches!(&loops[..], [it] if it.start == 0 && it.end + 1 >= samples);
+        let fits_circle = (u64::from(rate_hz / 2)..=max_loop_samples).contains(&samples);
+        let is_circular =
+            (args.looped && samples > 0) || (is_one_loop && fits_circle && is_changed && !has_tail);
+        if is_circular {
+            map = map.repeating(samples);
+        }
+        let to_note = |(note, pitch)| interval_to(note, pitch, settings);
+        Ok(Self {
+            format,
+            semitones: pitch.map_or(Ok(0.0), to_note)?,
+            cycle_samples: is_circular.then(|| map.output_samples(samples)),
+            has_tail,
+            mends_loops: is_changed && !loops.is_empty() && !(is_one_loop && is_circular),
+            map,
+        })
+    }
+
+    /// In the output, of a time in the input.
+    pub fn position_at(&self, seconds: f64) -> u64 {
+        let input = seconds * f64::from(self.format.sample_rate_hz);
+        self.map.output_at(input).round() as u64
+    }
+
+    pub fn seconds_at(&self, position: u64) -> f64 {
+        self.map.input_at(position as f64) / f64::from(self.format.sample_rate_hz)
+    }
+
+    /// A tempo and a root note follow the stretch and the pitch that the file begins with.
+    pub fn move_markers(&self, metadata: &mut Metadata, to_note: Option<f32>, settings: &Settings) {
+        if !self.map.is_identity() {
+            metadata.stretch(self.map.output_at(1.0), |it| self.map.output_samples(it));
+        }
+        if let Some(note) = to_note {
+            metadata.set_root_note(note.into());
+        }
+        let controls = settings.controls;
+        if !controls.is_on(Control::BYPASS) {
+            metadata.transpose(controls.semitones().into());
+        }
+    }
+}
+
+fn interval_to(note: f32, pitch: ClipPitch, settings: &Settings) -> Result<f32> {
+    let hz = pitch
+        .frequency_hz()
+        .context("it has no one pitch to move to a note")?;
+    let controls = &settings.controls;
+    let semitones = note - A4 - 12.0 * (hz / controls.get(Control::TUNING)).log2();
+    let (lowest, highest) = Control::PITCH.spec().range();
+    ensure!(
+        (lowest..=highest).contains(&(semitones + controls.get(Control::PITCH))),
+        "its pitch of {hz:.1} Hz is more than {highest} semitones from that note"
+    );
+    Ok(semitones)
+}
+
+fn stream_format(
+    rate_hz: u32,
+    channels: usize,
+    args: &RenderArgs,
+    settings: &Settings,
+) -> Result<StreamFormat> {
+    ensure!(
+        channels == 1 || !args.mono,
+        "--mono needs a mono input, and it has {channels} channels"
+    );
+    let mut pans = (settings.of_voices(VoiceControl::Pan)).chain([Control::SWARM_WIDTH]);
+    let is_pan_given = settings.pans() && pans.any(|it| settings.given.contains(&it));
+    ensure!(
+        channels <= 2 || !(args.stereo || is_pan_given),
+        "a pan or --stereo needs a mono or stereo input, and it has {channels} channels"
+    );
+    Ok(match channels {
+        1 if args.stereo || (settings.pans() && !args.mono) => {
+            StreamFormat::mono_to_stereo(rate_hz, BLOCK_SAMPLES)
+        }
+        _ => StreamFormat::new(rate_hz, channels, BLOCK_SAMPLES),
+    })
+}

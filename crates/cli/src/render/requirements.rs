@@ -1,0 +1,99 @@
+//! Refuses a flag or an automation column that could not take effect, and says what it needs.
+
+use super::RenderArgs;
+use super::settings::Settings;
+use anyhow::{Result, bail, ensure};
+use sinebank_engine::controls::{Control, Group, VoiceControl};
+use sinebank_engine::kernels::{Field, KNOBS};
+
+pub fn check(args: &RenderArgs, settings: &Settings) -> Result<()> {
+    for &control in &settings.given {
+        // A zero that turns a thing off asks for nothing. The key's zero is C.
+        let is_off = !settings.ever(control, |value| value != 0.0)
+            && (control.spec().default == 0.0 || control == Control::SHED)
+            && control != Control::KEY;
+        if let Some((false, need)) = requirement(control, args, settings).filter(|_| !is_off) {
+            match args.controls.0.iter().any(|flag| flag.0 == control) {
+                true => bail!("--{} needs {need}", control.id()),
+                false => bail!("the `{}` column needs {need}", control.id()),
+            }
+        }
+    }
+    ensure!(
+        args.midi.is_none() || settings.uses(Control::MIDI_MODE),
+        "--midi needs --midi-mode relative or absolute"
+    );
+    ensure!(
+        args.kernel.bpm.is_none() || kernel_reads(settings, Field::Beats),
+        "--bpm needs a --kernel that counts beats; --tempo changes a file's tempo"
+    );
+    ensure!(
+        settings.automation.stretches.is_empty() || args.timing.duration.is_none(),
+        "--duration cannot be used with a `stretch` column, which sets the length itself"
+    );
+    Ok(())
+}
+
+/// Whether the control has what it needs, and what that is.
+fn requirement(
+    control: Control,
+    args: &RenderArgs,
+    settings: &Settings,
+) -> Option<(bool, &'static str)> {
+    let ever_is = |choice: Control, labels: &[&str]| {
+        settings.ever(choice, |it| labels.contains(&&*choice.spec().format(it)))
+    };
+    let (has_scale, has_midi) = (
+        settings.uses(Control::SCALE),
+        settings.uses(Control::MIDI_MODE),
+    );
+    let scale = (has_scale, "a scale, such as --scale major");
+    Some(match (control, control.spec().group) {
+        (Control::KEY, _) if has_scale => (
+            settings.ever(Control::SCALE, |it| {
+                !["off", "custom"].contains(&&*Control::SCALE.spec().format(it))
+            }),
+            "a scale other than custom, whose notes are the same in any key",
+        ),
+        (Control::KEY | Control::SNAP | Control::SNAP_SPEED, _) => scale,
+        (Control::TUNING, _) => (
+            has_scale || args.to_note.is_some() || ever_is(Control::MIDI_MODE, &["absolute"]),
+            "--scale, --to-note or --midi-mode absolute",
+        ),
+        (Control::SCALE | Control::SWARM | Control::DRIFT, _) => return None,
+        (_, Group::Scale) => (ever_is(Control::SCALE, &["custom"]), "--scale custom"),
+        (_, Group::Midi) if args.midi.is_none() => (false, "notes, from --midi FILE"),
+        (Control::ROOT, _) => (
+            ever_is(Control::MIDI_MODE, &["relative"]),
+            "--midi-mode relative",
+        ),
+        (_, Group::Voice(_)) if !ever_is(Control::MIDI_MODE, &["off"]) => (
+            false,
+            "--midi-mode off, since notes take the place of the voices",
+        ),
+        (_, Group::Voice(voice)) => {
+            let of_scale = [VoiceControl::Degree, VoiceControl::Snap];
+            let of_scale = of_scale.map(|it| Control::voice(voice, it));
+            of_scale.contains(&control).then_some(scale)?
+        }
+        (Control::DETUNE, _) => (
+            has_midi || settings.of_voices(VoiceControl::On).count() > 1,
+            "a second voice, such as --voice2-on; --fine tunes a single one",
+        ),
+        (Control::KEEP, _) => (settings.uses(Control::BINS), "--bins, such as --bins 20"),
+        (_, Group::Swarm) => (settings.uses(Control::SWARM), "--swarm 2 or more"),
+        (_, Group::Kernel) => {
+            let knob = (0..KNOBS).position(|knob| Control::knob(knob) == control)?;
+            (
+                kernel_reads(settings, Field::Knob(knob as u8)),
+                "a --kernel that has this knob; `sinebank kernels` lists them",
+            )
+        }
+        (Control::SHED, _) => (false, "the plugin, since a file has no deadline to miss"),
+        _ => return None,
+    })
+}
+
+fn kernel_reads(settings: &Settings, field: Field) -> bool {
+    (settings.kernel.iter()).any(|it| it.kernel().reads(field))
+}
