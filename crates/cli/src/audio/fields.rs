@@ -15,6 +15,13 @@ impl<'a> Fields<'a> {
         }
     }
 
+    pub fn little_endian(bytes: &'a [u8]) -> Self {
+        Self {
+            bytes,
+            is_big_endian: false,
+        }
+    }
+
     pub fn uint(self, at: usize, length: usize) -> u64 {
         let bytes = self.slice(at, length).iter();
         let append = |number: u64, &byte: &u8| number << 8 | u64::from(byte);

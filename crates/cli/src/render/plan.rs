@@ -93,10 +93,14 @@ impl FilePlan {
             metadata.stretch(self.map.output_at(1.0), |it| self.map.output_samples(it));
         }
         if let Some(note) = to_note {
+            metadata.transpose(self.semitones.into());
             metadata.set_root_note(note.into());
         }
         let controls = settings.controls;
         if !controls.is_on(Control::BYPASS) {
+            if settings.changes_melody() {
+                metadata.leave_out_key();
+            }
             metadata.transpose(controls.semitones().into());
         }
     }

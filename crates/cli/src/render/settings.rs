@@ -106,6 +106,18 @@ impl Settings {
         (self.of_voices(VoiceControl::Delay).chain(effects)).any(|it| self.uses(it))
     }
 
+    /// Whether it does more to the notes than move them all by `pitch`.
+    pub fn changes_melody(&self) -> bool {
+        const CHROMATIC: f32 = 1.0;
+        let moves = |control| self.ever(control, |value| value != self.controls.get(control));
+        let lead = Control::voice(0, VoiceControl::Pitch);
+        moves(Control::PITCH)
+            || self.ever(lead, |semitones| semitones.round() % 12.0 != 0.0)
+            || self.ever(Control::SCALE, |scale| scale > CHROMATIC)
+            || self.uses(Control::MIDI_MODE)
+            || self.uses(Control::SHIFT_HZ)
+    }
+
     /// Whether it changes nothing but the level.
     pub fn is_transparent(&self) -> bool {
         let neutral = [Control::GAIN, Control::MIX, Control::BYPASS, Control::SHED];

@@ -69,6 +69,8 @@ fn so_is_what_ffmpeg_writes() {
         ("ff -i IN -c alac -f ipod a", 24, 1e-6),
         ("ff -i IN -c aac -b:a 256k -f ipod a", 24, 1e-1),
         ("ff -i IN -c libopus -b:a 256k -f opus a", 24, 5e-2),
+        ("ff -i IN -c libopus -b:a 256k -f mp4 a", 24, 5e-2),
+        ("ff -i IN -b:a 256k -mapping_family 255 -f opus a", 24, 5e-2),
         ("ff -i IN -c flac -f oga a", 24, 1e-6),
     ]);
 }
@@ -122,6 +124,7 @@ fn what_cannot_be_read_is_refused_by_its_name() {
     for (options, name) in [
         ("-f wv", "WavPack"),
         ("-f webm", "Matroska or WebM"),
+        ("-f spx", "Speex"),
         ("-f avi", "it is AVI"),
         ("-ac 6 -c aac -f ipod", "surround AAC"),
         ("-ar 8000 -ac 1 -c libgsm_ms -f wav", "GSM"),
@@ -142,6 +145,19 @@ fn a_flipped_bit_anywhere_in_an_ogg_is_refused() {
         bytes[at] ^= 1;
         dir.write("a.ogg", bytes);
         dir.fails("render a.ogg out.wav --bypass", "damaged");
+    }
+}
+
+#[test]
+fn so_is_one_in_a_flac_that_states_no_length_and_no_checksum() {
+    let dir = TestDir::new();
+    dir.shell("ff -i tone.wav -f flac - | cat > a.flac");
+    let whole = dir.read("a.flac");
+    for at in [whole.len() / 2, whole.len() - 10] {
+        let mut bytes = whole.clone();
+        bytes[at] ^= 1;
+        dir.write("a.flac", bytes);
+        dir.fails("render a.flac out.wav --bypass", "damaged");
     }
 }
 

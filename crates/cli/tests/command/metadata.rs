@@ -125,3 +125,92 @@ fn an_output_names_sinebank_as_its_only_encoder() {
         }
     }
 }
+
+#[test]
+fn chapters_become_cues_and_move_with_the_stretch() {
+    let dir = TestDir::new();
+    let chapter = |start, name| {
+        let end = start + 400;
+        format!("[CHAPTER]\nTIMEBASE=1/1000\nSTART={start}\nEND={end}\ntitle={name}\n")
+    };
+    let chapters = [chapter(0, "One"), chapter(400, "Süß")].concat();
+    dir.write("chapters", format!(";FFMETADATA1\n{chapters}"));
+    dir.shell(
+        "ff -f lavfi -i sine=r=48000:d=1 -i chapters a.mp3 list.m4a -movflags disable_chpl track.m4a \
+            -write_id3v2 1 a.aiff a.opus",
+    );
+    for input in ["a.mp3", "list.m4a", "track.m4a", "a.aiff", "a.opus"] {
+        dir.succeeds(&format!("render {input} out.wav --stretch 0.5"));
+        let script = "ffprobe -v error -of csv -show_entries chapter=start:chapter_tags out.wav";
+        assert_shows(&dir, script, &["chapter,0,One chapter,9600,Süß"]);
+    }
+}
+
+#[test]
+fn so_do_the_tracks_of_a_flacs_cue_sheet() {
+    let dir = TestDir::new();
+    let index = |offset: u64, number| [&offset.to_be_bytes()[..], &[number, 0, 0, 0]].concat();
+    let track = |offset: u64, number, indices: &[Vec<u8>]| {
+        let count = [indices.len() as u8];
+        [
+            &offset.to_be_bytes()[..],
+            &[number],
+            &[0; 26],
+            &count,
+            &indices.concat(),
+        ]
+        .concat()
+    };
+    let sheet = [
+        [&[0; 395][..], &[3]].concat(),
+        track(0, 1, &[index(0, 1)]),
+        track(20_000, 2, &[index(0, 0), index(4000, 1)]),
+        track(48_000, 255, &[]),
+    ]
+    .concat();
+    dir.shell("ff -i tone.wav a.flac");
+    let mut flac = dir.read("a.flac");
+    let block_header = (5 << 24 | sheet.len() as u32).to_be_bytes();
+    flac.splice(42..42, [&block_header[..], &sheet].concat());
+    dir.write("a.flac", flac);
+    dir.succeeds("render a.flac out.wav --stretch 0.5");
+    let script = "ffprobe -v error -of csv -show_entries chapter=start:chapter_tags out.wav";
+    assert_eq!(
+        dir.shell(script),
+        "chapter,0,Track 1\nchapter,12000,Track 2\n"
+    );
+}
+
+#[test]
+fn tags_that_a_render_makes_untrue_are_corrected_or_named() {
+    let dir = TestDir::new();
+    dir.shell(
+        "ff -i tone.wav -metadata LYRICS=[00:00.80]la -metadata CUESHEET='INDEX 01 00:00:60' \
+            -metadata INITIALKEY=Am -metadata BPM=120 -metadata LOOPSTART=1000 \
+            -metadata SERATO_BEATGRID=abc -metadata ACOUSTID_FINGERPRINT=abc a.flac",
+    );
+    let printed = dir.succeeds("render a.flac b.flac --stretch 0.5 --pitch 2");
+    assert!(printed.contains("left out: SERATO_BEATGRID\n"), "{printed}");
+    let expected = [
+        "lyrics : [00:00.40]la",
+        "cuesheet : INDEX 01 00:00:30",
+        "initialkey : Bm",
+        "bpm : 240",
+        "loopstart : 500",
+    ];
+    assert_shows(&dir, "ffprobe b.flac", &expected);
+    assert!(!dir.shell("ffprobe b.flac 2>&1").contains("abc"));
+
+    dir.succeeds("render a.flac b.flac --to-note C5");
+    assert_shows(&dir, "ffprobe b.flac", &["initialkey : Cm"]);
+    dir.write("glide.csv", "time,pitch\n0,0\n1,5\n");
+    for flags in [
+        "--pitch 0.5",
+        "--automation glide.csv",
+        "--scale major --key E",
+    ] {
+        let printed = dir.succeeds(&format!("render a.flac b.flac {flags}"));
+        assert!(printed.contains("INITIALKEY"), "{printed}");
+        assert!(!dir.shell("ffprobe b.flac 2>&1").contains("INITIALKEY"));
+    }
+}

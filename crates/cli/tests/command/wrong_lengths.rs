@@ -88,8 +88,8 @@ fn tags_and_litter_around_a_file_are_not_audio() {
     let id3v1 = [&b"TAG"[..], &[b' '; 125]].concat();
     let ape = [&b"APETAGEX\xD0\x07\0\0\x20"[..], &[0; 19]].concat();
     let id3v2 = [&b"ID3\x03\0\0\0\0\0\x20"[..], &[0; 32]].concat();
-    for kind in ["wav", "aiff", "flac", "ogg"] {
-        dir.shell(&format!("sox stereo.wav -b 16 -t {kind} a"));
+    for kind in ["wav", "aiff", "flac", "ogg", "ipod"] {
+        dir.shell(&format!("ff -i stereo.wav -f {kind} a"));
         let (whole, expected) = (dir.read("a"), dir.render("a", "--bypass").channels);
         for parts in [
             [&whole[..], &id3v1, &[]],

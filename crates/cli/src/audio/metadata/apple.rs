@@ -2,31 +2,25 @@
 
 use super::{Cue, Loop, Metadata};
 use crate::audio::fields::Fields;
-use anyhow::Result;
 
 impl Metadata {
-    pub const AIFF_CHUNKS: [&'static [u8; 4]; 8] = [
-        b"NAME", b"AUTH", b"(c) ", b"ANNO", b"ID3 ", b"id3 ", b"MARK", b"INST",
-    ];
-
-    pub fn read_aiff_chunks(&mut self, chunks: &[(&[u8; 4], Fields)]) -> Result<()> {
-        let find = |id: &[u8; 4]| chunks.iter().find(|it| it.0 == id).map(|it| it.1);
-        if let Some(markers) = find(b"MARK") {
+    pub(super) fn read_aiff<'a>(&mut self, find: impl Fn(&str) -> Option<Fields<'a>>) {
+        self.read_speakers(find("CHAN"), find("COMM").map_or(0, |it| it.uint(0, 2)));
+        if let Some(markers) = find("MARK") {
             self.read_markers(markers);
         }
-        if let Some(instrument) = find(b"INST") {
+        if let Some(instrument) = find("INST") {
             self.read_instrument(instrument);
         }
         let texts = [
-            (b"NAME", "TITLE"),
-            (b"AUTH", "ARTIST"),
-            (b"(c) ", "COPYRIGHT"),
-            (b"ANNO", "COMMENT"),
+            ("NAME", "TITLE"),
+            ("AUTH", "ARTIST"),
+            ("(c) ", "COPYRIGHT"),
+            ("ANNO", "COMMENT"),
         ];
         self.add_tags(
             (texts.iter()).filter_map(|&(id, name)| Some((name.into(), find(id)?.text()))),
         );
-        (find(b"ID3 ").or(find(b"id3 "))).map_or(Ok(()), |tag| self.read_id3(tag.bytes))
     }
 
     fn read_markers(&mut self, body: Fields) {
@@ -62,9 +56,14 @@ impl Metadata {
         }));
     }
 
-    /// After a count, names and values take turns.
-    pub fn read_caf_info(&mut self, body: Fields) {
-        let mut texts = body.skip(4).bytes.split(|&byte| byte == 0);
+    pub(super) fn read_caf<'a>(&mut self, find: impl Fn(&str) -> Option<Fields<'a>>) {
+        // ALAC has a layout of its own, and its decoder gives WAV's order.
+        if let Some(description) = find("desc").filter(|it| it.slice(8, 4) != b"alac") {
+            self.read_speakers(find("chan"), description.uint(24, 4));
+        }
+        // After a count, names and values take turns.
+        let info = find("info").map_or(&[][..], |it| it.skip(4).bytes);
+        let mut texts = info.split(|&byte| byte == 0);
         let mut next = || texts.next().map(|text| Fields::big_endian(text).text());
         self.add_tags(std::iter::from_fn(|| {
             let name = match next()?.as_str() {
@@ -75,5 +74,26 @@ impl Metadata {
             };
             Some((name, next()?))
         }));
+    }
+
+    /// Core Audio's channel layout, where WAV has the same speakers in that order.
+    fn read_speakers(&mut self, layout: Option<Fields>, channels: u64) {
+        let Some(layout) = layout.filter(|_| channels > 2) else {
+            return;
+        };
+        self.speakers = Some(match layout.uint(0, 2) {
+            1 => layout.uint(4, 4) as u32,
+            108 | 132 => 0x33,
+            113 => 0x7,
+            115 => 0x107,
+            117 => 0x607,
+            121 => 0x60F,
+            133 => 0xB,
+            _ => {
+                (self.warnings)
+                    .push("its speaker layout is not carried over; the order is kept".into());
+                0
+            }
+        });
     }
 }

@@ -1,7 +1,8 @@
 //! Metadata as Vorbis comments, under the names that ffmpeg, players and samplers look for.
 
+use super::correct::read_clock;
 use super::wave::BROADCAST_BYTES;
-use super::{Cue, ENCODER, Loop, Metadata};
+use super::{ENCODER, Loop, Metadata};
 use crate::audio::fields::Fields;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -19,14 +20,16 @@ const BROADCAST_TEXTS: [(&str, Range<usize>); 5] = [
 
 impl Metadata {
     /// Takes the positions out of the tags, so that they can move.
-    pub fn read_comment_markers(&mut self, sample_rate_hz: u32) {
+    pub(super) fn read_comment_markers(&mut self) {
         let take = |metadata: &mut Self, name: &str| {
             let index = metadata.tags.iter().position(|tag| tag.0 == name)?;
             let number = metadata.tags[index].1.trim().parse::<f64>().ok()?;
             metadata.tags.remove(index);
             Some(number)
         };
-        if let Some(start) = take(self, "LOOPSTART") {
+        // A loop with no end stays a tag.
+        let has_end = (self.tags.iter()).any(|tag| tag.0 == "LOOPEND" || tag.0 == "LOOPLENGTH");
+        if has_end && let Some(start) = take(self, "LOOPSTART") {
             let end = take(self, "LOOPEND");
             let end = take(self, "LOOPLENGTH")
                 .map(|length| start + length)
@@ -42,22 +45,18 @@ impl Metadata {
             let bytes = self.broadcast.get_or_insert(vec![0; BROADCAST_BYTES]);
             bytes[TIME_REFERENCE].copy_from_slice(&(samples as u64).to_le_bytes());
         }
-        let mut chapters = BTreeMap::<u32, Cue>::new();
+        let mut chapters = BTreeMap::<u32, (f64, String)>::new();
         let mut read_chapter = |name: &str, text: &str| {
             let number = name.strip_prefix("CHAPTER")?;
             if let Some(number) = number.strip_suffix("NAME") {
-                chapters.entry(number.parse().ok()?).or_default().label = text.into();
+                chapters.entry(number.parse().ok()?).or_default().1 = text.into();
             } else {
-                let mut parts = text.split(':').map(|part| part.parse::<f64>().ok());
-                let seconds = parts.try_fold(0.0, |total, part| Some(total * 60.0 + part?))?;
-                chapters.entry(number.parse().ok()?).or_default().start =
-                    (seconds * f64::from(sample_rate_hz)).round() as u64;
+                chapters.entry(number.parse().ok()?).or_default().0 = read_clock(text)?;
             }
             Some(())
         };
         (self.tags).retain(|(name, text)| read_chapter(name, text).is_none());
-        let numbered = (1..).zip(chapters.into_values());
-        (self.cues).extend(numbered.map(|(id, cue)| Cue { id, ..cue }));
+        self.add_chapters(chapters.into_values());
     }
 
     pub fn to_comments(&self, sample_rate_hz: u32) -> Vec<String> {
@@ -83,10 +82,7 @@ impl Metadata {
         }
         comments.extend(self.root_note.map(|note| format!("ROOTNOTE={note:.2}")));
         if let Some(bytes) = &self.broadcast {
-            let field = |range: Range<usize>| Fields {
-                bytes: &bytes[range],
-                is_big_endian: false,
-            };
+            let field = |range: Range<usize>| Fields::little_endian(&bytes[range]);
             comments.push(format!(
                 "TIME_REFERENCE={}",
                 field(TIME_REFERENCE).uint(0, 8)

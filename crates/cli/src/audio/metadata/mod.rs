@@ -1,16 +1,27 @@
 //! What a file carries beside its samples: tags, cue and loop points, a root note, broadcast time.
 
 mod apple;
+mod chapters;
 mod comments;
+mod correct;
 mod tags;
 mod wave;
 
 pub use wave::chunk;
 
+use super::fields::Fields;
+use super::{AudioFormat, Source};
+use anyhow::Result;
 use lofty::picture::Picture;
+use symphonia::core::formats::well_known::{FORMAT_ID_FLAC, FORMAT_ID_ISOMP4, FORMAT_ID_WAVE};
+use symphonia::core::formats::{Attachment, FormatReader};
 
 /// What every output gives as its encoder.
 const ENCODER: &str = concat!("Sinebank ", env!("CARGO_PKG_VERSION"));
+
+/// Parts of the names of tags that measure the input or tell how it was encoded.
+const UNTRUE_OF_ANY_OUTPUT: &str =
+    "REPLAYGAIN R128_ MP3GAIN ITUN ACOUSTID ACCURATERIP CTDB CDTOC ENCODER";
 
 /// Positions are in samples.
 #[derive(Clone, Default)]
@@ -31,6 +42,12 @@ pub struct Metadata {
     /// WAV's `acid` chunk, which has a loop's tempo and root note.
     acid: Option<[u8; 24]>,
     ixml: Option<Vec<u8>>,
+    sample_rate_hz: u32,
+    /// As WAV's bits.
+    speakers: Option<u32>,
+    /// The names of the tags that a stretch or a shift made untrue.
+    left_out: Vec<String>,
+    warnings: Vec<String>,
 }
 
 #[derive(Clone, Default)]
@@ -56,60 +73,79 @@ pub struct Loop {
 }
 
 impl Metadata {
-    /// Moves every position, and changes the tempo by `stretch`.
-    pub fn stretch(&mut self, stretch: f64, moved: impl Fn(u64) -> u64) {
-        for cue in &mut self.cues {
-            let end = moved(cue.start.saturating_add(cue.length));
-            cue.start = moved(cue.start);
-            cue.length = end - cue.start;
-        }
-        for looped in &mut self.loops {
-            (looped.start, looped.end) = (moved(looped.start), moved(looped.end));
-        }
-        for (_, text) in self.tags.iter_mut().filter(|(name, _)| name == "BPM") {
-            if let Ok(tempo) = text.parse::<f64>() {
-                *text = ((tempo / stretch * 100.0).round() / 100.0).to_string();
+    /// Also gives `format` the speakers that the file names.
+    pub fn read(
+        file: &Source,
+        demuxer: Option<&dyn FormatReader>,
+        format: &mut AudioFormat,
+        warnings: &mut Vec<String>,
+    ) -> Self {
+        let mut metadata = Self {
+            sample_rate_hz: format.sample_rate_hz,
+            ..Self::default()
+        };
+        let outcome = match demuxer.map(|it| (it.format_info().format, it)) {
+            Some((FORMAT_ID_WAVE, demuxer)) => metadata.read_chunks(demuxer.attachments()),
+            Some((FORMAT_ID_ISOMP4, _)) => {
+                (metadata.read_tags(file.clone())).and(metadata.read_mp4_chapters(file))
             }
+            _ => metadata.read_tags(file.clone()),
+        };
+        metadata.read_comment_markers();
+        let flac = demuxer.filter(|it| it.format_info().format == FORMAT_ID_FLAC);
+        if let Some(sheet) = flac.and_then(|it| it.chapters()) {
+            metadata.read_cue_sheet(sheet);
         }
-        if let Some(tempo) = self.acid.as_mut().and_then(|acid| acid.last_chunk_mut()) {
-            *tempo = (f32::from_le_bytes(*tempo) / stretch as f32).to_le_bytes();
-        }
+        let fits = |mask: &u32| mask.count_ones() as usize <= format.channels;
+        format.channel_mask = (metadata.speakers.filter(fits)).unwrap_or(format.channel_mask);
+        warnings.append(&mut metadata.warnings);
+        warnings.extend(
+            outcome
+                .err()
+                .map(|it| format!("some of its tags are not carried over ({it})")),
+        );
+        metadata
     }
 
-    pub fn transpose(&mut self, semitones: f64) {
-        let transposed = |note: f64| (note + semitones).clamp(0.0, 127.0);
-        self.root_note = self.root_note.map(transposed);
-        if let Some(acid) = &mut self.acid {
-            acid[4] = transposed(acid[4].into()).round() as u8;
+    /// The first has the file's signature for its name.
+    fn read_chunks(&mut self, attachments: &[Attachment]) -> Result<()> {
+        let chunks = Vec::from_iter(attachments.iter().filter_map(|it| match it {
+            Attachment::VendorData(chunk) => Some((chunk.ident.as_str(), &chunk.data[..])),
+            Attachment::File(_) => None,
+        }));
+        let signature = chunks[0].0;
+        let fields = |bytes| Fields {
+            bytes,
+            is_big_endian: matches!(signature, "FORM" | "caff" | "RIFX"),
+        };
+        let find = |id: &str| chunks.iter().find(|it| it.0 == id).map(|it| fields(it.1));
+        match signature {
+            "FORM" => self.read_aiff(find),
+            "caff" => self.read_caf(find),
+            _ => (chunks.iter()).for_each(|&(id, body)| self.read_wave_chunk(id, fields(body))),
         }
-    }
-
-    pub fn set_root_note(&mut self, note: f64) {
-        self.root_note = Some(note);
+        (find("id3 ").or(find("ID3 "))).map_or(Ok(()), |tag| self.read_id3(tag.bytes))
     }
 
     /// A name keeps the values of the first tag that has it.
     fn add_tags(&mut self, tags: impl IntoIterator<Item = (String, String)>) {
-        const UNTRUE_AFTERWARDS: [&str; 7] = [
-            "REPLAYGAIN_",
-            "R128_",
-            "ITUN",
-            "WAVEFORMAT",
-            "LENGTH",
-            "ENCODER",
-            "ENCODING",
-        ];
         let earlier = self.tags.len();
         for (name, text) in tags {
             let name = name.to_ascii_uppercase();
-            // An editor that keeps the tag adds its own name to it.
-            self.is_from_sinebank |= name == "ENCODER"
-                && (text.strip_prefix("Sinebank ")).is_some_and(|version| !version.contains(' '));
-            if !text.is_empty()
-                && !UNTRUE_AFTERWARDS.iter().any(|it| name.starts_with(it))
-                && self.tags[..earlier].iter().all(|(known, _)| *known != name)
-            {
-                self.tags.push((name, text));
+            match name.as_str() {
+                // An editor that keeps this tag adds its own name to it.
+                "ENCODER" => {
+                    let version = text.strip_prefix("Sinebank ");
+                    self.is_from_sinebank |= version.is_some_and(|it| !it.contains(' '));
+                }
+                "WAVEFORMATEXTENSIBLE_CHANNEL_MASK" => {
+                    let digits = text.get(2..).unwrap_or_default();
+                    self.speakers = u32::from_str_radix(digits, 16).ok();
+                }
+                "ENCODING" | "LENGTH" | "DURATION" => {}
+                _ if UNTRUE_OF_ANY_OUTPUT.split(' ').any(|it| name.contains(it)) => {}
+                _ if text.is_empty() || self.tags[..earlier].iter().any(|it| it.0 == name) => {}
+                _ => self.tags.push((name, text)),
             }
         }
     }

@@ -12,7 +12,7 @@ use lofty::tag::{ItemValue, Tag, TagItem, TagType};
 use std::io::{BufReader, Cursor, Read, Seek};
 
 impl Metadata {
-    pub fn read_tags(&mut self, file: impl Read + Seek) -> Result<()> {
+    pub(super) fn read_tags(&mut self, file: impl Read + Seek) -> Result<()> {
         let options = ParseOptions::new()
             .read_properties(false)
             .parsing_mode(ParsingMode::Relaxed);
@@ -42,12 +42,31 @@ impl Metadata {
         let tempo = tag.get_string(ItemKey::IntegerBpm);
         self.add_tags(tempo.map(|tempo| ("BPM".into(), tempo.into())));
         if tag.tag_type() == TagType::Id3v2 {
-            let frames = Id3v2Tag::from(tag.clone()).into_iter();
-            self.add_tags(frames.filter_map(|frame| match frame {
-                Frame::UserText(it) => Some((it.description.into(), it.content.into())),
-                _ => None,
-            }));
+            self.add_id3_frames(Id3v2Tag::from(tag.clone()));
         }
+    }
+
+    /// Those that have no name among comments.
+    fn add_id3_frames(&mut self, tag: Id3v2Tag) {
+        let mut chapters = Vec::new();
+        for frame in tag {
+            match frame {
+                Frame::UserText(it) => self.add_tags([(it.description.into(), it.content.into())]),
+                Frame::Chapter(chapter) => {
+                    let title = chapter.children.iter().find_map(|child| match child {
+                        Frame::Text(it) if child.id_str() == "TIT2" => Some(it.value.to_string()),
+                        _ => None,
+                    });
+                    let seconds = f64::from(chapter.times.start) / 1000.0;
+                    chapters.push((seconds, title.unwrap_or_default()));
+                }
+                _ if frame.id_str() == "SYLT" => {
+                    (self.warnings).push("its synchronised lyrics are not carried over".into());
+                }
+                _ => {}
+            }
+        }
+        self.add_chapters(chapters.into_iter());
     }
 
     pub(super) fn to_id3(&self) -> Result<Vec<u8>> {
@@ -68,7 +87,16 @@ impl Metadata {
         for picture in &self.pictures {
             tag.push_picture(picture.clone());
         }
-        let (mut id3, mut bytes) = (Id3v2Tag::from(tag), Vec::new());
+        // Lofty's order changes from run to run, and an output must not.
+        let mut frames = Vec::from_iter(Id3v2Tag::from(tag));
+        frames.sort_by_cached_key(|frame| match frame {
+            Frame::UserText(it) => format!("TXXX{}", it.description),
+            _ => frame.id_str().to_owned(),
+        });
+        let (mut id3, mut bytes) = (Id3v2Tag::new(), Vec::new());
+        for frame in frames {
+            id3.insert(frame);
+        }
         for (name, text) in others {
             id3.insert_user_text(name, text);
         }

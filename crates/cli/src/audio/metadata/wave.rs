@@ -52,12 +52,9 @@ fn info_of_name(name: &str) -> Option<&str> {
 }
 
 impl Metadata {
-    pub const WAVE_CHUNKS: [&'static [u8; 4]; 9] = [
-        b"LIST", b"id3 ", b"ID3 ", b"cue ", b"smpl", b"inst", b"acid", b"bext", b"iXML",
-    ];
-
-    pub fn read_wave_chunk(&mut self, id: &[u8; 4], body: Fields) -> Result<()> {
-        match id {
+    pub(super) fn read_wave_chunk(&mut self, id: &str, body: Fields) {
+        match id.as_bytes() {
+            b"fmt " if body.uint(0, 2) == 0xFFFE => self.speakers = Some(body.uint(20, 4) as u32),
             b"LIST" if body.slice(0, 4) == b"INFO" => {
                 self.add_tags(list_items(body).map(|(id, item)| (name_of_info(id), item.text())));
             }
@@ -70,7 +67,7 @@ impl Metadata {
                 });
             }
             b"cue " => {
-                let points = body.skip(4).records(24).map(|point| (&id[..], point));
+                let points = body.skip(4).records(24).map(|point| (id.as_bytes(), point));
                 self.read_cues(points, |cue, _, point| cue.start = point.uint(20, 4));
             }
             b"smpl" => self.read_sampler(body),
@@ -79,14 +76,12 @@ impl Metadata {
                 (self.root_note).get_or_insert(body.uint(0, 1) as f64 - tuning_cents / 100.0);
                 self.key_zone = body.slice(2, 5).try_into().ok();
             }
-            b"id3 " | b"ID3 " => self.read_id3(body.bytes)?,
             b"iXML" => self.ixml = Some(body.bytes.to_vec()),
             // These are copied, so their byte order must be the output's.
             b"acid" if !body.is_big_endian => self.acid = body.slice(0, 24).try_into().ok(),
             b"bext" if !body.is_big_endian => self.read_broadcast(body),
             _ => {}
         }
-        Ok(())
     }
 
     /// Each item begins with the id of its cue, which may be new.

@@ -1,43 +1,54 @@
-//! FLAC in its own container.
+//! Two kinds of FLAC file that Symphonia's demuxer cannot read: an empty one, and one with
+//! other bytes after its last frame.
 
-use super::stream::{Decoder, StatedLength, Stream};
-use crate::audio::{AudioFormat, Block, Depth, Source, deinterleave};
-use anyhow::{Context, Result};
-use flac_codec::decode::FlacSampleReader;
-use flac_codec::metadata::{BlockList, Metadata, write_blocks};
-use std::io::{BufReader, Chain, Cursor, Read};
+use crate::audio::source::{ReadAt, Source};
+use crate::audio::{AudioFormat, Depth};
+use anyhow::Result;
+use flac_codec::metadata::{BlockList, Metadata};
+use std::io::{BufRead, BufReader};
+use symphonia::core::packet::Packet;
+use symphonia::core::units::{Duration, Timestamp};
 
-struct Flac(FlacSampleReader<Chain<Cursor<Vec<u8>>, BufReader<Source>>>);
+const MAX_FRAME_BYTES: u64 = 1 << 24;
 
-pub fn open(source: &Source) -> Result<Stream> {
-    let mut frames = BufReader::with_capacity(1 << 16, source.clone());
-    let blocks = BlockList::read(&mut frames).context("its header is truncated or damaged")?;
-    let format = AudioFormat {
-        sample_rate_hz: blocks.sample_rate(),
-        channels: blocks.channel_count().into(),
-        channel_mask: blocks.channel_mask().into(),
-        depth: Depth::holding(blocks.bits_per_sample()),
-    };
-    // Told no length, the decoder reads every frame that there is.
-    let (mut info, mut header) = (blocks.streaminfo().clone(), Vec::new());
-    let length = StatedLength {
-        samples: info.total_samples.take().map(u64::from),
-        is_promise: true,
-        ..StatedLength::default()
-    };
-    write_blocks(&mut header, [&info])?;
-    let decoder = FlacSampleReader::new(Cursor::new(header).chain(frames))?;
-    Ok(Stream::new(Flac(decoder), format, length))
+pub fn format_if_empty(file: &Source) -> Option<AudioFormat> {
+    let mut file = BufReader::new(file.clone());
+    let header = BlockList::read(&mut file).ok()?;
+    (header.total_samples().is_none() && file.fill_buf().ok()?.is_empty()).then(|| AudioFormat {
+        sample_rate_hz: header.sample_rate(),
+        channels: header.channel_count().into(),
+        channel_mask: header.channel_mask().into(),
+        depth: Depth::holding(header.bits_per_sample()),
+    })
 }
 
-impl Decoder for Flac {
-    fn next_packet(&mut self) -> Result<Option<Block>> {
-        let step = 0.5f32.powi(self.0.bits_per_sample() as i32 - 1);
-        let channels = self.0.channel_count().into();
-        let samples = self.0.fill_buf()?;
-        let count = samples.len();
-        let block = deinterleave(samples, channels, |sample| sample as f32 * step);
-        self.0.consume(count);
-        Ok((count > 0).then_some(block))
+/// The bytes that the demuxer has not delivered. It silently drops a frame that fails its CRC,
+/// and so a sound last frame with other bytes after it. Only the file's MD5 tells the two apart.
+pub struct Rest {
+    file: Source,
+    start: u64,
+    pub was_decoded: bool,
+}
+
+impl Rest {
+    pub fn new(file: &Source, first_frame_at: u64) -> Self {
+        Self {
+            file: file.clone(),
+            start: first_frame_at,
+            was_decoded: false,
+        }
+    }
+
+    /// Passes each packet on, and after the last makes one of any bytes that are left.
+    pub fn follow(&mut self, mut packet: Option<Packet>) -> Result<Option<Packet>> {
+        if let Some(packet) = &packet {
+            self.start += packet.data.len() as u64;
+        } else if !self.was_decoded {
+            let rest = self.file.bytes_at(self.start, MAX_FRAME_BYTES)?;
+            self.was_decoded = !rest.is_empty();
+            packet =
+                (self.was_decoded).then(|| Packet::new(0, Timestamp::ZERO, Duration::ZERO, rest));
+        }
+        Ok(packet)
     }
 }

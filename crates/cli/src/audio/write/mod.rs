@@ -36,6 +36,7 @@ impl Encoding {
         let mut out = BufWriter::with_capacity(BUFFER_BYTES, file);
         let mut quantiser = Quantiser::new(self.format.depth.bits());
         let (format, metadata) = (self.format, &self.metadata);
+        warnings.extend(metadata.warning());
         match self.container {
             Container::Wav => {
                 let header = wave::Header::new(format, metadata, self.expected_samples);

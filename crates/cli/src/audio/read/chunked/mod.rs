@@ -1,125 +1,160 @@
-//! WAV, AIFF, CAF and their kin: a header, then the samples in one run.
+//! A reader for Symphonia's probe, of files that are a header and then one run of samples: WAV,
+//! RF64, W64, AIFF, CAF and AU. It hands over their other chunks as attachments.
 //!
-//! Only the headers are parsed here, and Symphonia decodes. Its own demuxers, and the others that
-//! were tried, trust a stated size over the audio, and none reports cue and loop points.
+//! Symphonia 0.6.1 lacks RF64, W64, AU and big-endian WAV. Its readers of the rest lack several
+//! encodings, trust a stated size over the audio, and report no cues or loops.
 
-mod aiff;
-mod au;
-mod caf;
 mod chunks;
-mod layout;
-mod wave;
+mod headers;
 
-use super::codec::Codec;
-use super::mpeg;
-use super::stream::{Decoder, StatedLength, Stream};
-use crate::audio::{Block, Source};
-use anyhow::{Result, ensure};
-use layout::{Layout, Packing};
-use std::io::{BufReader, Read};
-use symphonia::core::audio::Channels;
-use symphonia::core::codecs::audio::AudioCodecParameters;
-use symphonia::core::codecs::audio::well_known::CODEC_ID_MP3;
-use symphonia::core::packet::Packet;
-use symphonia::core::units::{Duration, Timestamp};
+use chunks::Chunks;
+use headers::{PACKET_SAMPLES, Packing};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+use symphonia::core as symphonia_core;
+use symphonia::default::formats::MpaReader;
+use symphonia_core::errors::{Result, SeekErrorKind, seek_error};
+use symphonia_core::formats::prelude::*;
+use symphonia_core::formats::probe::{ProbeFormatData, ProbeableFormat, Score, Scoreable};
+use symphonia_core::formats::well_known::FORMAT_ID_WAVE;
+use symphonia_core::io::{MediaSource, MediaSourceStream, ReadBytes, ReadOnlySource, ScopedStream};
+use symphonia_core::meta::{Metadata, MetadataLog};
+use symphonia_core::support_format;
 
-const PACKET_SAMPLES: u64 = 4096;
+pub const INFO: FormatInfo = FormatInfo {
+    format: FORMAT_ID_WAVE,
+    short_name: "chunked",
+    long_name: "WAV, RF64, W64, AIFF, CAF or AU",
+};
+/// The name of an attachment that is a message for the user.
+const WARNING: &str = "warning";
 
-#[derive(Clone, Copy)]
-pub enum Family {
-    Wave,
-    BigEndianWave,
-    Wave64,
-    Aiff,
-    Caf,
-    Au,
+pub struct ChunkedReader<'s> {
+    packets: Packets<'s>,
+    track: Track,
+    attachments: Vec<Attachment>,
+    media_info: MediaInfo,
+    tags: MetadataLog,
 }
 
-struct Packets {
-    data: BufReader<Source>,
-    packing: Packing,
-    codec: Codec,
+enum Packets<'s> {
+    Sized(MediaSourceStream<'s>, Packing),
+    Mpeg(Box<MpaReader<'s>>),
 }
 
-pub fn open(source: &Source, family: Family) -> Result<Stream> {
-    let layout = match family {
-        Family::Wave => wave::read(source, &chunks::RIFF),
-        Family::BigEndianWave => wave::read(source, &chunks::RIFX),
-        Family::Wave64 => wave::read(source, &chunks::WAVE64),
-        Family::Aiff => aiff::read(source),
-        Family::Caf => caf::read(source),
-        Family::Au => au::read(source),
-    }?;
-    let stream = if layout.encoding.codec == CODEC_ID_MP3 {
-        mpeg::open_frames(&layout.data)?
-    } else {
-        open_packets(&layout)?
-    };
-    Ok(Stream {
-        metadata: layout.metadata,
-        warnings: layout.warnings,
-        ..stream
+pub fn warnings(reader: &dyn FormatReader) -> impl Iterator<Item = String> {
+    reader.attachments().iter().filter_map(|it| match it {
+        Attachment::VendorData(it) if it.ident == WARNING => {
+            Some(String::from_utf8_lossy(&it.data).into())
+        }
+        _ => None,
     })
 }
 
-fn open_packets(layout: &Layout) -> Result<Stream> {
-    let encoding = &layout.encoding;
-    ensure!(layout.channels > 0, "its header gives it 0 channels");
-    let mut parameters = AudioCodecParameters::new();
-    parameters
-        .for_codec(encoding.codec)
-        .with_sample_rate(layout.sample_rate_hz)
-        .with_channels(Channels::Discrete(layout.channels));
-    parameters.bits_per_sample = encoding.bits;
-    parameters.extra_data = encoding.setup.clone();
-
-    let mut length = layout.length;
-    if let Packing::Blocks { bytes, samples } = encoding.packing {
-        ensure!(bytes > 0 && samples > 0, "its header is damaged");
-        parameters
-            .with_frames_per_block(samples)
-            .with_max_frames_per_packet(PACKET_SAMPLES.next_multiple_of(samples));
-        let found = (!layout.data.is_arriving()).then(|| layout.data.length());
-        let found = found.transpose()?.map(|found| found / bytes * samples);
-        // A count of samples serves only to trim the last block.
-        let is_in_last_block =
-            |stated: &u64| found.is_some_and(|it| it.abs_diff(*stated) < samples);
-        length = StatedLength {
-            samples: length.samples.filter(is_in_last_block).or(found),
-            max_padding_samples: samples - 1,
-            ..StatedLength::default()
+impl<'s> ChunkedReader<'s> {
+    fn new(mut file: MediaSourceStream<'s>) -> anyhow::Result<Self> {
+        let chunks = Chunks::read(&mut file)?;
+        let Range { start, end } = chunks.data;
+        let data_bytes = file.byte_len().map(|it| it.min(end).saturating_sub(start));
+        file.seek(SeekFrom::Start(start))?;
+        let data = ReadOnlySource::new(file.take(end.saturating_sub(start)));
+        let data = MediaSourceStream::new(Box::new(data), Default::default());
+        let (track, packets) = match headers::describe(&chunks, data_bytes)? {
+            Some((track, packing)) => (track, Packets::Sized(data, packing)),
+            None => {
+                let frames = MpaReader::try_new(data, FormatOptions::default())?;
+                (frames.tracks()[0].clone(), Packets::Mpeg(Box::new(frames)))
+            }
         };
+        let warnings = (chunks.warnings.into_iter()).map(|it| (WARNING.into(), it.into_bytes()));
+        let attachment = |(ident, data): (String, Vec<u8>)| {
+            let data = data.into();
+            Attachment::VendorData(VendorDataAttachment { ident, data })
+        };
+        Ok(Self {
+            packets,
+            attachments: (chunks.kept.into_iter().chain(warnings).map(attachment)).collect(),
+            media_info: MediaInfo::from_track(&track),
+            track,
+            tags: MetadataLog::default(),
+        })
     }
-    let codec = Codec::new(&parameters)?;
-    let mut format = codec.format;
-    if format.channel_mask == 0 && layout.channel_mask.count_ones() <= u32::from(layout.channels) {
-        format.channel_mask = layout.channel_mask;
-    }
-    let packets = Packets {
-        data: BufReader::with_capacity(1 << 16, layout.data.clone()),
-        packing: encoding.packing.clone(),
-        codec,
-    };
-    Ok(Stream::new(packets, format, length))
 }
 
-impl Decoder for Packets {
-    fn next_packet(&mut self) -> Result<Option<Block>> {
-        let mut data = Vec::new();
-        let mut read = |bytes: u64| (&mut self.data).take(bytes).read_to_end(&mut data);
-        let samples = match &mut self.packing {
-            &mut Packing::Blocks { bytes, samples } => {
-                let blocks = read(bytes * PACKET_SAMPLES.div_ceil(samples))? as u64 / bytes;
+impl FormatReader for ChunkedReader<'_> {
+    fn next_packet(&mut self) -> Result<Option<Packet>> {
+        let (mut data, mut duration) = (Vec::new(), Duration::ZERO);
+        match &mut self.packets {
+            &mut Packets::Sized(ref mut file, Packing::Blocks { bytes, samples }) => {
+                let wanted = bytes * PACKET_SAMPLES.div_ceil(samples);
+                let blocks = file.take(wanted).read_to_end(&mut data)? as u64 / bytes;
                 data.truncate((blocks * bytes) as usize);
-                blocks * samples
+                duration = Duration::new(blocks * samples);
             }
-            Packing::Listed(sizes) => {
-                read(sizes.next().unwrap_or(0))?;
-                0
+            Packets::Sized(file, Packing::Listed(sizes)) => {
+                file.take(sizes.next().unwrap_or(0))
+                    .read_to_end(&mut data)?;
             }
-        };
-        let has_data = !data.is_empty();
-        let packet = Packet::new(0, Timestamp::ZERO, Duration::new(samples), data);
-        has_data.then(|| self.codec.decode(&packet)).transpose()
+            Packets::Mpeg(frames) => return frames.next_packet(),
+        }
+        Ok((!data.is_empty()).then(|| Packet::new(0, Timestamp::ZERO, duration, data)))
+    }
+
+    fn tracks(&self) -> &[Track] {
+        std::slice::from_ref(&self.track)
+    }
+
+    fn attachments(&self) -> &[Attachment] {
+        &self.attachments
+    }
+
+    fn format_info(&self) -> &FormatInfo {
+        &INFO
+    }
+
+    fn media_info(&self) -> &MediaInfo {
+        &self.media_info
+    }
+
+    fn metadata(&mut self) -> Metadata<'_> {
+        self.tags.metadata()
+    }
+
+    fn seek(&mut self, _: SeekMode, _: SeekTo) -> Result<SeekedTo> {
+        seek_error(SeekErrorKind::Unseekable)
+    }
+
+    fn into_inner<'s>(self: Box<Self>) -> MediaSourceStream<'s>
+    where
+        Self: 's,
+    {
+        match self.packets {
+            Packets::Sized(data, _) => data,
+            Packets::Mpeg(frames) => frames.into_inner(),
+        }
+    }
+}
+
+impl Scoreable for ChunkedReader<'_> {
+    fn score(file: ScopedStream<&mut MediaSourceStream<'_>>) -> Result<Score> {
+        Ok(match file.pos() {
+            0 => Score::Supported(u8::MAX),
+            _ => Score::Unsupported,
+        })
+    }
+}
+
+impl<'s> ProbeableFormat<'s> for ChunkedReader<'_> {
+    fn try_probe_new(
+        file: MediaSourceStream<'s>,
+        _: FormatOptions,
+    ) -> Result<Box<dyn FormatReader + 's>> {
+        Ok(Box::new(
+            ChunkedReader::new(file).map_err(io::Error::other)?,
+        ))
+    }
+
+    fn probe_data() -> &'static [ProbeFormatData] {
+        &[support_format!(INFO, &[], &[], &chunks::SIGNATURES)]
     }
 }

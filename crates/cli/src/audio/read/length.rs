@@ -1,7 +1,21 @@
 //! Drops an encoder's delay and padding, but never trusts a stated length over the audio.
 
-use super::stream::StatedLength;
 use crate::audio::Block;
+
+/// AAC fills its last frame, and some encoders add another.
+pub const MAX_AAC_PADDING_SAMPLES: u32 = 2048;
+
+/// What a header says of the length.
+#[derive(Clone, Copy, Default)]
+pub struct StatedLength {
+    /// The encoder's own, which come before the audio.
+    pub delay_samples: u64,
+    pub samples: Option<u64>,
+    /// The most that an encoder adds at the end. Any more is audio that `samples` left out.
+    pub max_padding_samples: u64,
+    /// Whether less than `samples` means that the file was cut off.
+    pub is_promise: bool,
+}
 
 pub struct Trim {
     length: StatedLength,
