@@ -21,6 +21,21 @@ fn each_cut_is_3_db_down_at_its_corner_and_falls_12_db_an_octave() {
 }
 
 #[test]
+fn a_high_cut_past_nyquist_cuts_nothing() {
+    let input = sine_at(8000.0, 500.0, 4000);
+    let out = Setup::new("high-cut=6000").at_rate(8000).mono(&input);
+    assert!(relative_level_db(&out, &input).abs() < 0.1);
+}
+
+#[test]
+fn a_louder_voice_repeats_no_longer() {
+    let input = then_silence(&tone(400.0, 0.1), 0.6);
+    let out = Setup::new("voice1-gain=6 voice1-delay=200 feedback=50").mono(&input);
+    let fall_db = relative_level_db(span(&out, 0.42, 0.48), span(&out, 0.22, 0.28));
+    assert!((fall_db + 6.0).abs() < 0.3, "{fall_db} dB");
+}
+
+#[test]
 fn the_dry_sound_has_no_cuts_and_no_repeats() {
     let input = then_silence(&vowel(55.0, 0.3, 0.3), 0.3);
     let out = Setup::new("pitch=7 mix=0 feedback=90 low-cut=900 high-cut=2k").mono(&input);

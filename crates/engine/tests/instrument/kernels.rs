@@ -280,6 +280,9 @@ fn whatever_a_kernel_returns_a_partial_gains_24_db_at_most() {
                 out.concat().iter().all(|sample| sample.is_finite()),
                 "{source}"
             );
+            if field == "gain" && value == "1e30f" {
+                assert!(gain > 15.0, "the kernel is not heard: {gain}");
+            }
             assert!(
                 gain < if field == "gain" { 15.9 } else { 1.5 },
                 "{source}: {gain}"

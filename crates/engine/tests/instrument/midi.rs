@@ -151,6 +151,67 @@ fn a_registered_bend_range_holds_until_the_control_moves() {
 }
 
 #[test]
+fn a_bend_range_has_cents_and_ignores_data_for_other_parameters() {
+    let data = [(38, 50), (99, 1), (98, 8), (6, 24)];
+    let cues = [
+        &registered_parameter(0.0, 0, 0, 3)[..],
+        &data.map(|(number, value)| (0.0, controller(0, number, value))),
+        &[(0.0, on(0, 60)), (0.0, bend(0, 1.0))],
+    ];
+    assert_notes(span(&play("", &cues.concat()), 0.4, 0.9), &[63.5]);
+}
+
+#[test]
+fn resetting_the_controllers_centres_the_wheel_and_lifts_the_pedal() {
+    let cues = [
+        (0.0, controller(0, 64, 127)),
+        (0.0, bend(0, 1.0)),
+        (0.0, on(0, 64)),
+        (0.0, on(0, 72)),
+        (0.1, off(0, 72)),
+        (1.0, controller(0, 121, 0)),
+    ];
+    let output = play("", &cues);
+    assert_notes(span(&output, 0.4, 0.9), &[66.0, 74.0]);
+    assert_notes(span(&output, 1.3, 1.8), &[64.0]);
+}
+
+#[test]
+fn a_reset_forgets_the_wheel_and_notes_that_are_still_to_sound() {
+    let (mut rig, input) = (Rig::mono("midi-mode=relative"), sine(note_hz(60.0), 0.8));
+    rig.play(&input, &[(0.0, bend(0, 1.0))]);
+    rig.cue(&on(0, 72));
+    rig.shifter.reset();
+    let output = rig.play(&input, &[(0.0, on(0, 64))]);
+    assert_notes(span(&output, 0.3, 0.7), &[64.0]);
+}
+
+#[test]
+fn no_note_is_lost_in_a_flood_of_events() {
+    let mut cues = vec![(0.0, on(0, 64)), (0.5, off(0, 64)), (0.5, on(0, 67))];
+    cues.extend(vec![(0.5, bend(1, 0.0)); 10_000]);
+    assert_notes(span(&play("", &cues), 1.0, 1.5), &[67.0]);
+}
+
+#[test]
+fn a_note_of_no_length_still_sounds() {
+    let output = play("", &[(0.5, on(0, 72)), (0.5, off(0, 72))]);
+    assert!(peak(&output) > 0.05);
+}
+
+#[test]
+fn under_mpe_a_note_on_the_pedal_leaves_its_channels_wheel_to_the_next() {
+    let cues = [
+        (0.0, controller(0, 64, 127)),
+        (0.0, on(1, 60)),
+        (0.1, off(1, 60)),
+        (0.2, bend(1, 0.125)),
+        (0.2, on(1, 72)),
+    ];
+    assert_notes(span(&play("mpe=on", &cues), 0.5, 1.0), &[60.0, 78.0]);
+}
+
+#[test]
 fn mpe_bends_each_note_and_the_master_bends_all() {
     let range = registered_parameter(1.0, 1, 0, 24);
     let notes = [
@@ -231,4 +292,14 @@ fn notes_that_overlap_on_one_key_both_sound_whole() {
         "the second",
     );
     assert!(is_silent(span(&output, 0.9, 1.2)));
+}
+
+#[test]
+fn a_note_on_the_pedal_is_taken_before_an_older_one_that_is_held() {
+    let mut keys = Vec::from_iter((0..17).map(|n| 46 + 2 * n));
+    let mut cues = Vec::from_iter(keys.iter().map(|&key| (0.0, on(0, key))));
+    let pedalled = [controller(0, 64, 127), off(0, keys.remove(5))];
+    cues.splice(16..16, pedalled.map(|cue| (0.0, cue)));
+    let notes = Vec::from_iter(keys.into_iter().map(f64::from));
+    assert_notes(span(&play("", &cues), 0.5, 1.5), &notes);
 }

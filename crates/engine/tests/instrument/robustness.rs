@@ -43,10 +43,9 @@ fn the_input_comes_back_exactly_once_everything_is_off() {
         for (there, back) in SWITCHES {
             let cues = [(0.0, on(0, 65)), (0.2, set(there)), (0.6, set(back))];
             let error = mix(&Rig::mono(mode).play(&input, &cues), &input, -1.0);
-            assert!(
-                level_db(span(&error, 1.6, 1.9)) < level_db(&input) - 80.0,
-                "{mode} {there}"
-            );
+            let error_db = |from, to| level_db(span(&error, from, to)) - level_db(&input);
+            assert!(error_db(0.4, 0.6) > -40.0, "{mode} {there} does nothing");
+            assert!(error_db(1.6, 1.9) < -80.0, "{mode} {there}");
         }
     }
 }
@@ -55,20 +54,26 @@ fn the_input_comes_back_exactly_once_everything_is_off() {
 fn everything_recovers_from_a_burst_at_plus_40_db() {
     let burst = scaled(&noise(1, 0.1), 500.0);
     let input = [sine(280.0, 0.3), burst, sine(280.0, 1.6)].concat();
-    for settings in [
-        "scale=major",
-        "midi-mode=absolute",
-        "percussion=-60",
-        "blur-time=200",
+    for (settings, hz) in [
+        ("scale=major", note_hz(62.0)),
+        ("midi-mode=absolute", note_hz(62.0)),
+        ("percussion=-60", 280.0),
+        ("blur-time=200", 280.0),
     ] {
         let output = Rig::mono(settings).play(&input, &[(0.0, on(0, 62))]);
-        let hz = if settings.contains('0') {
-            280.0
-        } else {
-            note_hz(62.0)
-        };
         assert_partial(span(&output, 1.4, 1.9), hz, 0.25, (1.0, 0.5), settings);
     }
+}
+
+#[test]
+fn samples_that_are_no_numbers_count_as_silence() {
+    let mut clean = sine(280.0, 0.5);
+    let mut damaged = clean.clone();
+    for (at, fault) in [(5000, f32::NAN), (9000, f32::INFINITY)] {
+        (clean[at], damaged[at]) = (0.0, fault);
+    }
+    let setup = Setup::new("pitch=3 mix=50");
+    assert_same(&[setup.mono(&damaged)], &[setup.mono(&clean)], "damaged");
 }
 
 fn random_cue(random: &mut fastrand::Rng) -> Cue {

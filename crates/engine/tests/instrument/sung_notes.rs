@@ -97,6 +97,13 @@ fn degrees_follow_the_scale_and_never_trill() {
 }
 
 #[test]
+fn a_degree_needs_no_snap() {
+    let output = Setup::new("scale=major snap=0 voice1-degree=2").mono(&sung(0.6, |_| 62.2));
+    let [_, mean, _] = deviations(span(&output, 0.3, 0.5), 65.2);
+    assert!(mean.abs() < 0.03, "{mean}");
+}
+
+#[test]
 fn an_editor_is_told_the_pitches_and_the_key_and_changes_no_sound() {
     let tune = [
         62.0, 66.0, 69.0, 67.0, 64.0, 73.0, 74.0, 69.0, 71.0, 66.0, 62.0, 62.0,

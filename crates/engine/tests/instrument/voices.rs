@@ -113,3 +113,17 @@ fn shift_hz_moves_every_partial_alike_and_ahead_of_the_voices() {
         "it turned round at 0 Hz"
     );
 }
+
+#[test]
+fn bins_keeps_the_lowest_or_the_loudest_partials() {
+    let input = harmonics(0.8, &[(1, 0.05), (10, 0.2)], |_| 300.0);
+    for (settings, kept_hz, amplitude, lost_hz) in [
+        ("keep=lowest bins=100", 300.0, 0.05, 3000.0),
+        ("keep=loudest bins=1", 3000.0, 0.2, 300.0),
+    ] {
+        let output = Setup::new(settings).mono(&input);
+        let steady = span(&output, 0.3, 0.6);
+        assert_partial(steady, kept_hz, amplitude, (1.0, 0.5), settings);
+        assert!(partial_db(steady, lost_hz, 0.05) < -40.0, "{settings}");
+    }
+}

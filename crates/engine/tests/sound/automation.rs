@@ -12,6 +12,7 @@ fn check(control: Control, curve: fn(f64) -> f64, most_click_db: f64) {
             let got = Setup::new(mode).automated(&input, control, curve);
             let (click, (dip, bump)) = (click_db(&got, 4000.0), level_range_db(&got, &input));
             println!("{mode}: click {click:.1} dB, level {dip:.2} to {bump:.2} dB");
+            assert!(null_db(&got, &input) > -60.0, "{mode}: nothing moved");
             assert!(click < most_click_db, "{mode}: a click at {click:.1} dB");
             assert!(dip > -1.0 && bump < 1.0, "{mode}: {dip:.2} to {bump:.2} dB");
         }

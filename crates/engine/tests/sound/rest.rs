@@ -30,6 +30,8 @@ fn it_nulls_again_a_second_after_pitch_returns() {
             let got = Setup::new(mode).automated(&input, Control::PITCH, |time| {
                 if time < 0.7 { -5.0 } else { 0.0 }
             });
+            let shifted = ..samples(0.6);
+            assert!(null_db(&got[shifted], &input[shifted]) > -10.0);
             let settled = 17 * RATE as usize / 10;
             let null = null_db(&got[settled..], &input[settled..]);
             assert!(null < -80.0, "{mode}, {name}: {null:.1} dB");

@@ -1,7 +1,7 @@
 //! Holds each row of the scoreboard a little above where it stands on these shorter signals.
 
 use sinebank_engine::controls::Control;
-use sinebank_test_support::{measure::*, rig::*, signals::*};
+use sinebank_test_support::{measure::*, rig::*, short_or_long, signals::*};
 
 const SHIFTS: [f32; 6] = [-12.0, -5.0, -2.0, 3.0, 7.0, 12.0];
 
@@ -23,9 +23,9 @@ fn score(row: Row, mode: &str, rate: u32) -> f64 {
     scores.sum::<f64>() / SHIFTS.len() as f64
 }
 
-/// Scores must not depend on the sample rate, so the limits hold at all three.
+/// Scores must not depend on the sample rate, so in the soak the limits hold at all three.
 fn hold(row: Row, studio_limit: f64, live_limit: f64) {
-    for rate in [RATE, 44_100, 96_000] {
+    for rate in short_or_long(vec![RATE], vec![RATE, 44_100, 96_000]) {
         for (mode, limit) in [(STUDIO, studio_limit), (LIVE, live_limit)] {
             let score = score(row, mode, rate);
             println!("{mode} at {rate} Hz: {score:.2}");
@@ -49,7 +49,7 @@ fn around(samples: &[f32], rate: u32, from_seconds: f64, to_seconds: f64) -> &[f
 }
 
 #[test]
-fn tone() {
+fn soak_tone() {
     hold(
         |setup, source, ideal| spectral(setup, source, ideal, Source::tone, 8192),
         -90.0,
@@ -58,7 +58,7 @@ fn tone() {
 }
 
 #[test]
-fn bass() {
+fn soak_bass() {
     hold(
         |setup, source, ideal| spectral(setup, source, ideal, Source::bass, 8192),
         -58.0,
@@ -67,7 +67,7 @@ fn bass() {
 }
 
 #[test]
-fn chord() {
+fn soak_chord() {
     hold(
         |setup, source, ideal| spectral(setup, source, ideal, Source::chord, 8192),
         -42.5,
@@ -76,7 +76,7 @@ fn chord() {
 }
 
 #[test]
-fn vibrato() {
+fn soak_vibrato() {
     hold(
         |setup, source, ideal| spectral(setup, source, ideal, Source::vibrato, 1024),
         -37.0,
@@ -85,7 +85,7 @@ fn vibrato() {
 }
 
 #[test]
-fn plucks() {
+fn soak_plucks() {
     hold(
         |setup, source, ideal| spectral(setup, source, ideal, Source::plucks, 1024),
         -23.2,
@@ -94,7 +94,7 @@ fn plucks() {
 }
 
 #[test]
-fn mix() {
+fn soak_mix() {
     hold(
         |setup, source, ideal| spectral(setup, source, ideal, Source::mix, 8192),
         -18.0,
@@ -103,7 +103,7 @@ fn mix() {
 }
 
 #[test]
-fn smear_ms() {
+fn soak_smear_ms() {
     let row: Row = |setup, source, ideal| {
         let sounds = [setup.mono(&source.drums()), ideal.drums()];
         let distances = HIT_SECONDS.map(|hit| {
@@ -123,7 +123,7 @@ fn smear_ms() {
 }
 
 #[test]
-fn pre_echo() {
+fn soak_pre_echo() {
     let row: Row = |setup, source, _| {
         let got = setup.mono(&source.drums());
         let near = |from, to| {
@@ -140,7 +140,7 @@ fn pre_echo() {
 }
 
 #[test]
-fn stereo() {
+fn soak_stereo() {
     let row: Row = |setup, source, ideal| {
         let [left, right] = source.stereo();
         let [got, ideal] = [setup.stereo([&left, &right]), ideal.stereo()].map(|[left, right]| {
@@ -160,7 +160,7 @@ fn stereo() {
 }
 
 #[test]
-fn noise_level() {
+fn soak_noise_level() {
     hold(
         |setup, source, _| relative_level_db(&setup.mono(&source.noise()), &source.noise()).abs(),
         0.12,
@@ -169,7 +169,7 @@ fn noise_level() {
 }
 
 #[test]
-fn formants() {
+fn soak_formants() {
     let row: Row = |setup, source, ideal| {
         let hz = 110.0 + 1.8 * source.seed as f64;
         let got = setup

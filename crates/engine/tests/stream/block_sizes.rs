@@ -6,7 +6,7 @@ use sinebank_test_support::measure::assert_same;
 
 #[test]
 fn every_block_size_gives_the_same_output() {
-    let input = tour_input();
+    let (input, mut heard) = (tour_input(), Vec::new());
     for scene in Scene::tour() {
         let rig = |size| scene.rig(DeviceChoice::Cpu, |setup| setup.in_blocks_of(size));
         let (name, cues) = (&scene.name, &scene.cues);
@@ -18,6 +18,8 @@ fn every_block_size_gives_the_same_output() {
         let mut random = fastrand::Rng::with_seed(1);
         let output = rig(1500).play_with(&input, cues, |_, _| random.usize(..=1500));
         assert_same(&output, &expected, &format!("{name}, random blocks"));
+        assert!(!heard.contains(&expected), "{name} is like another scene");
+        heard.push(expected);
     }
 }
 
