@@ -32,6 +32,7 @@ fn overload(pacing: Pacing, may_shed: bool) -> (f64, DeviceStatus) {
     CpuEngine::new(&HEAVY.layout()).render(&frame, &mut whole);
     let link = DeviceLink::new(DeviceChoice::Named("dropped out".into()));
     let mut renderer = Renderer::new(HEAVY.layout(), timing(pacing), &link);
+    let first_hops = renderer.delay_frames() + 3;
     let mut hop = || {
         fill(renderer.frame_mut(), &frame);
         renderer.submit();
@@ -39,7 +40,7 @@ fn overload(pacing: Pacing, may_shed: bool) -> (f64, DeviceStatus) {
             .collect(may_shed)
             .map(|samples| error_db(samples, &whole))
     };
-    (0..10).for_each(|_| _ = hop());
+    (0..first_hops).for_each(|_| _ = hop());
     let allocations = violation_count();
     let error = if pacing == Pacing::RealTime {
         assert_no_alloc(hop)

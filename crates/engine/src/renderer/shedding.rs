@@ -14,8 +14,9 @@ const SHED_SHARE: f32 = 0.4;
 const SHORTEST_DEADLINE_SECONDS: f32 = 1e-3;
 /// Below this, a frame's cost is mostly fixed and says little about its oscillators.
 const FEWEST_OSCILLATORS: usize = 4096;
-/// Seconds for an oscillator until it is measured, oldest first: on a slow CPU, and on a fast one.
-const FIRST_COSTS: [f32; 3] = [25e-9, 25e-9, 5e-9];
+/// Seconds for an oscillator until it is measured, on a fast CPU and on a slow one.
+const FAST_COST: f32 = 5e-9;
+const SLOW_COST: f32 = 25e-9;
 /// Copies come back by this factor in a second, so that they do not flicker with each frame's size.
 const RETURN_PER_SECOND: f32 = 4.0;
 
@@ -31,9 +32,12 @@ pub struct Portion {
 pub struct Shedder {
     hop_seconds: f32,
     deadline_seconds: f32,
-    /// Seconds for an oscillator in the last frames, oldest first.
-    costs: [f32; 3],
-    last_frame_seconds: f32,
+    /// The oscillators and the seconds of the last frames, oldest first.
+    recent: [(f32, f32); 3],
+    /// Seconds for each further oscillator. A small frame's mean cost would overstate it.
+    marginal_cost: f32,
+    was_late: bool,
+    last_swarm_seconds: f32,
     /// Of all voices together.
     most_copies: f32,
     throttle: Throttle,
@@ -52,8 +56,10 @@ impl Shedder {
             hop_seconds,
             deadline_seconds: (block_seconds / frames_in_block as f32)
                 .max(SHORTEST_DEADLINE_SECONDS),
-            costs: FIRST_COSTS,
-            last_frame_seconds: 0.0,
+            recent: [(1.0, SLOW_COST), (1.0, SLOW_COST), (1.0, FAST_COST)],
+            marginal_cost: FAST_COST,
+            was_late: false,
+            last_swarm_seconds: 0.0,
             most_copies: f32::INFINITY,
             throttle: Throttle::new(hop_seconds, block_seconds),
         }
@@ -61,7 +67,7 @@ impl Shedder {
 
     /// Once a hop, whoever renders it.
     pub fn tick(&mut self, may_shed: bool, now: Instant) {
-        let frame_seconds = std::mem::take(&mut self.last_frame_seconds);
+        let frame_seconds = std::mem::take(&mut self.last_swarm_seconds);
         if may_shed {
             self.most_copies *= RETURN_PER_SECOND.powf(self.hop_seconds);
             self.throttle.tick(frame_seconds, now);
@@ -75,11 +81,14 @@ impl Shedder {
         self.throttle.reset();
     }
 
-    /// By the least recent cost, so that being preempted once or twice sheds nothing.
+    /// By each of the last frames, so that being preempted once or twice sheds nothing.
     pub fn would_be_late(&self, frame: &Frame) -> bool {
-        let (oscillators, [least_cost, ..]) = (frame.oscillator_count(), self.sorted_costs());
-        oscillators > FEWEST_OSCILLATORS
-            && oscillators as f32 * least_cost > self.budget_seconds(LATE_SHARE)
+        let wanted = frame.oscillator_count() as f32;
+        let is_late = |&(oscillators, seconds): &(f32, f32)| {
+            let further = (wanted - oscillators).max(0.0) * self.marginal_cost;
+            seconds * (wanted / oscillators).min(1.0) + further > self.budget_seconds(LATE_SHARE)
+        };
+        frame.oscillator_count() > FEWEST_OSCILLATORS && self.recent.iter().all(is_late)
     }
 
     pub fn portion(&mut self, frame: &Frame, may_shed: bool) -> Portion {
@@ -88,10 +97,16 @@ impl Shedder {
         // While two kernels crossfade, each voice has two rows.
         let rows = voices.max(frame.expansion.copies.len() / all_copies);
         let mut affordable = usize::MAX;
+        let is_late = may_shed && self.would_be_late(frame);
+        let was_late = std::mem::replace(&mut self.was_late, is_late);
         if !may_shed {
             self.reset();
-        } else if self.would_be_late(frame) {
-            let [_, median_cost, _] = self.sorted_costs();
+        } else if is_late {
+            let [least_cost, median_cost, _] = self.sorted_costs();
+            if !was_late {
+                // No larger frames than these will be measured while it sheds.
+                self.marginal_cost = least_cost;
+            }
             affordable = (self.budget_seconds(SHED_SHARE) / median_cost) as usize;
             affordable = affordable.max(FEWEST_OSCILLATORS);
             self.most_copies = (self.most_copies).min((affordable / bins).max(1) as f32);
@@ -106,10 +121,14 @@ impl Shedder {
     }
 
     pub fn record(&mut self, whole: &Frame, portion: Portion, seconds: f32) {
-        if whole.oscillator_count() > FEWEST_OSCILLATORS {
-            let [_, older, newer] = self.costs;
-            self.costs = [older, newer, seconds / portion.oscillators.max(1) as f32];
-            self.last_frame_seconds = self.sorted_costs()[1] * portion.oscillators as f32;
+        if whole.oscillator_count() <= FEWEST_OSCILLATORS {
+            return;
+        }
+        let oscillators = portion.oscillators.max(1) as f32;
+        self.recent = [self.recent[1], self.recent[2], (oscillators, seconds)];
+        self.marginal_cost = self.marginal_cost.min(seconds / oscillators);
+        if whole.expansion.uniforms.copies > 1 {
+            self.last_swarm_seconds = self.sorted_costs()[1] * oscillators;
         }
     }
 
@@ -118,7 +137,7 @@ impl Shedder {
     }
 
     fn sorted_costs(&self) -> [f32; 3] {
-        let mut costs = self.costs;
+        let mut costs = (self.recent).map(|(oscillators, seconds)| seconds / oscillators);
         costs.sort_unstable_by(f32::total_cmp);
         costs
     }
@@ -134,8 +153,9 @@ mod tests {
     const HOP_SECONDS: f32 = 256.0 / 48_000.0;
     const HOPS: usize = 1500;
 
-    /// Plays instances in turn on one thread, on a clock of its own. A whole frame takes `load` hops,
-    /// and the system stalls now and then. Returns the frames that were shed, and the late hops.
+    /// Plays instances in turn on one thread, on a clock of its own. A dense frame takes `load` hops,
+    /// some of that fixed. Now and then the frames are sparse, or the system stalls. Returns the
+    /// frames that were shed, and the late hops.
     fn play(instances: usize, max_block_samples: usize, load: f32) -> [usize; 2] {
         let timing = RenderTiming {
             sample_rate_hz: 48_000,
@@ -146,16 +166,20 @@ mod tests {
             auto_means_cpu: true,
             has_feedback: false,
         };
-        let frame = Load::studio(2048, 1).swarm_frame(1, 128, false);
-        let cost = load * HOP_SECONDS / frame.oscillator_count() as f32;
+        let copies = max_block_samples.min(256) / 2;
+        let [sparse, dense] =
+            [256, 2048].map(|it| Load::studio(it, 1).swarm_frame(1, copies, false));
+        let fixed_seconds = 0.2 * load.min(0.5) * HOP_SECONDS;
+        let cost = (load * HOP_SECONDS - fixed_seconds) / dense.oscillator_count() as f32;
         let mut shedders = Vec::from_iter((0..instances).map(|_| Shedder::new(timing)));
         let (mut now, mut shed, mut late) = (Instant::now(), 0, 0);
         for hop in 0..HOPS {
             let (mut busy, stall) = (0.0, if hop % 100 < 2 { 0.02 } else { 0.0 });
+            let frame = if hop % 700 >= 650 { &sparse } else { &dense };
             for shedder in &mut shedders {
-                let portion = shedder.portion(&frame, true);
-                let seconds = cost * portion.oscillators as f32;
-                shedder.record(&frame, portion, seconds + stall);
+                let portion = shedder.portion(frame, true);
+                let seconds = fixed_seconds + cost * portion.oscillators as f32;
+                shedder.record(frame, portion, seconds + stall);
                 shedder.tick(true, now);
                 shed += usize::from(portion.oscillators < frame.oscillator_count());
                 busy += seconds;
@@ -168,9 +192,12 @@ mod tests {
 
     #[test]
     fn nothing_is_shed_of_a_load_that_is_in_time() {
-        for (instances, block, load) in
-            [(1, 256, 0.85), (1, 1024, 0.85), (1, 64, 0.2), (4, 256, 0.2)]
-        {
+        for (instances, block, load) in [
+            (1, 256, 0.85),
+            (1, 1024, 0.85),
+            (1, 64, 0.21),
+            (4, 256, 0.2),
+        ] {
             assert_eq!(play(instances, block, load), [0, 0], "{block}, {load}");
         }
     }

@@ -1,4 +1,4 @@
-//! Lowers the time for a frame while the host falls behind. Several instances on one thread can each
+//! Lowers the time for a swarm while the host falls behind. Several instances on one thread can each
 //! be in time, and together be late.
 
 use std::time::Instant;
@@ -8,9 +8,10 @@ const WINDOW_SECONDS: f32 = 0.01;
 const SLOW_RATIO: f32 = 1.05;
 /// More than a hiccup or bunched blocks can make.
 const SLOW_WINDOWS: u32 = 8;
-const HEADROOM: f32 = 0.8;
+/// Of the time that would just keep up, since the analysis and the host do not shrink with it.
+const KEPT_SHARE: f32 = 0.4;
 /// Of a hop. An instance that takes less is not what holds the host up.
-const LEAST_SHARE: f32 = 0.1;
+const LEAST_SHARE: f32 = 0.03;
 /// Lifting the limit risks a dropout, so each hold is twice as long as the last.
 const FIRST_HOLD_SECONDS: f32 = 10.0;
 
@@ -47,7 +48,7 @@ impl Throttle {
         };
     }
 
-    /// Once a hop, with the time that its frame took.
+    /// Once a hop, with the time that its swarm took.
     pub fn tick(&mut self, frame_seconds: f32, now: Instant) {
         self.seconds_until_release -= self.hop_seconds;
         if self.seconds_until_release < 0.0 && self.most_frame_seconds.is_finite() {
@@ -59,7 +60,7 @@ impl Throttle {
             && frame_seconds > least_seconds
         {
             let seconds = frame_seconds.min(self.most_frame_seconds);
-            self.most_frame_seconds = (HEADROOM * seconds / ratio).max(least_seconds);
+            self.most_frame_seconds = (KEPT_SHARE * seconds / ratio).max(least_seconds);
             self.seconds_until_release = self.hold_seconds;
         }
     }
