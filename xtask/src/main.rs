@@ -7,7 +7,6 @@ mod cross;
 mod demo;
 mod fuzz;
 mod install;
-mod licences;
 mod linux;
 mod macos;
 mod package;

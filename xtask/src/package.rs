@@ -2,12 +2,16 @@
 
 use crate::bundle::{self, VST3};
 use crate::install::copy_tree;
+use crate::linux;
 use crate::project::{PACKAGE, Project};
-use crate::{licences, linux};
 use anyhow::{Context, Result};
 use std::env::consts::{ARCH, OS};
-use std::path::PathBuf;
-use xshell::cmd;
+use std::path::{Path, PathBuf};
+use xshell::{Shell, cmd};
+
+const CARGO_ABOUT: &str = "cargo-about@0.9.3";
+/// Debian's notices for the start-up code that MinGW links in.
+const MINGW_NOTICES: &str = "/usr/share/doc/mingw-w64-common/copyright";
 
 /// What has been built for one system.
 pub struct Release {
@@ -55,9 +59,10 @@ pub fn pack(project: &Project, release: &Release) -> Result<()> {
     }
     shell.copy_file(&release.command, &contents)?;
     shell.copy_file(format!("xtask/{system}/INSTALL.txt"), &contents)?;
-    shell.write_file(
-        contents.join("THIRD-PARTY-LICENSES.txt"),
-        licences::collect(shell, &release.triple)?,
+    write_licences(
+        shell,
+        &release.triple,
+        &contents.join("third-party-licenses"),
     )?;
 
     let is_zip = system == "windows";
@@ -70,5 +75,31 @@ pub fn pack(project: &Project, release: &Release) -> Result<()> {
         false => cmd!(shell, "tar -caf {archive} {name}").run()?,
     }
     println!("Packed {}", folder.join(archive).display());
+    Ok(())
+}
+
+/// Those of everything that is linked into the plugins and the command.
+fn write_licences(shell: &Shell, triple: &str, folder: &Path) -> Result<()> {
+    let version = cmd!(shell, "cargo about --version").ignore_stderr().read();
+    if version.is_err() {
+        cmd!(shell, "cargo install --locked --features cli {CARGO_ABOUT}").run()?;
+    }
+    shell.create_dir(folder)?;
+    for (manifest, name) in [
+        ("Cargo.toml", "plugins.txt"),
+        ("crates/cli/Cargo.toml", "command.txt"),
+    ] {
+        let notice = folder.join(name);
+        cmd!(
+            shell,
+            "cargo about generate --locked --fail -c xtask/about.toml xtask/about.hbs"
+        )
+        .args(["--manifest-path", manifest, "--target", triple, "-o"])
+        .arg(notice)
+        .run()?;
+    }
+    if triple.ends_with("windows-gnu") && cfg!(target_os = "linux") {
+        shell.copy_file(MINGW_NOTICES, folder.join("mingw-w64.txt"))?;
+    }
     Ok(())
 }
