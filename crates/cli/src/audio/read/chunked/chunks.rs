@@ -113,10 +113,11 @@ impl Chunks {
                     _ => chunk.bytes,
                 };
                 let audio = walker.audio(chunk.start, stated_bytes, &mut self.warnings)?;
-                // No chunk follows audio that was not counted rightly.
-                let is_as_stated = audio.end == chunk.start.saturating_add(stated_bytes);
-                end = if is_as_stated { audio.end } else { u64::MAX };
-                data = Some(audio);
+                end = chunk.start.saturating_add(stated_bytes);
+                // No chunk follows audio that was not counted rightly, and a pipe may still be open.
+                if data.insert(audio).end != end {
+                    break;
+                }
             } else if let Some(left) = room_bytes.checked_sub(chunk.bytes.max(64)) {
                 room_bytes = left;
                 (self.kept).push((chunk.id, walker.file.bytes_at(chunk.start, chunk.bytes)?));
