@@ -47,5 +47,7 @@ impl Spool {
 }
 
 pub fn peak(block: &Block) -> f32 {
-    (block.iter().flatten()).fold(0.0, |peak, sample| peak.max(sample.abs()))
+    // Magnitudes are in the order of their bits, whose maximum can be vectorised.
+    let bits = block.iter().flatten().map(|sample| sample.abs().to_bits());
+    f32::from_bits(bits.fold(0, u32::max))
 }

@@ -52,6 +52,7 @@ fn every_control_has_a_flag_that_takes_effect_or_says_what_it_needs() {
         let (id, spec) = (control.id(), control.spec());
         let value = match (spec.kind, spec.default == spec.range().1) {
             (Kind::Number { .. }, _) => spec.denormalise(0.3),
+            _ if control == Control::SHED => 1.0,
             (_, true) => 0.0,
             (_, false) => spec.default + 1.0,
         };
@@ -187,5 +188,19 @@ fn help_has_examples_and_completions_know_the_values() {
             script.contains("formant-shift") && script.contains("mixolydian"),
             "{shell}"
         );
+    }
+}
+
+#[test]
+fn two_notes_that_overlap_on_one_key_both_sound() {
+    let dir = TestDir::new();
+    // The second starts a tick before the first ends, or in the same tick.
+    for overlap in [1, 0] {
+        let notes = [0, 0x90, 67, 127, 80, 67, 127, overlap, 67, 0, 100, 67, 0];
+        let track = [&[17][..], &notes, &[0, 0xFF, 0x2F, 0]].concat();
+        dir.write("two.mid", [&MIDI_G4[..21], &track].concat());
+        let out = dir.render("tone.wav", "--midi two.mid --release 10");
+        assert_near(peak(out.between(0.6, 0.8)), 0.5, 0.05);
+        assert!(peak(out.between(0.97, 1.0)) < 1e-3);
     }
 }

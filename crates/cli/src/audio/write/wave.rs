@@ -124,8 +124,13 @@ fn encode(block: &Block, depth: Depth, quantiser: &mut Quantiser) -> Vec<u8> {
 
 /// Interleaved and little-endian.
 pub fn float_bytes(block: &Block) -> Vec<u8> {
-    let frame = |index: usize| block.iter().map(move |it| it[index].to_le_bytes());
-    Vec::from_iter((0..block[0].len()).flat_map(frame)).into_flattened()
+    let mut samples = vec![[0; 4]; block.len() * block[0].len()];
+    for (index, channel) in block.iter().enumerate() {
+        for (frame, sample) in samples.chunks_exact_mut(block.len()).zip(channel) {
+            frame[index] = sample.to_le_bytes();
+        }
+    }
+    samples.into_flattened()
 }
 
 #[cfg(test)]
