@@ -58,7 +58,7 @@ def cpu_seconds(whose: int) -> float:
 
 def commands() -> dict[str, list[str]]:
     render, pitch = [shifters.sinebank_path(), "render"], str(SEMITONES)
-    common = ["out.wav", "--overwrite", "--no-tail", "--device", "cpu", "--jobs", "1", "--pitch", pitch]
+    common = ["out.wav", "--overwrite", "--no-tail", "--device=cpu", "--jobs=1", "--pitch", pitch]
     ours = {
         name: [*render, case.source, *common, *case.flags.split()]
         for name, case in SINEBANK_CASES.items()
