@@ -1,19 +1,11 @@
 //! Keeps a panic from reaching the host, which it would abort.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Once;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 /// `None` if `work` panicked. The caller must then stop trusting whatever `work` was changing.
 pub fn contained<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
-}
-
-/// Puts back the standard panic message. The framework's own resolves a backtrace, which would
-/// hold up the host's audio thread for a long time. The host's own hook is not affected.
-pub(super) fn report_panics_briefly() {
-    static ONCE: Once = Once::new();
-    ONCE.call_once(|| drop(std::panic::take_hook()));
 }
 
 /// After this many recoveries an instance stays muted, so that it cannot restart for ever.

@@ -1,9 +1,10 @@
 //! One instance, from the host's side: the calls that it makes.
 
 use super::activation::Activation;
-use super::containment::{contained, report_panics_briefly};
+use super::containment::contained;
 use super::instance_state::InstanceState;
 use super::processor::Processor;
+use super::workarounds::panic_hook::report_panics_briefly;
 use super::workarounds::rebuild::{BackgroundJob, drain};
 use super::{state, window};
 use nice_plug::prelude::*;

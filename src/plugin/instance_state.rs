@@ -39,7 +39,7 @@ impl InstanceState {
     pub fn controls(&self) -> Controls {
         let mut controls = Controls::default();
         for control in Control::all() {
-            let position = self.parameters.position(control);
+            let position = self.parameters[control].position();
             controls.set(control, value_at(control.spec(), position));
         }
         controls
@@ -47,20 +47,15 @@ impl InstanceState {
 
     /// The value that is heard.
     pub fn modulated_value(&self, control: Control) -> f32 {
-        value_at(control.spec(), self.parameters.modulated_position(control))
-    }
-
-    pub fn begin_gesture(&self, setter: &ParamSetter, control: Control) {
-        self.parameters[control].begin_gesture(setter);
+        value_at(
+            control.spec(),
+            self.parameters[control].modulated_position(),
+        )
     }
 
     /// Takes a value in the control's own unit, during a gesture.
     pub fn set(&self, setter: &ParamSetter, control: Control, value: f32) {
         self.parameters
             .move_to(setter, control, control.spec().normalise(value));
-    }
-
-    pub fn end_gesture(&self, setter: &ParamSetter, control: Control) {
-        self.parameters[control].end_gesture(setter);
     }
 }

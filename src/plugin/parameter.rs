@@ -2,7 +2,6 @@
 
 use super::containment::contained;
 use super::values::{plain_range, stored_value, to_plain, value_at};
-use super::workarounds::pending_edits::PendingEdits;
 use nice_plug::plugin::ParamValue;
 use nice_plug::prelude::*;
 use sinebank_engine::controls::Control;
@@ -26,7 +25,7 @@ macro_rules! with_param {
 }
 
 impl Parameter {
-    pub fn new(control: Control, pending: &Arc<PendingEdits>) -> Self {
+    pub fn new(control: Control) -> Self {
         let spec = control.spec();
         let format = |value| contained(|| spec.format(value)).unwrap_or_default();
         let parse = |text: &str| contained(|| spec.parse(text).ok()).flatten();
@@ -58,24 +57,10 @@ impl Parameter {
             }
         };
         if !spec.automatable {
-            let pending = pending.clone();
-            let forget = move || pending.forget(control);
             parameter = match parameter {
-                Self::Number(param) => Self::Number(
-                    param
-                        .non_automatable()
-                        .with_callback(Arc::new(move |_| forget())),
-                ),
-                Self::Steps(param) => Self::Steps(
-                    param
-                        .non_automatable()
-                        .with_callback(Arc::new(move |_| forget())),
-                ),
-                Self::Switch(param) => Self::Switch(
-                    param
-                        .non_automatable()
-                        .with_callback(Arc::new(move |_| forget())),
-                ),
+                Self::Number(param) => Self::Number(param.non_automatable()),
+                Self::Steps(param) => Self::Steps(param.non_automatable()),
+                Self::Switch(param) => Self::Switch(param.non_automatable()),
             };
         }
         match parameter {

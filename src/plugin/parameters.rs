@@ -2,30 +2,25 @@
 
 use super::parameter::Parameter;
 use super::values::value_at;
-use super::workarounds::pending_edits::PendingEdits;
+use super::workarounds::direct_edits::DirectEdits;
 use nice_plug::prelude::*;
 use sinebank_engine::controls::{Control, Controls, Group, VoiceControl};
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub(super) struct Parameters {
     /// In the order of `Control::all`.
     all: Box<[Parameter]>,
-    pending: Arc<PendingEdits>,
+    edits: DirectEdits,
     /// The voice that is heard alone, counted from 1, or 0.
     solo: AtomicUsize,
 }
 
 impl Default for Parameters {
     fn default() -> Self {
-        let pending = Arc::default();
-        let all = Control::all()
-            .map(|control| Parameter::new(control, &pending))
-            .collect();
         Self {
-            all,
-            pending,
+            all: Control::all().map(Parameter::new).collect(),
+            edits: DirectEdits::default(),
             solo: 0.into(),
         }
     }
@@ -40,18 +35,6 @@ impl std::ops::Index<Control> for Parameters {
 }
 
 impl Parameters {
-    pub fn position(&self, control: Control) -> f32 {
-        self.pending
-            .position(control)
-            .unwrap_or_else(|| self[control].position())
-    }
-
-    pub fn modulated_position(&self, control: Control) -> f32 {
-        self.pending
-            .position(control)
-            .unwrap_or_else(|| self[control].modulated_position())
-    }
-
     pub fn solo(&self, voice: Option<usize>) {
         self.solo.store(voice.map_or(0, |voice| voice + 1), Relaxed);
     }
@@ -66,14 +49,13 @@ impl Parameters {
             {
                 0.0
             }
-            _ => self.modulated_position(control),
+            _ => self[control].modulated_position(),
         }
     }
 
     pub fn move_to(&self, setter: &ParamSetter, control: Control, position: f32) {
-        if !control.spec().automatable {
-            self.pending.keep(control, position);
-        }
+        let api = setter.raw_context.plugin_api();
+        self.edits.apply(api, control, &self[control], position);
         self[control].move_to(setter, position);
     }
 }
@@ -90,11 +72,11 @@ impl Parameters {
     }
 
     pub fn serialize_fields(&self) -> BTreeMap<String, String> {
-        self.pending.save().into_iter().collect()
+        BTreeMap::new()
     }
 
     pub fn deserialize_fields(&self, _: &BTreeMap<String, String>) {
-        Control::all().for_each(|control| self.pending.forget(control));
+        self.edits.state_loaded();
     }
 }
 
@@ -128,12 +110,17 @@ impl ControlReader {
             positions: [f32::NAN; Control::COUNT],
             controls: Controls::default(),
         };
-        reader.refresh(parameters);
+        reader.read(parameters);
         reader
     }
 
-    /// Whether anything moved.
+    /// Call before each block. Returns whether anything moved.
     pub fn refresh(&mut self, parameters: &Parameters) -> bool {
+        parameters.edits.begin_block(&parameters.all);
+        self.read(parameters)
+    }
+
+    fn read(&mut self, parameters: &Parameters) -> bool {
         let mut moved = false;
         for (control, known) in Control::all().zip(&mut self.positions) {
             let position = parameters.heard_position(control);

@@ -5,7 +5,6 @@
 
 use super::containment::contained;
 use super::values::loadable_value;
-use super::workarounds::pending_edits::PendingEdits;
 use crate::editor::EditorState;
 use nice_plug::prelude::*;
 use parking_lot::Mutex;
@@ -82,7 +81,8 @@ fn read<T: DeserializeOwned>(fields: &Fields, key: &str) -> Option<T> {
 /// Gives every parameter a legal value. The framework would load any number as it is, and leave
 /// a parameter that the state lacks wherever it last was.
 pub(super) fn repair(state: &mut PluginState) {
-    PendingEdits::apply_to(state);
+    // Release 0.1 saved the edits that a host had not passed back in a field of their own.
+    (state.params).append(&mut read(&state.fields, "unsent").unwrap_or_default());
     for control in Control::all() {
         let value = loadable_value(control.spec(), state.params.get(control.id()));
         state.params.insert(control.id().to_owned(), value);

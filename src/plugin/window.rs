@@ -5,12 +5,12 @@
 //! starts at the saved size and is dropped with the window.
 
 mod app;
-mod keys;
+mod key_capture;
 mod sizing;
 
 use super::instance_state::InstanceState;
 use super::workarounds::ardour;
-use super::workarounds::window_thread::awaited_on_close;
+use super::workarounds::closing::{Handle, WindowThread, spawn_closable};
 use crate::editor::{LARGEST_SIZE, SMALLEST_WINDOW};
 use app::App;
 use atomic_float::AtomicF64;
@@ -18,9 +18,7 @@ use nice_plug::context::gui::GuiContext;
 use nice_plug::editor::dpi::{LogicalSize, NativeSize};
 use nice_plug::editor::{HostMethods, SpawnedEditor};
 use nice_plug::prelude::*;
-use nice_plug_egui::{
-    EguiEditorHandle, EguiEditorState, EguiNiceSettings, RepaintNotifier, create_egui_editor,
-};
+use nice_plug_egui::{EguiEditorState, EguiNiceSettings, RepaintNotifier, create_egui_editor};
 use std::error::Error;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -44,7 +42,7 @@ pub(super) fn create(shared: Arc<InstanceState>) -> Option<Window> {
 }
 
 impl Editor for Window {
-    type Handle = EguiEditorHandle;
+    type Handle = Handle;
 
     fn spawn(
         &self,
@@ -61,12 +59,14 @@ impl Editor for Window {
         // It opens at the size that the host was told. If the scale turns out to be another, the
         // app resizes it, which tells the host.
         let state = EguiEditorState::from_size(self.size(), 1.0);
-        let app = App::new(self.shared.clone(), context.clone(), self.scale.clone());
+        let (shared, thread) = (self.shared.clone(), Arc::<WindowThread>::default());
+        let app = App::new(shared, context.clone(), self.scale.clone(), thread.clone());
         self.is_minimum_wanted.store(ardour::is_host(), Relaxed);
-        let host = host.map(awaited_on_close);
-        create_egui_editor(state, RepaintNotifier::new(), settings, app)
-            .ok_or("no editor was made")?
-            .spawn(parent, wait_for_parent, fallback_scale, context, host)
+        let editor = create_egui_editor(state, RepaintNotifier::new(), settings, app)
+            .ok_or("no editor was made")?;
+        spawn_closable(thread, host, |host| {
+            editor.spawn(parent, wait_for_parent, fallback_scale, context, host)
+        })
     }
 
     fn size(&self) -> NativeSize<u32> {

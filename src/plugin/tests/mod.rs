@@ -3,9 +3,9 @@
 #![allow(unsafe_code)]
 
 mod allocation;
+mod edits;
 mod overload;
 mod panics;
-mod pending_edits;
 mod rebuild;
 mod solo;
 mod vst3;

@@ -1,14 +1,14 @@
 //! Joins one open window to the editor, and the editor to the host's parameters.
 
-use super::keys::Keys;
+use super::key_capture::key_capture;
 use super::sizing::Sizing;
 use crate::editor::{Editor, Host, install_theme};
 use crate::plugin::containment::contained;
 use crate::plugin::instance_state::InstanceState;
+use crate::plugin::workarounds::{closing::WindowThread, mark_dirty, x11::X11Window, x11_keys};
 use atomic_float::AtomicF64;
 use egui::{Context, Ui};
 use nice_plug::context::gui::GuiContext;
-use nice_plug::prelude::PluginApi;
 use nice_plug_egui::baseview::{HandlerError, WindowSize};
 use nice_plug_egui::{Frame, NiceEguiApp};
 use sinebank_engine::controls::{Control, Controls};
@@ -31,8 +31,7 @@ impl Host for PluginHost {
     }
 
     fn begin_gesture(&self, control: Control) {
-        self.shared
-            .begin_gesture(&self.context.param_setter(), control);
+        self.shared.parameters[control].begin_gesture(&self.context.param_setter());
     }
 
     fn set(&self, control: Control, value: f32) {
@@ -42,29 +41,20 @@ impl Host for PluginHost {
 
     fn end_gesture(&self, control: Control) {
         // The framework panics if the host has dropped the plugin before its window.
-        contained(|| {
-            self.shared
-                .end_gesture(&self.context.param_setter(), control)
-        });
+        contained(|| self.shared.parameters[control].end_gesture(&self.context.param_setter()));
         if !control.spec().automatable {
             self.state_changed();
         }
     }
 
-    /// The framework cannot tell a host that the state has changed, but a gesture does, even one
-    /// that changes nothing. `window` cannot be automated, so it is never recorded. But Ardour's
-    /// VST3 ignores such a parameter, so there the one least likely to be automated is used.
     fn state_changed(&self) {
-        let control = match self.context.param_setter().raw_context.plugin_api() {
-            PluginApi::Vst3 => Control::SHED,
-            _ => Control::WINDOW,
-        };
         let setter = self.context.param_setter();
         contained(|| {
-            self.shared.begin_gesture(&setter, control);
-            self.shared
-                .set(&setter, control, self.controls().get(control));
-            self.shared.end_gesture(&setter, control);
+            let control = mark_dirty::control_to_touch(setter.raw_context.plugin_api());
+            let parameter = &self.shared.parameters[control];
+            parameter.begin_gesture(&setter);
+            self.set(control, self.controls().get(control));
+            parameter.end_gesture(&setter);
         });
     }
 
@@ -81,12 +71,19 @@ pub struct App {
     shared: Arc<InstanceState>,
     /// `None` after a panic.
     editor: Option<Editor>,
-    keys: Keys,
+    is_typing: bool,
+    x11: Option<Arc<X11Window>>,
+    thread: Arc<WindowThread>,
     sizing: Sizing,
 }
 
 impl App {
-    pub fn new(shared: Arc<InstanceState>, context: GuiContext, scale: Arc<AtomicF64>) -> Self {
+    pub fn new(
+        shared: Arc<InstanceState>,
+        context: GuiContext,
+        scale: Arc<AtomicF64>,
+        thread: Arc<WindowThread>,
+    ) -> Self {
         let host = Box::new(PluginHost {
             shared: shared.clone(),
             context,
@@ -103,7 +100,9 @@ impl App {
         Self {
             shared,
             editor,
-            keys: Keys::default(),
+            is_typing: false,
+            x11: None,
+            thread,
             sizing: Sizing::new(scale),
         }
     }
@@ -117,13 +116,20 @@ impl NiceEguiApp for App {
         frame: &mut Frame,
     ) -> Result<(), HandlerError> {
         install_theme(&context);
-        self.sizing.open(frame);
+        self.x11 = X11Window::of(frame.baseview_window()).map(Arc::new);
+        if let Some(window) = &self.x11 {
+            self.thread.register(window.clone());
+        }
+        self.sizing.open(frame, self.x11.clone());
         Ok(())
     }
 
     fn ui(&mut self, ui: &mut Ui, frame: &mut Frame) {
-        self.sizing.follow(ui, &self.shared.editor_state().lock());
-        self.keys.pass_on_unused(ui, frame);
+        self.sizing
+            .follow(ui, &mut self.shared.editor_state().lock());
+        if let Some(window) = self.x11.as_ref().filter(|_| !self.is_typing) {
+            x11_keys::pass_on_unused(ui, window);
+        }
         match &mut self.editor {
             Some(editor) => {
                 if contained(|| editor.show(ui)).is_none() {
@@ -136,7 +142,8 @@ impl NiceEguiApp for App {
                 ui.centered_and_justified(|ui| ui.label(notice));
             }
         }
-        self.keys.claim(ui, frame);
+        self.is_typing = ui.text_edit_focused();
+        frame.set_key_capture(key_capture(self.is_typing));
     }
 
     fn resized(&mut self, size: WindowSize) {

@@ -1,17 +1,14 @@
 //! Keeps the window's size and zoom and the saved ones in step, whichever of them changes.
 
 use crate::editor::EditorState;
-use crate::plugin::workarounds::ardour;
+use crate::plugin::workarounds::{ardour, host_window::PendingResize, x11::X11Window};
 use atomic_float::AtomicF64;
 use egui::{Context, Vec2, ViewportCommand};
 use nice_plug_egui::Frame;
 use nice_plug_egui::baseview::WindowSize;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
-
-/// Ardour has been told a wrong size, and may apply it this long after the first frame.
-const ARDOUR_OPENING: Duration = Duration::from_millis(1500);
+use std::time::Instant;
 
 pub struct Sizing {
     /// The display's pixels to a point.
@@ -22,6 +19,8 @@ pub struct Sizing {
     size: Option<[f32; 2]>,
     /// Until then, a new size from the host is undone, not saved.
     insists_until: Instant,
+    x11: Option<Arc<X11Window>>,
+    pending: Option<PendingResize>,
 }
 
 impl Sizing {
@@ -31,26 +30,49 @@ impl Sizing {
             zoom: 1.0,
             size: None,
             insists_until: Instant::now(),
+            x11: None,
+            pending: None,
         }
     }
 
-    pub fn open(&mut self, frame: &Frame) {
+    pub fn open(&mut self, frame: &Frame, x11: Option<Arc<X11Window>>) {
         self.scale
             .store(frame.baseview_window().scale_factor(), Relaxed);
-        if ardour::is_host() && ardour::allow_resizing(frame.baseview_window()).is_some() {
-            self.insists_until = Instant::now() + ARDOUR_OPENING;
+        if ardour::is_host() && x11.as_deref().and_then(ardour::allow_resizing).is_some() {
+            self.insists_until = Instant::now() + ardour::OPENING_TIME;
         }
+        self.x11 = x11;
     }
 
     /// Call in every frame.
-    pub fn follow(&mut self, context: &Context, state: &EditorState) {
+    pub fn follow(&mut self, context: &Context, state: &mut EditorState) {
+        self.await_host(context, state);
         // A new zoom takes effect in the next frame, in which the framework would scale the window
         // by it. The saved size has been scaled already.
         context.set_zoom_factor(state.fitted_zoom());
         let has_zoomed = std::mem::replace(&mut self.zoom, context.zoom_factor()) != self.zoom;
         let size = state.window_size();
-        if self.size.replace(size) != Some(size) || has_zoomed {
+        let agreed = self.size.replace(size);
+        if agreed != Some(size) || has_zoomed {
             context.send_viewport_cmd(ViewportCommand::InnerSize(Vec2::from(size) / self.zoom));
+        }
+        if agreed.is_some_and(|agreed| agreed != size) {
+            self.pending.get_or_insert_with(PendingResize::new);
+        }
+    }
+
+    fn await_host(&mut self, context: &Context, state: &mut EditorState) {
+        let (Some(pending), Some(window)) = (&mut self.pending, &self.x11) else {
+            return;
+        };
+        context.request_repaint_after_secs(1.0 / 30.0);
+        if let Some(pixels) = pending.granted_size(window) {
+            self.pending = None;
+            // A newer size may be waiting to be asked for.
+            if self.size == Some(state.window_size()) {
+                let scale = self.scale.load(Relaxed);
+                state.size = pixels.map(|pixels| (f64::from(pixels) / scale) as f32);
+            }
         }
     }
 

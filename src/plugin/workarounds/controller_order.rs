@@ -2,7 +2,8 @@
 //!
 //! VST3 carries each controller in a queue of its own, so within one sample only the order of a
 //! controller's own values is known. But "select, enter, deselect" is usually sent within one.
-//! Hosts built on JUCE even keep only each controller's last value, which loses the selection.
+//! Hosts built on JUCE, such as pedalboard 0.9, even keep only each controller's last value, which
+//! loses the selection.
 
 use sinebank_engine::NoteEvent;
 

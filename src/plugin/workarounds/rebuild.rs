@@ -1,10 +1,10 @@
 //! Replaces the processor without the host's help.
 //!
-//! VST3 has no restart request, only "my latency changed", and many hosts (Ardour, and those built
-//! on JUCE) answer that by reading the latency again. So the framework's background thread builds a
-//! new processor while the old one plays on, and then drops the old one.
+//! VST3 has no restart request, only "my latency changed", and many hosts (Ardour 7.3, and those
+//! built on JUCE) answer that by reading the latency again. So the framework's background thread
+//! builds a new processor while the old one plays on, and then drops the old one.
 //!
-//! The framework discards a job when its queue is full. So a job owns nothing: it only asks the
+//! nice-plug 0.4.2 discards a job when its queue is full. So a job owns nothing: it only asks the
 //! thread to look at the `Mailbox`, and is posted again until that has happened.
 
 use crate::plugin::containment::contained;
