@@ -1,14 +1,16 @@
 //! The editor's copy of the controls. Changes are grouped into gestures, and can be undone.
 
+use super::song_key::{key_shift, song_controls, with_key_moved};
 use super::state::Selection;
 use super::undo::{Direction, UndoStack};
-use sinebank_engine::controls::{Control, Controls, VoiceControl};
+use sinebank_engine::controls::{Control, Controls, VOICE_COUNT, VoiceControl};
 use sinebank_engine::kernels::KernelChoice;
+use sinebank_engine::presets::Preset;
 use sinebank_engine::{FrozenSpectrum, Links};
 
 /// A turn of the wheel or a run of key presses is one gesture until it pauses for this long.
 const PAUSE_SECONDS: f64 = 0.5;
-/// A host takes a block or more to echo a value. For this long the editor shows its own.
+/// A host may echo an older value of a drag. For this long the editor shows its own.
 const ECHO_SECONDS: f64 = 0.2;
 
 /// What the editor needs of a plugin.
@@ -17,7 +19,7 @@ pub trait Host: Send {
     /// With the host's modulation added.
     fn modulated_value(&self, control: Control) -> f32;
     fn begin_gesture(&self, control: Control);
-    /// Called only inside a gesture. `controls` may show the value later.
+    /// Called only inside a gesture.
     fn set(&self, control: Control, value: f32);
     fn end_gesture(&self, control: Control);
     /// Something that is saved but is no parameter has changed, such as the device or the kernel.
@@ -44,8 +46,6 @@ pub struct Edits {
     wanted_step: Option<Direction>,
     solo: Option<usize>,
     controls: Controls,
-    /// The values last taken over from the host.
-    echoed: Controls,
     gestures: Vec<Gesture>,
     sent_at_seconds: [f64; Control::COUNT],
     now_seconds: f64,
@@ -55,7 +55,6 @@ impl Edits {
     pub fn new(host: Box<dyn Host>, links: &Links) -> Self {
         Self {
             controls: host.controls(),
-            echoed: host.controls(),
             host,
             is_pitch_continuous: false,
             links: links.clone(),
@@ -68,18 +67,18 @@ impl Edits {
         }
     }
 
-    /// Some VST3 hosts echo nothing while they send no audio, so then only a change counts.
-    pub fn begin_frame(&mut self, now_seconds: f64, is_playing: bool) {
+    pub fn begin_frame(&mut self, now_seconds: f64) {
         self.now_seconds = now_seconds;
         let controls = self.host.controls();
         for control in Control::all() {
-            let value = controls.get(control);
-            let is_settled = now_seconds - self.sent_at_seconds[control.index()] > ECHO_SECONDS;
-            if is_settled && (is_playing || value != self.echoed.get(control)) {
-                self.controls.set(control, value);
-                self.echoed.set(control, value);
+            if self.is_settled(control) {
+                self.controls.set(control, controls.get(control));
             }
         }
+    }
+
+    fn is_settled(&self, control: Control) -> bool {
+        self.now_seconds - self.sent_at_seconds[control.index()] > ECHO_SECONDS
     }
 
     /// Takes the selection as it was at the start of the frame, and as it is now.
@@ -115,7 +114,7 @@ impl Edits {
             return;
         };
         for (control, value) in step.values {
-            self.set(control, value);
+            self.send(control, value, 0.0);
         }
         if let Some(kernel) = step.kernel {
             self.choose_kernel(kernel);
@@ -145,8 +144,7 @@ impl Edits {
     /// Where on its travel the host's modulation has put a control, if not where it is set.
     pub fn modulation(&self, control: Control) -> Option<f32> {
         let heard = self.host.modulated_value(control);
-        let is_settled = self.now_seconds - self.sent_at_seconds[control.index()] > ECHO_SECONDS;
-        (is_settled && !is_alike(control, heard, self.echoed.get(control)))
+        (self.is_settled(control) && !is_alike(control, heard, self.get(control)))
             .then(|| control.spec().normalise(heard))
     }
 
@@ -156,6 +154,10 @@ impl Edits {
 
     pub fn is_voice_on(&self, voice: usize) -> bool {
         self.is_on(Control::voice(voice, VoiceControl::On))
+    }
+
+    pub fn voices_on(&self) -> impl Iterator<Item = usize> {
+        (0..VOICE_COUNT).filter(|&voice| self.is_voice_on(voice))
     }
 
     pub fn solo(&self) -> Option<usize> {
@@ -206,15 +208,11 @@ impl Edits {
     }
 
     /// Sets all that a preset holds, in gestures that overlap so that a host can take them as one.
-    pub fn load(
-        &mut self,
-        values: impl Iterator<Item = (Control, f32)>,
-        kernel: Option<KernelChoice>,
-    ) {
+    pub fn load(&mut self, controls: &Controls, kernel: Option<KernelChoice>) {
         self.choose_kernel(kernel);
-        for (control, value) in values {
+        for (control, value) in Preset::from_controls(controls).values() {
             if !is_alike(control, value, self.get(control)) {
-                self.set(control, value);
+                self.send(control, value, 0.0);
             }
         }
     }
@@ -238,7 +236,18 @@ impl Edits {
         self.change(control, value, PAUSE_SECONDS);
     }
 
+    /// A transposition takes the key along, in the same step.
     fn change(&mut self, control: Control, value: f32, hold_seconds: f64) {
+        let shift = key_shift(&self.controls);
+        self.send(control, value, hold_seconds);
+        if [Control::PITCH, Control::FINE].contains(&control) {
+            let moved = with_key_moved(&self.controls, key_shift(&self.controls) - shift);
+            song_controls()
+                .for_each(|control| self.send(control, moved.get(control), hold_seconds));
+        }
+    }
+
+    fn send(&mut self, control: Control, value: f32, hold_seconds: f64) {
         let until_seconds = self.now_seconds + hold_seconds;
         let has_changed = control.spec().nearest(value) != self.get(control);
         match self

@@ -26,10 +26,10 @@ pub fn show(
     let summary = device_summary(device);
     let device_width =
         theme::text_width(ui.painter(), &summary, theme::regular(10.5)).ceil() + 20.0;
-    let mut row = Row {
-        x: area.right() - CORNER_SIZE - ZOOM_WIDTH - device_width - 6.0,
-        centre_y: area.center().y,
-    };
+    let mut row = Row::at(
+        area.right() - CORNER_SIZE - ZOOM_WIDTH - device_width - 6.0,
+        area,
+    );
     status_line(ui, edits, notice, area.with_max_x(row.x));
 
     let button = Button::new("Device")
@@ -79,10 +79,7 @@ fn status_line(ui: &Ui, edits: &mut Edits, notice: &Notice, area: Rect) {
         colour,
     );
     if let Some((name, control, value)) = notice.remedy {
-        let mut row = Row {
-            x: text.right() + 10.0,
-            centre_y: area.center().y,
-        };
+        let mut row = Row::at(text.right() + 10.0, area);
         if Button::new(name)
             .small()
             .show(ui, row.take(REMEDY_WIDTH, 20.0))

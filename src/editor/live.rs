@@ -27,8 +27,8 @@ impl LiveSound {
         }
     }
 
-    /// Takes in the reports of the last `seconds`, and says whether any audio was processed.
-    pub fn advance(&mut self, seconds: f32) -> bool {
+    /// Takes in the reports of the last `seconds`.
+    pub fn advance(&mut self, seconds: f32) {
         self.seconds_since_picture += seconds;
         self.traces.fall(seconds);
         self.voice_meters.fall(seconds);
@@ -41,9 +41,7 @@ impl LiveSound {
         for step in self.watch.take_pitches() {
             self.pitches.push(step);
         }
-        let peaks = self.watch.take_peaks();
-        self.meters.advance(peaks, seconds);
-        peaks.has_played
+        self.meters.advance(self.watch.take_peaks(), seconds);
     }
 
     pub fn picture_data(&self) -> PictureData<'_> {

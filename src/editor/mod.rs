@@ -14,6 +14,7 @@ mod note_names;
 mod pages;
 mod picture;
 mod presets;
+mod song_key;
 mod state;
 mod status;
 mod tabs;
@@ -98,8 +99,8 @@ impl Editor {
 
         let now_seconds = ui.input(|input| input.time);
         let seconds = now_seconds - std::mem::replace(&mut self.last_frame_seconds, now_seconds);
-        let is_playing = self.live.advance(seconds as f32);
-        self.edits.begin_frame(now_seconds, is_playing);
+        self.live.advance(seconds as f32);
+        self.edits.begin_frame(now_seconds);
 
         // A host may save the state from inside a gesture's call, so the lock is not held there.
         let before = self.state.lock().clone();

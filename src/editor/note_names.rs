@@ -1,5 +1,6 @@
 //! Notes, keys and intervals by name, with flats in the keys that are written with them.
 
+use super::song_key::{detected_scale, scale_label};
 use sinebank_engine::Key;
 use sinebank_engine::controls::{Control, Controls};
 
@@ -16,13 +17,14 @@ const FLAT_MAJORS: [usize; 5] = [5, 10, 3, 8, 1];
 pub struct NoteNames(&'static [&'static str; 12]);
 
 impl NoteNames {
+    pub const SHARPS: Self = Self(&SHARPS);
+
     pub fn of(controls: &Controls) -> Self {
-        let scale = Control::SCALE.spec().format(controls.get(Control::SCALE));
-        Self::in_key(controls.choice(Control::KEY), &scale)
+        Self::in_key(controls.choice(Control::KEY), &scale_label(controls))
     }
 
     /// `scale` is one of the labels of the control.
-    pub fn in_key(tonic: usize, scale: &str) -> Self {
+    fn in_key(tonic: usize, scale: &str) -> Self {
         let semitones_up_to_major = match scale {
             "dorian" => 10,
             "phrygian" => 8,
@@ -68,12 +70,21 @@ pub fn both_names(pitch_class: usize) -> String {
 
 /// `Eb major`, after a shift by so many semitones.
 pub fn key_name(key: Key, semitones: i32) -> String {
-    let tonic = (i32::from(key.tonic) + semitones).rem_euclid(12);
-    let scale = if key.is_minor { "minor" } else { "major" };
-    format!(
-        "{} {scale}",
-        NoteNames::in_key(tonic as usize, scale).letter(tonic)
-    )
+    scale_name(i32::from(key.tonic) + semitones, detected_scale(key))
+}
+
+/// `F# minor pentatonic`. `scale` is one of the labels of the control.
+pub fn scale_name(tonic: i32, scale: &str) -> String {
+    let names = NoteNames::in_key(tonic.rem_euclid(12) as usize, scale);
+    format!("{} {}", names.letter(tonic), scale.replace('-', " "))
+}
+
+/// `+7`, `0` or `−12`, with a true minus.
+pub fn signed(number: i32) -> String {
+    match number {
+        0 => "0".to_owned(),
+        _ => format!("{number:+}").replace('-', "−"),
+    }
 }
 
 /// Of the nearest whole number of semitones: `Up an octave and a fifth`.

@@ -28,7 +28,7 @@ pub struct EditorState {
     pub view: View,
     /// The voice whose numbers are shown.
     pub voice: VoiceIndex,
-    /// Whether presets leave the key, the scale and the mix alone.
+    /// Whether presets leave the key and the scale alone.
     pub is_locked: bool,
     pub is_pitch_continuous: bool,
     /// Typed code that is not playing yet, or has a mistake.

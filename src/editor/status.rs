@@ -4,7 +4,7 @@ use super::edits::Edits;
 use super::live::LiveSound;
 use super::theme;
 use egui::Color32;
-use sinebank_engine::controls::{Control, MidiMode, VOICE_COUNT, VoiceControl};
+use sinebank_engine::controls::{Control, MidiMode, VoiceControl};
 use sinebank_engine::{DeviceState, DeviceStatus, scale_notes};
 
 pub struct Notice {
@@ -77,7 +77,7 @@ fn overload(edits: &Edits, device: &DeviceStatus) -> Option<String> {
 
 /// Why something that is switched on may not be heard.
 fn silence(edits: &Edits, live: &LiveSound) -> Option<String> {
-    let voices = || (0..VOICE_COUNT).filter(|&voice| edits.is_voice_on(voice));
+    let voices = || edits.voices_on();
     let has_degree = |voice| edits.get(Control::voice(voice, VoiceControl::Degree)) != 0.0;
     let is_midi = edits.controls().midi_mode() != MidiMode::Off;
     let text = match edits.solo() {

@@ -18,10 +18,7 @@ impl DefaultDevice {
             link.choice(),
             self.known.get_or_insert_with(DeviceChoice::user_default),
         );
-        let mut row = Row {
-            x: area.left(),
-            centre_y: area.center().y,
-        };
+        let mut row = Row::at(area.left(), area);
         let button = Button::new("Make default").enabled(choice != *known);
         if button.show(ui, row.take(104.0, BUTTON_HEIGHT)).clicked() {
             let saved = choice.make_user_default();

@@ -67,10 +67,7 @@ impl DevicePanel {
             report::show(ui, status, self.speed.as_ref());
         });
 
-        let mut row = Row {
-            x: buttons.left(),
-            centre_y: buttons.center().y,
-        };
+        let mut row = Row::at(buttons.left(), buttons);
         let is_testing = self.running_test.is_some();
         let test = Button::new("Speed test").text(if is_testing {
             "Testing…"

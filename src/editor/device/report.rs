@@ -66,10 +66,7 @@ fn renderer(ui: &mut Ui, status: &DeviceStatus) {
         ),
     ];
     let (_, area) = ui.allocate_space(vec2(ui.available_width(), 50.0));
-    let mut row = Row {
-        x: area.left(),
-        centre_y: area.center().y,
-    };
+    let mut row = Row::at(area.left(), area);
     let width = ((area.width() - 18.0) / 4.0).floor();
     for (name, value, help) in figures {
         let rect = row.take(width, area.height());

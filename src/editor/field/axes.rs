@@ -1,6 +1,6 @@
 //! Where a voice stands in the field: pitch or degree upwards, and pan or delay across.
 
-use crate::editor::theme;
+use crate::editor::{note_names::signed, theme};
 use egui::{Align2, Painter, Pos2, Rect, Stroke, lerp, pos2, vec2};
 use sinebank_engine::controls::{Control, Controls, VOICE_COUNT, VoiceControl};
 use sinebank_engine::scale_notes;
@@ -100,25 +100,14 @@ impl FieldAxes {
                 .round_to_pixel_center(self.rect.center().y - step as f32 * self.step_height());
             let is_octave = step % per_octave == 0;
             if is_octave || self.step_height() >= 6.0 {
-                let strength = if step == 0 {
-                    1.3
-                } else if is_octave {
-                    0.8
-                } else {
-                    0.3
+                let strength = match step {
+                    0 => 1.0,
+                    _ if is_octave => 0.8,
+                    _ => 0.3,
                 };
-                painter.hline(
-                    area.left() + 32.0..=area.right(),
-                    y,
-                    line(f32::min(strength, 1.0)),
-                );
+                painter.hline(area.left() + 32.0..=area.right(), y, line(strength));
             }
             if is_octave || self.step_height() >= 12.0 {
-                let text = if step == 0 {
-                    "0".to_owned()
-                } else {
-                    format!("{step:+}").replace('-', "−")
-                };
                 let colour = if is_octave {
                     theme::DIM
                 } else {
@@ -127,7 +116,7 @@ impl FieldAxes {
                 painter.text(
                     pos2(area.left() + 26.0, y),
                     Align2::RIGHT_CENTER,
-                    text,
+                    signed(step),
                     font.clone(),
                     colour,
                 );

@@ -5,9 +5,12 @@ mod node;
 
 use super::edits::Edits;
 use super::live::LiveSound;
+use super::song_key::has_key;
 use super::state::VoiceIndex;
 use super::theme::{self, BUTTON_HEIGHT};
-use super::widgets::{Button, Row, drag_control, reading, segments, step, tag, wheel_notches};
+use super::widgets::{
+    Button, Row, drag_control, drag_movement, reading, segments, step_control, tag, wheel_notches,
+};
 use axes::FieldAxes;
 use egui::{
     Align2, CursorIcon, Id, PointerButton, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo, vec2,
@@ -66,7 +69,7 @@ impl VoiceField {
         }
 
         // The chosen voice comes last, to lie on top.
-        let mut voices = Vec::from_iter((0..VOICE_COUNT).filter(|&voice| edits.is_voice_on(voice)));
+        let mut voices = Vec::from_iter(edits.voices_on());
         voices.sort_by_key(|&voice| voice == chosen.get());
         for &voice in &voices {
             node::paint_cloud(&painter, axes, edits.controls(), voice);
@@ -134,12 +137,8 @@ impl VoiceField {
         chosen: &mut VoiceIndex,
         area: Rect,
     ) -> (VoiceControl, VoiceControl) {
-        let has_key = edits.controls().choice(Control::SCALE) > 1;
-        let shows_degrees = self.shows_degrees.unwrap_or(has_key);
-        let mut row = Row {
-            x: area.left() + 6.0,
-            centre_y: area.center().y,
-        };
+        let shows_degrees = self.shows_degrees.unwrap_or(has_key(edits.controls()));
+        let mut row = Row::at(area.left() + 6.0, area);
         let about = (
             "Height",
             "Move voices by semitones, or by degrees of the scale",
@@ -166,7 +165,7 @@ impl VoiceField {
         };
 
         row.x = area.right() - 72.0;
-        let has_room = !(0..VOICE_COUNT).all(|voice| edits.is_voice_on(voice));
+        let has_room = edits.voices_on().count() < VOICE_COUNT;
         let add = Button::new("Add a voice").text("+ Voice").enabled(has_room);
         if add.show(ui, row.take(64.0, BUTTON_HEIGHT - 2.0)).clicked() {
             add_voice(edits, chosen, |voice| {
@@ -226,10 +225,7 @@ fn handle_node(
         ..WidgetInfo::labeled(Role::Image, true, format!("Voice {} node", voice + 1))
     });
     if response.dragged_by(PointerButton::Primary) {
-        let delta = match response.drag_started() {
-            true => response.total_drag_delta().unwrap_or_default(),
-            false => response.drag_delta(),
-        };
+        let delta = drag_movement(&response);
         let (min, max) = control(axes.up).spec().range();
         drag_control(
             ui,
@@ -243,11 +239,8 @@ fn handle_node(
     } else if response.secondary_clicked() {
         edits.toggle_solo(voice);
     }
-    let (gain, notches) = (control(VoiceControl::Gain), wheel_notches(ui, &response));
-    if notches != 0 {
-        let is_fine = ui.input(|input| input.modifiers.shift);
-        edits.nudge(gain, step(gain, edits.get(gain), notches, is_fine));
-    }
+    let notches = wheel_notches(ui, &response);
+    step_control(ui, edits, control(VoiceControl::Gain), notches);
     if response.is_pointer_button_down_on() || response.clicked() || notches != 0 {
         *chosen = VoiceIndex(voice);
     }

@@ -101,7 +101,7 @@ pub fn paint(
     };
     let at = centre + vec2(side * (radius + 8.0), 0.0);
     let text = painter.layout_no_wrap(interval(controls, voice), theme::strong(11.0), colour);
-    if !text.is_empty() {
+    if !text.text().is_empty() {
         let rect = anchor.anchor_size(at, text.size());
         painter.rect_filled(
             rect.expand2(vec2(3.0, 1.0)),

@@ -1,4 +1,5 @@
-//! One octave of keys, lit where the scale has a note, with a dot on the tonic. A click makes the scale a custom one.
+//! One octave of keys, lit where the scale has a note, with a dot on the tonic.
+//! A click makes the scale a custom one.
 
 use crate::editor::note_names::NoteNames;
 use crate::editor::widgets::focus_ring;
@@ -77,8 +78,7 @@ pub fn show(ui: &Ui, edits: &mut Edits, area: Rect) {
                     f32::from(is_on != (other == note)),
                 );
             }
-            let (_, custom) = Control::SCALE.spec().range();
-            edits.set(Control::SCALE, custom);
+            edits.choose(Control::SCALE, "custom");
         }
     }
 }

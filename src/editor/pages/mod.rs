@@ -13,9 +13,7 @@ use super::state::VoiceIndex;
 use super::theme;
 use super::widgets::{Button, Column, faded_unless, selector, switch};
 use sinebank_engine::DeviceStatus;
-use sinebank_engine::controls::{
-    ALL_BINS, Control as C, Keep, MidiMode, VOICE_COUNT, VoiceControl,
-};
+use sinebank_engine::controls::{ALL_BINS, Control as C, Keep, MidiMode, VoiceControl};
 
 pub fn tune(column: &mut Column) {
     column.heading("Notes of the scale");
@@ -46,11 +44,14 @@ pub fn tune(column: &mut Column) {
 
 pub fn thicken(column: &mut Column, voice: VoiceIndex, device: &DeviceStatus) {
     let edits = &*column.edits;
-    let voices = || (0..VOICE_COUNT).filter(|&voice| edits.is_voice_on(voice));
+    let voices = || edits.voices_on();
     let delay = |voice| C::voice(voice, VoiceControl::Delay);
     let has_swarm = edits.get(C::SWARM) > 1.0;
-    let can_spread = voices().count() > 1 || edits.controls().midi_mode() != MidiMode::Off;
-    let has_delay = voices().any(|voice| edits.get(delay(voice)) > 0.0);
+    // MIDI notes take the voices' place, and have no delay.
+    let is_midi = edits.controls().midi_mode() != MidiMode::Off;
+    let can_spread = voices().count() > 1 || is_midi;
+    let can_delay = !is_midi && edits.is_voice_on(voice.get());
+    let has_delay = !is_midi && voices().any(|voice| edits.get(delay(voice)) > 0.0);
     let latency_ms = super::device::latency_ms(device);
     let is_too_short = |voice| (f32::MIN_POSITIVE..latency_ms).contains(&edits.get(delay(voice)));
     let title = match edits.get(C::FEEDBACK) > 0.0 && voices().any(is_too_short) {
@@ -75,7 +76,7 @@ pub fn thicken(column: &mut Column, voice: VoiceIndex, device: &DeviceStatus) {
         (
             delay(voice.get()),
             &format!("Delay {}", voice.get() + 1),
-            true,
+            can_delay,
         ),
         (C::FEEDBACK, "Feedback", has_delay),
         (C::LOW_CUT, "Low cut", true),

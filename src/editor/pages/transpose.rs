@@ -1,11 +1,13 @@
 //! The shift in a musician's words, the common intervals, and the mode.
 
 use crate::editor::live::LiveSound;
-use crate::editor::note_names::{interval_name, key_name};
+use crate::editor::note_names::{interval_name, key_name, scale_name, signed};
+use crate::editor::song_key::{has_key, in_detected_key, key_shift, scale_label};
 use crate::editor::theme;
 use crate::editor::widgets::{Button, Column, bar, describe_reading, selector, switch};
 use egui::{Align2, Rect, Role, vec2};
-use sinebank_engine::controls::{Control, Mode};
+use sinebank_engine::controls::{Control, Controls, Mode};
+use sinebank_engine::{Key, scale_notes};
 
 const INTERVALS: [f32; 7] = [-12.0, -7.0, -5.0, 0.0, 5.0, 7.0, 12.0];
 
@@ -57,15 +59,38 @@ fn reading(column: &mut Column, live: &LiveSound) {
         theme::TEXT,
     );
     describe_reading(column.ui, rect, "Interval", &name);
-    let steps = semitones.round() as i32;
-    column.note(
-        1,
-        &match live.pitches.latest.key.filter(|_| steps % 12 != 0) {
-            Some(key) => format!("{} becomes {}.", key_name(key, 0), key_name(key, steps)),
-            None if semitones == 0.0 => "Turn Pitch, or pick an interval.".to_owned(),
+    let words = key_in_words(column.edits.controls(), live.pitches.latest.key);
+    column.note(1, &words);
+}
+
+/// With a scale, the key that it names last is always the one that the sound is tuned to.
+fn key_in_words(controls: &Controls, detected: Option<Key>) -> String {
+    let (semitones, shift) = (controls.semitones(), key_shift(controls) % 12);
+    if semitones == 0.0 {
+        return "Turn Pitch, or pick an interval.".to_owned();
+    }
+    if !has_key(controls) || controls.get(Control::SNAP) == 0.0 {
+        return match detected.filter(|_| shift != 0) {
+            Some(key) => {
+                let key = Key {
+                    is_harmonic: false,
+                    ..key
+                };
+                format!("{} becomes {}.", key_name(key, 0), key_name(key, shift))
+            }
             None => format!("{:.3} times the frequency.", (semitones / 12.0).exp2()),
-        },
-    );
+        };
+    }
+    let (tonic, scale) = (controls.choice(Control::KEY) as i32, scale_label(controls));
+    let fits = |key| scale_notes(&in_detected_key(controls, key)) == scale_notes(controls);
+    let heard = scale_name(tonic, &scale);
+    if scale == "custom" {
+        "Shifted, then tuned to your scale.".to_owned()
+    } else if shift != 0 && !scale.contains('-') && detected.is_none_or(fits) {
+        format!("{} becomes {heard}.", scale_name(tonic - shift, &scale))
+    } else {
+        format!("Shifted, then tuned to {heard}.")
+    }
 }
 
 fn intervals(column: &mut Column) {
@@ -74,9 +99,7 @@ fn intervals(column: &mut Column) {
     for (index, semitones) in INTERVALS.into_iter().enumerate() {
         let cell = Rect::from_min_size(row.min + vec2(size.x * index as f32, 0.0), size);
         let name = interval_name(semitones);
-        let text = format!("{semitones:+}")
-            .replace('-', "−")
-            .replace("+0", "0");
+        let text = signed(semitones as i32);
         let is_set = column.edits.get(Control::PITCH) == semitones;
         let button = Button::new(&name)
             .text(&text)

@@ -1,9 +1,9 @@
 //! The spectrum's scales: frequency as a keyboard with note names, and level.
 
 use super::traces::{BOTTOM_DB, height};
-use crate::editor::{note_names::is_black_key, theme};
+use crate::editor::note_names::{NoteNames, is_black_key};
+use crate::editor::theme;
 use egui::{Align2, Color32, Painter, Rect, Stroke, lerp, pos2};
-use sinebank_engine::controls::Control;
 use sinebank_engine::{PICTURE_COLUMNS, column_hz, hz_column};
 
 pub const RULER_HEIGHT: f32 = 26.0;
@@ -23,12 +23,7 @@ pub fn hz_text(hz: f32) -> String {
 
 /// The name of the nearest note.
 pub fn note_text(hz: f32) -> String {
-    let note = (69.0 + 12.0 * (hz / 440.0).log2()).round();
-    format!(
-        "{}{}",
-        Control::KEY.spec().format(note % 12.0),
-        (note / 12.0).floor() - 1.0
-    )
+    NoteNames::SHARPS.name((69.0 + 12.0 * (hz / 440.0).log2()).round() as i32)
 }
 
 /// Places frequencies and levels in a rectangle.

@@ -19,7 +19,7 @@ use super::theme;
 use super::widgets::segments;
 use egui::{Align2, Painter, Rect, Shape, Stroke, Ui, pos2, vec2};
 use pitch::NoteRange;
-use sinebank_engine::controls::{Control, Controls, MidiMode, VOICE_COUNT, VoiceControl};
+use sinebank_engine::controls::{Control, MidiMode};
 use surface::Camera;
 
 const VIEWS: [View; 3] = [View::Pitch, View::Spectrum, View::Surface];
@@ -67,7 +67,7 @@ impl PictureViews {
                 ui.painter(),
                 Rect::from_min_max(caption.min, pos2(switch.left() - 12.0, top.top() + 40.0)),
                 *view,
-                edits.controls(),
+                edits,
             );
         }
         if edits.is_on(Control::BYPASS) {
@@ -98,7 +98,7 @@ impl PictureViews {
 }
 
 /// As much of it as fits.
-fn legend(painter: &Painter, area: Rect, view: View, controls: &Controls) {
+fn legend(painter: &Painter, area: Rect, view: View, edits: &Edits) {
     let mut at = area.left_center();
     let mut entry = |text: &str, colour, is_dashed| {
         if at.x + 17.0 + theme::text_width(painter, text, theme::regular(11.0)) > area.right() {
@@ -128,13 +128,13 @@ fn legend(painter: &Painter, area: Rect, view: View, controls: &Controls) {
         entry("Input", spectrum::INPUT_COLOUR, false);
         entry("Formants", spectrum::ENVELOPE_COLOUR, true);
     }
-    let voices: Vec<_> = (0..VOICE_COUNT)
-        .filter(|&voice| controls.is_on(Control::voice(voice, VoiceControl::On)))
-        .collect();
+    let voices = Vec::from_iter(edits.voices_on());
     match voices[..] {
         // Beside the field, the nodes are the legend.
         [_, _, ..] if area.width() < 300.0 => {}
-        _ if controls.midi_mode() != MidiMode::Off => entry("MIDI notes", theme::ACCENT, false),
+        _ if edits.controls().midi_mode() != MidiMode::Off => {
+            entry("MIDI notes", theme::ACCENT, false)
+        }
         [0] => entry("Output", theme::ACCENT, false),
         _ => {
             for &voice in &voices {

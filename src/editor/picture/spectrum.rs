@@ -2,7 +2,9 @@
 
 use super::axes::{Axes, RULER_HEIGHT, hz_text, note_text};
 use super::traces::{Trace, Traces, height};
-use crate::editor::widgets::{Icon, drag_control, reading, step, tag, wheel_notches};
+use crate::editor::widgets::{
+    Icon, drag_control, drag_movement, reading, step_control, tag, wheel_notches,
+};
 use crate::editor::{edits::Edits, theme};
 use egui::epaint::PathStroke;
 use egui::{
@@ -85,10 +87,7 @@ fn drag_in_picture(ui: &Ui, edits: &mut Edits, axes: Axes, painter: &Painter) {
     let response = ui.interact(axes.0, Id::unique("spectrum"), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Spectrum"));
     if response.dragged_by(PointerButton::Primary) {
-        let delta = match response.drag_started() {
-            true => response.total_drag_delta().unwrap_or_default(),
-            false => response.drag_delta(),
-        };
+        let delta = drag_movement(&response);
         let (min, max) = Control::PITCH.spec().range();
         let semitones = 12.0 * delta.x / axes.octave_width();
         drag_control(ui, edits, Control::PITCH, semitones / (max - min));
@@ -117,14 +116,7 @@ fn drag_in_picture(ui: &Ui, edits: &mut Edits, axes: Axes, painter: &Painter) {
     if response.double_clicked() {
         edits.set(Control::PITCH, 0.0);
     }
-    let notches = wheel_notches(ui, &response);
-    if notches != 0 {
-        let is_fine = ui.input(|input| input.modifiers.shift);
-        edits.nudge(
-            Control::PITCH,
-            step(Control::PITCH, edits.get(Control::PITCH), notches, is_fine),
-        );
-    }
+    step_control(ui, edits, Control::PITCH, wheel_notches(ui, &response));
 }
 
 /// The input frequency where the lowest `bins` end.

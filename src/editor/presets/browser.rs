@@ -133,10 +133,10 @@ impl Browser {
             .entries
             .iter()
             .any(|entry| !entry.built_in && entry.name == current);
-        let mut row = Row {
-            x: area.right() - 180.0,
-            centre_y: area.bottom() - BUTTON_HEIGHT / 2.0,
-        };
+        let mut row = Row::at(
+            area.right() - 180.0,
+            area.with_min_y(area.bottom() - BUTTON_HEIGHT),
+        );
         let mut action = None;
         for (text, dialog) in [
             ("Rename…", Dialog::rename as fn(&str) -> Dialog),

@@ -6,7 +6,6 @@ use crate::editor::theme::BUTTON_HEIGHT;
 use crate::editor::widgets::{Button, Row, segments};
 use egui::Ui;
 use sinebank_engine::controls::Control;
-use sinebank_engine::presets::Preset;
 
 pub const COMPARE_WIDTH: f32 = 56.0 + 2.0 + 44.0;
 
@@ -33,7 +32,7 @@ pub fn show_compare(ui: &Ui, edits: &mut Edits, selection: &mut Selection, row: 
         selection.is_on_b = !selection.is_on_b;
         if let Some(other) = selection.other_side.replace(heard(edits, selection)) {
             let controls = other.controls();
-            edits.load(Preset::from_controls(&controls).values(), other.kernel());
+            edits.load(&controls, other.kernel());
             if controls.is_on(Control::FREEZE) {
                 edits.restore_frozen(other.frozen);
             }

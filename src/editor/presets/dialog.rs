@@ -111,10 +111,7 @@ impl Dialog {
         }
 
         let (_, buttons) = ui.allocate_space(vec2(WIDTH, BUTTON_HEIGHT));
-        let mut row = Row {
-            x: buttons.right() - 2.0 * BUTTON_WIDTH - 8.0,
-            centre_y: buttons.center().y,
-        };
+        let mut row = Row::at(buttons.right() - 2.0 * BUTTON_WIDTH - 8.0, buttons);
         let cancel = row.take(BUTTON_WIDTH, BUTTON_HEIGHT);
         if !matches!(self.question, Question::Unreadable)
             && Button::new("Cancel").flat().show(ui, cancel).clicked()

@@ -3,10 +3,12 @@
 mod browser;
 mod compare;
 mod dialog;
+mod kept_key;
 
 pub use compare::{COMPARE_WIDTH, show_compare};
 
 use super::edits::Edits;
+use super::song_key::song_controls;
 use super::state::EditorState;
 use super::theme::{self, BUTTON_HEIGHT};
 use super::widgets::{Button, Icon, Row, focus_ring};
@@ -15,7 +17,7 @@ use dialog::Dialog;
 use egui::{
     Align2, Id, Popup, PopupCloseBehavior, Rect, RectAlign, Role, Sense, Ui, WidgetInfo, pos2, vec2,
 };
-use sinebank_engine::controls::Control;
+use kept_key::{KeptKey, asks_for_key};
 use sinebank_engine::presets::{Preset, PresetLibrary};
 
 pub const BAR_WIDTH: f32 = 3.0 * BUTTON_HEIGHT + NAME_WIDTH + 12.0 + 48.0;
@@ -31,21 +33,18 @@ pub struct PresetBar {
     /// Where previous and next count from, if that is a preset that failed to load.
     unreadable: Option<String>,
     dialog: Option<Dialog>,
+    kept_key: KeptKey,
 }
 
 fn current_name(state: &EditorState) -> &str {
     state.selection.preset.as_deref().unwrap_or(DEFAULT_NAME)
 }
 
-/// What the preset may set. The lock keeps what belongs to the song, and not to the sound.
-fn unlocked_values(preset: &Preset, is_locked: bool) -> impl Iterator<Item = (Control, f32)> {
-    let is_songs = |control: Control| {
-        [Control::KEY, Control::SCALE, Control::TUNING, Control::MIX].contains(&control)
-            || (0..12).any(|note| Control::scale_note(note) == control)
-    };
-    preset
-        .values()
-        .filter(move |&(control, _)| !(is_locked && is_songs(control)))
+/// A key that the preset leaves to the user is no change to it.
+fn is_as_loaded(preset: &Preset, edits: &Edits, is_locked: bool) -> bool {
+    let keeps_key = is_locked || asks_for_key(preset);
+    let is_own = |&(control, _): &_| !(keeps_key && song_controls().any(|it| it == control));
+    edits.matches(preset.values().filter(is_own), preset.kernel.as_ref())
 }
 
 impl PresetBar {
@@ -56,11 +55,14 @@ impl PresetBar {
             current: None,
             unreadable: None,
             dialog: None,
+            kept_key: KeptKey::default(),
         }
     }
 
     pub fn show(&mut self, ui: &Ui, edits: &mut Edits, state: &mut EditorState, row: &mut Row) {
-        let whole = Row { ..*row }.take(2.0 * BUTTON_HEIGHT + NAME_WIDTH, BUTTON_HEIGHT + 2.0);
+        let whole = row
+            .clone()
+            .take(2.0 * BUTTON_HEIGHT + NAME_WIDTH, BUTTON_HEIGHT + 2.0);
         ui.painter()
             .rect_filled(whole, theme::RADIUS + 1.0, theme::WELL);
         let arrow = |name, icon, row: &mut Row| {
@@ -83,11 +85,10 @@ impl PresetBar {
         } else {
             Icon::Unlocked
         };
-        let lock =
-            Button::symbol("Lock key, scale and mix", icon).lit(Role::Switch, state.is_locked);
+        let lock = Button::symbol("Lock key and scale", icon).lit(Role::Switch, state.is_locked);
         let lock = lock.show(ui, row.skip(6.0).take(BUTTON_HEIGHT, BUTTON_HEIGHT));
         if lock
-            .on_hover_text("Keep the key, the scale and the mix while you try presets")
+            .on_hover_text("Keep the key and the scale while you try presets")
             .clicked()
         {
             state.is_locked = !state.is_locked;
@@ -130,10 +131,8 @@ impl PresetBar {
         self.unreadable = None;
         match self.library.load(name) {
             Ok(preset) => {
-                edits.load(
-                    unlocked_values(&preset, state.is_locked),
-                    preset.kernel.clone(),
-                );
+                let controls = (self.kept_key).load(&preset, edits.controls(), state.is_locked);
+                edits.load(&controls, preset.kernel.clone());
                 state.selection.preset = Some(name.to_owned());
                 self.current = Some((name.to_owned(), Some(preset)));
             }
@@ -156,20 +155,10 @@ impl PresetBar {
         let (_, preset) = self
             .current
             .get_or_insert_with(|| (name.to_owned(), self.library.load(name).ok()));
-        let is_as_loaded = |preset: &Preset| {
-            edits.matches(
-                unlocked_values(preset, state.is_locked),
-                preset.kernel.as_ref(),
-            )
+        let text = match preset {
+            Some(preset) if is_as_loaded(preset, edits, state.is_locked) => name.to_owned(),
+            _ => format!("{name} *"),
         };
-        let text = format!(
-            "{name}{}",
-            if preset.as_ref().is_some_and(is_as_loaded) {
-                ""
-            } else {
-                " *"
-            }
-        );
         let description = preset
             .as_ref()
             .map(|preset| preset.description.clone())

@@ -199,14 +199,3 @@ fn closing_the_window_in_mid_drag_ends_the_gesture() {
     drop(rig);
     assert_eq!(record.lock().open_gestures, []);
 }
-
-#[test]
-fn an_edit_that_the_host_does_not_echo_shows_until_audio_runs() {
-    let mut rig = Rig::new();
-    rig.record.lock().ignores_edits = true;
-    rig.click("Octave up");
-    rig.click("Octave up");
-    assert_eq!(rig.text_of("Pitch"), "+24.00 st");
-    rig.play(440.0, 0.0, 2);
-    assert_eq!(rig.text_of("Pitch"), "0.00 st");
-}

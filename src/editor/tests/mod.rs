@@ -4,7 +4,10 @@ mod controls;
 mod devices;
 mod display;
 mod kernel;
+mod key;
 mod layout;
+#[cfg(target_os = "linux")]
+mod manual;
 mod picture;
 mod pitch;
 mod presets;

@@ -8,7 +8,7 @@ use sinebank_engine::NoteEvent;
 use sinebank_engine::controls::VoiceControl;
 use sinebank_test_support::measure::transposed;
 
-fn hz(note: f64) -> f32 {
+pub fn hz(note: f64) -> f32 {
     transposed(440.0, note - 69.0) as f32
 }
 
@@ -40,10 +40,10 @@ fn a_flat_note_is_named_and_its_correction_can_be_seen() {
     assert!(fitted_gap > 8.0, "{fitted_gap} points");
 
     rig.turn_wheel("Piano roll", 5);
-    rig.pause();
+    rig.harness.run_steps(20);
     assert!(gap(&rig) > 2.0 * fitted_gap);
     rig.double_click("Piano roll");
-    rig.pause();
+    rig.harness.run_steps(30);
     assert!((gap(&rig) - fitted_gap).abs() < 1.0);
 
     rig.click("Key");
@@ -99,27 +99,19 @@ fn a_chord_shows_its_notes() {
 }
 
 #[test]
-fn one_click_sets_the_key_that_was_heard() {
+fn faint_or_short_blips_between_phrases_leave_the_zoom_alone() {
     let mut rig = Rig::new();
-    assert!(!rig.has("Use the detected key"));
-    for note in [63, 67, 70, 68, 67, 65, 63, 62, 63, 70, 72, 70, 67, 63].repeat(2) {
-        rig.play(hz(note.into()), 0.3, 10);
+    rig.play(hz(60.0), 0.4, 45);
+    let has_row = |rig: &Rig| ["B3", "C4", "D4"].map(|name| rig.paints(name));
+    assert_eq!(has_row(&rig), [true; 3]);
+    for (note, amplitude, frames) in [(93.0, 0.004, 8), (38.0, 0.004, 8), (96.0, 0.1, 2)] {
+        rig.play(0.0, 0.0, 6);
+        rig.play(hz(note), amplitude, frames);
     }
-    assert!(rig.text_of("Use the detected key").contains("Eb major"));
-    rig.click("Use the detected key");
-    assert_eq!(
-        [rig.text_of("Key"), rig.text_of("Scale")],
-        ["D# / Eb", "Major"]
-    );
-    assert!(!rig.has("Use the detected key"));
-
-    rig.click("Up a fifth");
-    assert_eq!(rig.text_of("Interval"), "Up a fifth");
-    assert!(rig.says("Eb major becomes Bb major"));
-    rig.click("Use the detected key");
-    assert_eq!(rig.text_of("Key"), "A# / Bb");
-    rig.automate(Control::PITCH, -15.0);
-    assert_eq!(rig.text_of("Interval"), "Down an octave and a minor third");
+    rig.play(0.0, 0.0, 15);
+    assert_eq!(has_row(&rig), [true; 3]);
+    rig.play(hz(96.0), 0.1, 30);
+    assert!(rig.paints("C7"));
 }
 
 #[test]

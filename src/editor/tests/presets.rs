@@ -50,28 +50,6 @@ fn the_browser_describes_each_preset_and_stays_open_for_the_next() {
 }
 
 #[test]
-fn the_lock_keeps_key_scale_and_mix() {
-    let mut rig = Rig::new();
-    let song = [
-        (Control::KEY, 9.0),
-        (Control::SCALE, 3.0),
-        (Control::MIX, 70.0),
-    ];
-    song.iter()
-        .for_each(|&(control, value)| rig.automate(control, value));
-    for is_kept in [true, false] {
-        rig.click("Lock key, scale and mix");
-        rig.load_preset("Tune", "Hard Tune");
-        assert_eq!(rig.get(Control::SNAP_SPEED), 0.0);
-        assert_eq!(rig.text_of("Preset"), "Hard Tune");
-        assert_eq!(
-            song.map(|(control, value)| rig.get(control) == value),
-            [is_kept; 3]
-        );
-    }
-}
-
-#[test]
 fn next_goes_through_every_preset_and_previous_wraps() {
     let mut rig = Rig::new();
     let entries = rig.library.list();

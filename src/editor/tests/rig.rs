@@ -22,8 +22,6 @@ pub struct Record {
     pub gestures: Vec<Control>,
     pub state_changes: usize,
     pub solo: Option<usize>,
-    /// As a host that echoes no edit.
-    pub ignores_edits: bool,
     /// What the host does inside the next call of `set`.
     pub interruption: Option<Box<dyn FnOnce() + Send>>,
 }
@@ -53,9 +51,7 @@ impl Host for RecordingHost {
             .take()
             .into_iter()
             .for_each(|work| work());
-        if !record.ignores_edits {
-            record.controls.set(control, value);
-        }
+        record.controls.set(control, value);
     }
 
     fn end_gesture(&self, control: Control) {
@@ -146,7 +142,12 @@ impl Rig {
 
     /// Long enough to end a gesture, and for two clicks not to be a double click.
     pub fn pause(&mut self) {
-        self.harness.run_steps(20);
+        self.harness.run_steps(3);
+        let now_seconds = self.harness.ctx.input(|input| input.time);
+        self.harness.input_mut().time = Some(now_seconds + 0.6);
+        self.harness.step();
+        self.harness.input_mut().time = None;
+        self.harness.run_steps(2);
     }
 
     /// Returns the peak of the last block.

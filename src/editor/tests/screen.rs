@@ -7,6 +7,7 @@ use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::*;
 use x11rb::rust_connection::RustConnection;
+use x11rb::wrapper::ConnectionExt as _;
 
 struct Server(Child);
 
@@ -19,10 +20,12 @@ impl Drop for Server {
 }
 
 /// The plugin finds its display in the environment, so the calling test is run again in a process
-/// of its own, and there this calls `test`.
+/// of its own, and there this calls `test`. The plugin must log no complaint.
 pub fn on_private_screen(test: impl FnOnce(&Screen)) {
     if own_case().is_some() {
-        return test(&Screen::new());
+        test(&Screen::new());
+        // The plugin's log is written by a thread of its own.
+        return std::thread::sleep(std::time::Duration::from_millis(100));
     }
     let mut server = Command::new("Xvfb");
     server.args([
@@ -47,12 +50,16 @@ pub fn on_private_screen(test: impl FnOnce(&Screen)) {
         .unwrap();
     assert!(!number.is_empty(), "Xvfb did not start");
     let presets = tempfile::tempdir().unwrap();
+    let log = tempfile::NamedTempFile::new().unwrap();
     let display = format!(":{}", number.trim());
     let environment = [
         ("DISPLAY", display.as_ref()),
         ("SINEBANK_PRESETS", presets.path().as_os_str()),
+        ("NICE_LOG", log.path().as_os_str()),
     ];
     run_case(0, &environment);
+    let log = std::fs::read_to_string(log).unwrap();
+    assert!(!log.contains("WARN") && !log.contains("ERROR"), "{log}");
 }
 
 pub struct Screen {
@@ -98,39 +105,51 @@ impl Screen {
         );
     }
 
-    fn editor(&self) -> Window {
-        self.connection
-            .query_tree(self.parent)
-            .unwrap()
-            .reply()
-            .unwrap()
-            .children[0]
+    pub fn editor_size(&self) -> [u16; 2] {
+        let tree = self.connection.query_tree(self.parent).unwrap();
+        self.size_of(tree.reply().unwrap().children[0])
     }
 
-    pub fn editor_size(&self) -> [u16; 2] {
-        let geometry = self
-            .connection
-            .get_geometry(self.editor())
-            .unwrap()
-            .reply()
-            .unwrap();
+    pub fn size_of(&self, window: Window) -> [u16; 2] {
+        let geometry = self.connection.get_geometry(window).unwrap();
+        let geometry = geometry.reply().unwrap();
         [geometry.width, geometry.height]
     }
 
+    /// Row by row, as blue, green, red and a spare byte.
+    pub fn pixels(&self, [x, y]: [i16; 2], [width, height]: [u16; 2]) -> Vec<u8> {
+        let format = ImageFormat::Z_PIXMAP;
+        let image = (self.connection).get_image(format, self.parent, x, y, width, height, !0);
+        image.unwrap().reply().unwrap().data
+    }
+
     /// How many pixels of an area have about the colour of voice 1.
-    pub fn accent_pixels(&self, [x, y]: [i16; 2], [width, height]: [u16; 2]) -> usize {
-        let image =
-            self.connection
-                .get_image(ImageFormat::Z_PIXMAP, self.parent, x, y, width, height, !0);
+    pub fn accent_pixels(&self, corner: [i16; 2], size: [u16; 2]) -> usize {
         let is_accent = |pixel: &&[u8]| pixel[1] > 140 && pixel[2] < 110 && pixel[0] > 120;
-        image
-            .unwrap()
-            .reply()
-            .unwrap()
-            .data
+        self.pixels(corner, size)
             .chunks(4)
             .filter(is_accent)
             .count()
+    }
+
+    pub fn resize_host(&self, [width, height]: [u32; 2]) {
+        let size = ConfigureWindowAux::new().width(width).height(height);
+        let request = self.connection.configure_window(self.parent, &size);
+        request.unwrap().check().unwrap();
+    }
+
+    /// Marks the host's window as a window manager marks a top-level one.
+    pub fn manage_host(&self) {
+        let request = self.connection.intern_atom(false, b"WM_STATE");
+        let mark = request.unwrap().reply().unwrap().atom;
+        let request = (self.connection).change_property32(
+            PropMode::REPLACE,
+            self.parent,
+            mark,
+            mark,
+            &[1, 0],
+        );
+        request.unwrap().check().unwrap();
     }
 
     /// The presses that have reached the host since the last call, as `ctrl+z` or `space`.

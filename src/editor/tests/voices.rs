@@ -2,7 +2,8 @@
 
 use super::rig::Rig;
 use crate::Control;
-use egui::{Modifiers, vec2};
+use crate::editor::theme;
+use egui::{Modifiers, Shape, vec2};
 use sinebank_engine::controls::VoiceControl::{self, Degree, Delay, Gain, On, Pan, Pitch};
 
 fn harmonising() -> Rig {
@@ -111,4 +112,19 @@ fn a_solo_changes_no_parameter_and_ends_with_its_voice_or_the_window() {
     assert_eq!(rig.record.lock().solo, Some(0));
     drop(rig.harness);
     assert_eq!(rig.record.lock().solo, None);
+}
+
+#[test]
+fn the_delay_of_a_voice_that_is_off_is_faded() {
+    let mut rig = harmonising();
+    rig.click("Show voice 2");
+    rig.click("Thicken tab");
+    for is_on in [false, true] {
+        rig.automate(Control::voice(1, On), is_on.into());
+        let knob = rig.node("Voice 2 Delay").rect();
+        let is_lit = rig.shapes().any(|shape| {
+            matches!(shape, Shape::Circle(end) if end.fill == theme::ACCENT && knob.contains(end.center))
+        });
+        assert_eq!(is_lit, is_on);
+    }
 }

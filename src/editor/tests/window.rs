@@ -41,11 +41,16 @@ fn click_until(
     });
 }
 
-fn open(screen: &Screen, plugin: &mut Plugin) -> [u32; 2] {
+pub fn open(screen: &Screen, plugin: &mut Plugin) -> [u32; 2] {
     let GuiSize { width, height } = plugin.open_editor(screen.parent);
     // The logo.
     play_until(plugin, |_| screen.accent_pixels([0, 0], [100, 90]) > 20);
     [width, height]
+}
+
+fn has_size(screen: &Screen, plugin: &mut Plugin, size: [u16; 2]) -> bool {
+    screen.editor_size() == size
+        && plugin.saved_field("editor")["size"] == serde_json::json!(size.map(f32::from))
 }
 
 /// Where the same editor, without a window, has a widget.
@@ -131,11 +136,7 @@ fn the_window_resizes_and_reopens_at_its_saved_size() {
         screen.xdotool("mousemove 1112 672 mousedown 1 mousemove 892 572");
         play_until(&mut plugin, |_| screen.editor_size() == [900, 580]);
         screen.xdotool("mouseup 1");
-        let has_size = |plugin: &mut Plugin, size: [u16; 2]| {
-            screen.editor_size() == size
-                && plugin.saved_field("editor")["size"] == serde_json::json!(size.map(f32::from))
-        };
-        play_until(&mut plugin, |plugin| has_size(plugin, [900, 580]));
+        play_until(&mut plugin, |plugin| has_size(screen, plugin, [900, 580]));
 
         let gui: PluginGui = plugin.extension();
         let smallest = gui
@@ -148,7 +149,7 @@ fn the_window_resizes_and_reopens_at_its_saved_size() {
             )
             .unwrap();
         gui.set_size(&plugin.handle(), smallest).unwrap();
-        play_until(&mut plugin, |plugin| has_size(plugin, [615, 405]));
+        play_until(&mut plugin, |plugin| has_size(screen, plugin, [615, 405]));
         plugin.close_editor();
 
         let mut reloaded = Plugin::load();
@@ -156,7 +157,9 @@ fn the_window_resizes_and_reopens_at_its_saved_size() {
         reloaded.activate(Setup::STEREO);
         assert_eq!(open(screen, &mut reloaded), [615, 405]);
         assert!(reloaded.restore(&default_state));
-        play_until(&mut reloaded, |plugin| has_size(plugin, [1120, 680]));
+        play_until(&mut reloaded, |plugin| {
+            has_size(screen, plugin, [1120, 680])
+        });
 
         let mut rig = Rig::new();
         let button = move_to(&rig, "Zoom");
@@ -165,14 +168,16 @@ fn the_window_resizes_and_reopens_at_its_saved_size() {
         let entry = move_to(&rig, "150 %");
         let gesture = format!("sleep 1 {button} click 1 sleep 1 {entry} click 1");
         click_until(screen, &gesture, &mut reloaded, |plugin| {
-            has_size(plugin, [1680, 1020])
+            has_size(screen, plugin, [1680, 1020])
         });
         // The logo has grown.
         play_until(&mut reloaded, |_| {
             screen.accent_pixels([48, 30], [20, 20]) > 10
         });
         assert!(reloaded.restore(&default_state));
-        play_until(&mut reloaded, |plugin| has_size(plugin, [1120, 680]));
+        play_until(&mut reloaded, |plugin| {
+            has_size(screen, plugin, [1120, 680])
+        });
 
         let gui: PluginGui = reloaded.extension();
         gui.set_scale(&reloaded.handle(), 2.0).unwrap();
@@ -189,5 +194,46 @@ fn the_window_resizes_and_reopens_at_its_saved_size() {
         assert_eq!(open(screen, &mut reloaded), [2240, 1360]);
         play_until(&mut reloaded, |_| screen.editor_size() == [2240, 1360]);
         reloaded.close_editor();
+    });
+}
+
+#[test]
+fn the_window_never_outgrows_a_host_that_does_not_resize_its_own() {
+    on_private_screen(|screen| {
+        let mut plugin = Plugin::load();
+        plugin.activate(Setup::STEREO);
+        screen.resize_host([1150, 700]);
+        open(screen, &mut plugin);
+        for (corner, granted) in [("1112 672", [1150, 700]), ("1142 692", [1300, 800])] {
+            let drag = format!("mousemove {corner} mousedown 1 mousemove 1292 792");
+            screen.xdotool(&drag);
+            play_until(&mut plugin, |_| screen.editor_size() == [1300, 800]);
+            screen.xdotool("mouseup 1");
+            play_until(&mut plugin, |plugin| {
+                has_size(screen, plugin, granted) && screen.size_of(screen.parent) == granted
+            });
+            // A top-level window can be resized without the host.
+            screen.manage_host();
+        }
+        plugin.close_editor();
+    });
+}
+
+/// The test host collects edits only when it plays a block.
+#[test]
+fn edits_are_saved_while_the_hosts_engine_is_stopped() {
+    on_private_screen(|screen| {
+        let (mut plugin, rig) = (Plugin::load(), Rig::new());
+        plugin.activate(Setup::STEREO);
+        open(screen, &mut plugin);
+        point_at(screen, &rig, "Up a fifth");
+        let is_set = (0..200).any(|_| {
+            screen.xdotool("click 1 sleep 0.4");
+            plugin.get(Control::PITCH) == 7.0
+        });
+        plugin.close_editor();
+        let mut reopened = Plugin::load();
+        assert!(is_set && reopened.restore(&plugin.save()));
+        assert_eq!(reopened.get(Control::PITCH), 7.0);
     });
 }

@@ -8,7 +8,7 @@ use crate::editor::{edits::Edits, theme};
 use egui::accesskit::{Action, ActionData};
 use egui::{
     CursorIcon, Event, EventFilter, Id, Key, MouseWheelUnit, PointerButton, Rect, Response,
-    RichText, Sense, Ui, WidgetInfo,
+    RichText, Sense, Ui, Vec2, WidgetInfo,
 };
 use sinebank_engine::controls::Control;
 
@@ -45,12 +45,8 @@ pub fn adjust(
     } else if is_entered || response.secondary_clicked() || (response.clicked() && is_on_field) {
         entry::open(ui, control, edits.get(control), is_entered);
     }
-    let notches = wheel_notches(ui, &response);
-    let steps = notches + keyed_steps(ui, edits, control, &response);
-    if steps != 0 {
-        let is_fine = ui.input(|input| input.modifiers.shift);
-        edits.nudge(control, step(control, edits.get(control), steps, is_fine));
-    }
+    let steps = wheel_notches(ui, &response) + keyed_steps(ui, edits, control, &response);
+    step_control(ui, edits, control, steps);
 
     let value = edits.get(control);
     paint(ui, value, response.hovered() || response.dragged());
@@ -87,6 +83,22 @@ pub fn drag_control(ui: &Ui, edits: &mut Edits, control: Control, travel: f32) {
     }
     ui.data_mut(|data| data.insert_temp(id, (pressed_at, position)));
     edits.drag(control, value);
+}
+
+/// How far a drag has gone in this frame, counting the way that it took to be seen as a drag.
+pub fn drag_movement(response: &Response) -> Vec2 {
+    match response.drag_started() {
+        true => response.total_drag_delta().unwrap_or_default(),
+        false => response.drag_delta(),
+    }
+}
+
+/// Moves a control by notches of the wheel or by key presses.
+pub fn step_control(ui: &Ui, edits: &mut Edits, control: Control, steps: i32) {
+    if steps != 0 {
+        let is_fine = ui.input(|input| input.modifiers.shift);
+        edits.nudge(control, step(control, edits.get(control), steps, is_fine));
+    }
 }
 
 /// Whole notches turned over a widget in this frame, upwards being positive.

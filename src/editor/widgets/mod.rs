@@ -11,7 +11,7 @@ mod knobs;
 mod labels;
 mod steps;
 
-pub use adjust::{drag_control, wheel_notches};
+pub use adjust::{drag_control, drag_movement, step_control, wheel_notches};
 pub use buttons::{Button, faded_unless, focus_ring, switch};
 pub use choices::{combo_box, described_item, dropdown, menu, menu_item, segments, selector};
 pub use column::Column;
@@ -19,23 +19,26 @@ pub use entry::text_field;
 pub use icons::Icon;
 pub use knobs::{KNOB_SIZE, bar, knob, pitch_dial, reading};
 pub use labels::{describe_reading, label, tag};
-pub use steps::step;
 
 use egui::{Rect, pos2};
 
 /// Hands out rectangles from left to right, centred on one line.
+#[derive(Clone)]
 pub struct Row {
     pub x: f32,
-    pub centre_y: f32,
+    centre_y: f32,
 }
 
 impl Row {
+    /// From `x`, half way down `area`.
+    pub fn at(x: f32, area: Rect) -> Self {
+        let centre_y = area.center().y;
+        Self { x, centre_y }
+    }
+
     /// For contents that are `width` wide in all, in the middle of `area`.
     pub fn centred(area: Rect, width: f32) -> Self {
-        Self {
-            x: (area.center().x - width / 2.0).round(),
-            centre_y: area.center().y,
-        }
+        Self::at((area.center().x - width / 2.0).round(), area)
     }
 
     pub fn take(&mut self, width: f32, height: f32) -> Rect {

@@ -11,15 +11,24 @@ const MAJOR: [f32; 12] = [
 const MINOR: [f32; 12] = [
     6.33, 2.68, 3.52, 5.38, 2.60, 3.53, 2.54, 4.75, 3.98, 2.69, 3.34, 3.17,
 ];
-/// How foreign each step is to the scale. Tunes in minor often raise the seventh.
-const FOREIGN_TO_MAJOR: [f32; 12] = [0., 1., 0., 1., 0., 0., 1., 0., 1., 0., 1., 0.];
-const FOREIGN_TO_MINOR: [f32; 12] = [0., 1., 0., 0., 1., 0., 1., 0., 0., 1., 0., 0.5];
+/// Which steps each scale lacks.
+const FOREIGN_TO_MAJOR: [usize; 5] = [1, 3, 6, 8, 10];
+const FOREIGN_TO_MINOR: [usize; 5] = [1, 4, 6, 9, 11];
+const FOREIGN_TO_HARMONIC_MINOR: [usize; 5] = [1, 4, 6, 9, 10];
 /// What a key would lose from its correlation if every note were foreign to it.
 const FOREIGN_COST: f32 = 3.0;
+/// Slides and slips give a pitch class less of the time than this. Above it, the class is a note
+/// of the tune, and costs a key that lacks it `HELD_COST` as well.
+const PASSING_SHARE: f32 = 0.03;
+const HELD_COST: f32 = 15.0;
+/// Harmonic minor is rare, so it needs its raised seventh to win.
+const HARMONIC_COST: f32 = 0.45;
+/// The lead that another key needs over the one last named.
+const HYSTERESIS: f32 = 0.25;
 /// Of sounding notes; silence forgets nothing.
 const MEMORY_SECONDS: f32 = 30.0;
 const LEAST_SECONDS: f32 = 1.0;
-/// A key is named once this many pitch classes have each had 3 % of the time.
+/// A key is named once this many pitch classes are notes of the tune.
 const LEAST_CLASSES: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,6 +36,8 @@ pub struct Key {
     /// C is 0.
     pub tonic: u8,
     pub is_minor: bool,
+    /// Whether a minor key has its seventh raised.
+    pub is_harmonic: bool,
     /// The correlation, up to 1.
     pub confidence: f32,
 }
@@ -34,6 +45,7 @@ pub struct Key {
 pub struct KeyFinder {
     class_seconds: [f32; 12],
     hop_seconds: f32,
+    last_named: Option<Key>,
 }
 
 impl KeyFinder {
@@ -41,6 +53,7 @@ impl KeyFinder {
         Self {
             class_seconds: [0.0; 12],
             hop_seconds: plan.hop_seconds(),
+            last_named: None,
         }
     }
 
@@ -52,35 +65,52 @@ impl KeyFinder {
         self.class_seconds[(pitch.round() as i32).rem_euclid(12) as usize] += self.hop_seconds;
     }
 
-    pub fn key(&self) -> Option<Key> {
+    pub fn key(&mut self) -> Option<Key> {
         let total: f32 = self.class_seconds.iter().sum();
-        let classes = self
-            .class_seconds
-            .iter()
-            .filter(|&&seconds| seconds > 0.03 * total);
+        let shares = self.class_seconds.map(|seconds| seconds / total);
+        let classes = shares.iter().filter(|&&share| share > PASSING_SHARE);
         if total < LEAST_SECONDS || classes.count() < LEAST_CLASSES {
             return None;
         }
-        let heard = standardise(self.class_seconds);
-        let keys = [(false, MAJOR), (true, MINOR)]
-            .into_iter()
-            .flat_map(|(is_minor, ratings)| {
-                let ratings = standardise(ratings);
-                (0..12).map(move |tonic| Key {
-                    tonic: tonic as u8,
-                    is_minor,
-                    confidence: (0..12)
-                        .map(|step| ratings[step] * heard[(tonic + step) % 12])
-                        .sum(),
-                })
-            });
-        let score = |key: &Key| {
-            let foreign = [FOREIGN_TO_MAJOR, FOREIGN_TO_MINOR][usize::from(key.is_minor)];
-            let seconds = |step| self.class_seconds[(usize::from(key.tonic) + step) % 12];
-            let foreign_seconds: f32 = (0..12).map(|step| foreign[step] * seconds(step)).sum();
-            key.confidence - FOREIGN_COST * foreign_seconds / total
+        let heard = standardise(shares);
+        let scales = [(false, false), (true, false), (true, true)];
+        let keys = scales.into_iter().flat_map(|(is_minor, is_harmonic)| {
+            let ratings = standardise(if is_minor { MINOR } else { MAJOR });
+            (0..12).map(move |tonic| Key {
+                tonic: tonic as u8,
+                is_minor,
+                is_harmonic,
+                confidence: (0..12)
+                    .map(|step| ratings[step] * heard[(tonic + step) % 12])
+                    .sum(),
+            })
+        });
+        let name = |key: Key| (key.tonic, key.is_minor, key.is_harmonic);
+        let lead = |key| match self.last_named.map(name) == Some(name(key)) {
+            true => HYSTERESIS,
+            false => 0.0,
         };
-        keys.max_by(|a, b| score(a).total_cmp(&score(b)))
+        let scored = keys.map(|key| (key.fit(&shares) + lead(key), key));
+        self.last_named = scored
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, key)| key);
+        self.last_named
+    }
+}
+
+impl Key {
+    /// `shares` is each pitch class's share of the time.
+    fn fit(self, shares: &[f32; 12]) -> f32 {
+        let (foreign_steps, rarity) = match (self.is_minor, self.is_harmonic) {
+            (false, _) => (FOREIGN_TO_MAJOR, 0.0),
+            (true, false) => (FOREIGN_TO_MINOR, 0.0),
+            (true, true) => (FOREIGN_TO_HARMONIC_MINOR, HARMONIC_COST),
+        };
+        let cost = |step| {
+            let share: f32 = shares[(usize::from(self.tonic) + step) % 12];
+            FOREIGN_COST * share + HELD_COST * (share - PASSING_SHARE).max(0.0)
+        };
+        self.confidence - rarity - foreign_steps.map(cost).iter().sum::<f32>()
     }
 }
 
@@ -126,5 +156,40 @@ mod tests {
     #[test]
     fn a_long_note_is_not_made_the_tonic_of_a_scale_that_lacks_the_others() {
         assert_eq!(key_of(&[68, 68, 68, 66, 69, 68, 68]), Some((1, true)));
+    }
+
+    #[test]
+    fn a_looped_phrase_keeps_one_key_which_has_all_its_held_notes() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for _ in 0..100 {
+            let scale = [[0, 2, 4, 5, 7, 9, 11], [0, 2, 3, 5, 7, 8, 11]][random.usize(..2)];
+            let mut notes = scale.map(|step| (60 + step, random.usize(30..150)));
+            random.shuffle(&mut notes);
+            let phrase = &notes[..random.usize(3..=7)];
+            let (mut finder, mut named) = (KeyFinder::new(&plan(Mode::Studio)), Vec::new());
+            for &(note, hops) in phrase.iter().cycle().take(8 * phrase.len()) {
+                (0..hops).for_each(|_| finder.add(note as f32));
+                named.push(
+                    finder
+                        .key()
+                        .map(|it| (it.tonic, it.is_minor, it.is_harmonic)),
+                );
+            }
+            let mut named = named.split_off(3 * phrase.len());
+            named.dedup();
+            let [Some((tonic, is_minor, is_harmonic))] = named[..] else {
+                panic!("{phrase:?}: {named:?}");
+            };
+            let foreign = [
+                FOREIGN_TO_MAJOR,
+                FOREIGN_TO_MINOR,
+                FOREIGN_TO_HARMONIC_MINOR,
+            ][usize::from(is_minor) + usize::from(is_harmonic)];
+            let total_hops: usize = phrase.iter().map(|(_, hops)| hops).sum();
+            for (note, _) in phrase.iter().filter(|(_, hops)| 12 * hops > total_hops) {
+                let step = (note - usize::from(tonic)) % 12;
+                assert!(!foreign.contains(&step), "{phrase:?}: {named:?}");
+            }
+        }
     }
 }

@@ -9,6 +9,13 @@ const RUN_ON_SECONDS: f32 = 0.6;
 /// A rest between two chords is no reason to warn.
 const NO_NOTES_SECONDS: f32 = 4.0;
 const ENVELOPE_STEPS: usize = 10;
+/// So that the room before the first phrase does not count as loud.
+const LEAST_TOP_LEVEL: f32 = 0.03;
+/// A line is broken where the pitch leaps by more than this between two readings.
+pub const LEAP_SEMITONES: f32 = 3.0;
+
+/// Newest first, with ages in seconds.
+pub type Readings<'a> = [(f32, &'a PitchReading)];
 
 pub struct PitchHistory {
     /// With their times on the roll, oldest first.
@@ -69,7 +76,7 @@ impl PitchHistory {
     /// The input's envelope, in step with `by_age`, as a share of its highest point.
     pub fn envelope(&self) -> Vec<f32> {
         let peaks = Vec::from_iter(self.steps.iter().rev().map(|(_, step)| step.input_peak));
-        let highest = peaks.iter().fold(f32::MIN_POSITIVE, |a, &b| a.max(b));
+        let highest = peaks.iter().fold(LEAST_TOP_LEVEL, |a, &b| a.max(b));
         // The input is ahead of the analysis, so each point takes the mean of older ones.
         let mean =
             |index| peaks[index..].iter().take(ENVELOPE_STEPS).sum::<f32>() / ENVELOPE_STEPS as f32;
@@ -85,8 +92,11 @@ impl PitchHistory {
 
 /// The notes of a chord, or else the sung pitch.
 pub fn input_pitches(reading: &PitchReading) -> impl Iterator<Item = f32> {
-    let solo = reading.sung.filter(|_| !is_chord(reading));
-    chord_pitches(reading).chain(solo)
+    chord_pitches(reading).chain(solo_pitch(reading))
+}
+
+pub fn solo_pitch(reading: &PitchReading) -> Option<f32> {
+    reading.sung.filter(|_| !is_chord(reading))
 }
 
 pub fn is_chord(reading: &PitchReading) -> bool {

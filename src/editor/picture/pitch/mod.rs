@@ -1,6 +1,7 @@
 //! The pitch view: a piano roll that scrolls to the left, under a tuner.
 
 mod history;
+mod key_offer;
 mod range;
 mod roll;
 mod tuner;
@@ -41,7 +42,8 @@ pub fn show(
     let visible = pitches
         .by_age()
         .take_while(|&(age_seconds, _)| age_seconds <= roll::seconds_across(plot));
-    range.follow(visible.clone(), ui.input(|input| input.stable_dt).min(0.1));
+    let (visible, envelope) = (Vec::from_iter(visible), pitches.envelope());
+    range.follow(&visible, &envelope, ui.input(|input| input.unstable_dt));
     if range.is_gliding() {
         ui.request_repaint_after_secs(1.0 / 30.0);
     }
@@ -52,7 +54,7 @@ pub fn show(
     };
     roll.paint_rows(edits.controls());
     roll.paint_seconds(pitches.now_seconds);
-    roll.paint_pitches(&Vec::from_iter(visible), &pitches.envelope());
+    roll.paint_pitches(&visible, &envelope);
     roll.paint_keys(keys, edits.controls(), names, &pitches.latest);
     if pitches.steps.is_empty() {
         let text = "Sing or play, and the notes are drawn here";
@@ -64,5 +66,7 @@ pub fn show(
             theme::FAINT,
         );
     }
-    tuner::offer_key(ui, edits, pitches, plot.left_bottom() + vec2(10.0, -10.0));
+    if let Some(key) = pitches.latest.key {
+        key_offer::show(ui, edits, key, plot.left_bottom() + vec2(10.0, -10.0));
+    }
 }

@@ -1,12 +1,14 @@
 //! Which notes the roll shows. It follows the music, and holds still while the music fits.
 
-use super::history::input_pitches;
-use sinebank_engine::PitchReading;
+use super::history::{LEAP_SEMITONES, Readings, input_pitches};
 
 const LEAST_SEMITONES: f32 = 12.0;
 const MARGIN_SEMITONES: f32 = 2.0;
 /// The share of the pitches at each end that may be left out, such as a slip of an octave.
 const OUTLIERS: f32 = 0.02;
+/// Breaths and clicks between phrases have pitches too. They are shorter or fainter than this.
+const SHORTEST_NOTE_SECONDS: f32 = 0.1;
+const FAINTEST_NOTE_SHARE: f32 = 0.05;
 const GLIDE_SECONDS: f32 = 0.15;
 
 #[derive(Clone, Copy)]
@@ -37,27 +39,18 @@ impl NoteRange {
         (0..2).any(|end| (self.shown[end] - self.goal[end]).abs() > 0.02)
     }
 
-    /// `visible` is newest first, with ages in seconds.
-    pub fn follow<'a>(
-        &mut self,
-        visible: impl Iterator<Item = (f32, &'a PitchReading)>,
-        seconds: f32,
-    ) {
+    /// `envelope` is the input's level at each reading, 0 to 1.
+    pub fn follow(&mut self, visible: &Readings, envelope: &[f32], seconds: f32) {
         let mut pitches = Vec::new();
-        for (age_seconds, reading) in visible {
+        for (&(age_seconds, reading), is_note) in visible.iter().zip(are_notes(visible, envelope)) {
             if self.fixed_semitones.is_none() {
-                pitches.extend(reading.voices.iter().flatten().map(|voice| voice.output));
-                pitches.extend(
-                    reading
-                        .held_keys
-                        .iter()
-                        .flatten()
-                        .map(|&key| f32::from(key)),
-                );
+                pitches.extend(reading.held_keys.into_iter().flatten().map(f32::from));
+                let voices = reading.voices.iter().flatten().filter(|_| is_note);
+                pitches.extend(voices.map(|voice| voice.output));
             } else if age_seconds > 0.3 && !pitches.is_empty() {
                 break;
             }
-            pitches.extend(input_pitches(reading));
+            pitches.extend(input_pitches(reading).filter(|_| is_note));
         }
         pitches.retain(|pitch| (0.0..140.0).contains(pitch));
         pitches.sort_unstable_by(f32::total_cmp);
@@ -84,4 +77,26 @@ impl NoteRange {
             self.goal = [middle - half, middle + half];
         }
     }
+}
+
+/// For each reading, whether it is part of a note and not of a blip.
+fn are_notes(readings: &Readings, envelope: &[f32]) -> Vec<bool> {
+    let pitches = Vec::from_iter(
+        readings
+            .iter()
+            .zip(envelope)
+            .map(|(&(age, reading), &level)| {
+                let pitch = input_pitches(reading).next();
+                (age, pitch.filter(|_| level >= FAINTEST_NOTE_SHARE))
+            }),
+    );
+    let runs = pitches.chunk_by(|(_, a), (_, b)| {
+        a.zip(*b)
+            .is_some_and(|(a, b)| (a - b).abs() < LEAP_SEMITONES)
+    });
+    runs.flat_map(|run| {
+        let seconds = run[run.len() - 1].0 - run[0].0;
+        std::iter::repeat_n(seconds >= SHORTEST_NOTE_SECONDS, run.len())
+    })
+    .collect()
 }

@@ -1,6 +1,6 @@
 //! Paints the piano roll: rows, keys, notes as bars and pitches as lines.
 
-use super::history::{HISTORY_SECONDS, chord_pitches, is_chord};
+use super::history::{HISTORY_SECONDS, LEAP_SEMITONES, Readings, chord_pitches, solo_pitch};
 use crate::editor::note_names::{NoteNames, is_black_key};
 use crate::editor::picture::spectrum::INPUT_COLOUR;
 use crate::editor::theme;
@@ -10,15 +10,10 @@ use sinebank_engine::{PitchReading, VOICE_SLOTS, VoicePitch, scale_notes};
 use std::ops::RangeInclusive;
 
 const POINTS_PER_SECOND: f32 = 130.0;
-/// A line is broken where the pitch leaps by more than this between two readings.
-const LEAP_SEMITONES: f32 = 3.0;
 /// Shorter notes are the tracker's hesitations.
 const SHORTEST_BAR_POINTS: f32 = 6.0;
 const SHORTEST_LINE_STEPS: usize = 7;
 const SUNG_COLOUR: Color32 = Color32::from_rgb(0xa9, 0xb2, 0xc4);
-
-/// Newest first, with ages in seconds.
-type Readings<'a> = [(f32, &'a PitchReading)];
 
 pub fn seconds_across(plot: Rect) -> f32 {
     (plot.width() / POINTS_PER_SECOND).min(HISTORY_SECONDS as f32)
@@ -254,10 +249,6 @@ impl Roll {
             self.painter.line(points, stroke);
         }
     }
-}
-
-fn solo_pitch(reading: &PitchReading) -> Option<f32> {
-    reading.sung.filter(|_| !is_chord(reading))
 }
 
 fn is_tonic(note: i32, controls: &Controls) -> bool {

@@ -1,12 +1,11 @@
-//! The sung note and its error, or a chord's notes, and the key that has been heard.
+//! The sung note and its error, or a chord's notes.
 
-use super::history::{PitchHistory, input_pitches, is_chord};
-use crate::editor::note_names::{NoteNames, key_name};
-use crate::editor::widgets::{Button, describe_reading};
-use crate::editor::{edits::Edits, theme};
+use super::history::{PitchHistory, input_pitches, is_chord, solo_pitch};
+use crate::editor::note_names::{NoteNames, signed};
+use crate::editor::theme;
+use crate::editor::widgets::describe_reading;
 use egui::{Align2, Color32, Painter, Pos2, Rect, Stroke, Ui, lerp, pos2, vec2};
 use sinebank_engine::PitchReading;
-use sinebank_engine::controls::Control;
 
 /// The last note stays this long, so that it does not flicker at each consonant.
 const HOLD_SECONDS: f32 = 0.4;
@@ -19,7 +18,7 @@ const NEEDLE_WIDTH: f32 = 150.0;
 pub fn show(ui: &Ui, pitches: &PitchHistory, names: NoteNames, area: Rect) {
     let painter = ui.painter_at(area);
     let at = |x: f32| area.left_center() + vec2(x, 0.0);
-    let text = match typical_reading(pitches).map(|it| (it, it.sung.filter(|_| !is_chord(it)))) {
+    let text = match typical_reading(pitches).map(|it| (it, solo_pitch(it))) {
         None => {
             painter.text(
                 at(0.0),
@@ -50,14 +49,14 @@ pub fn show(ui: &Ui, pitches: &PitchHistory, names: NoteNames, area: Rect) {
             let centre = reading.centre.unwrap_or(sung);
             let (name, cents) = (
                 names.name(centre.round() as i32),
-                (100.0 * (centre - centre.round())).round() + 0.0,
+                (100.0 * (centre - centre.round())).round(),
             );
             let colour = if cents.abs() <= IN_TUNE_CENTS {
                 theme::ACCENT
             } else {
                 theme::WARNING
             };
-            let error = format!("{cents:+} ct").replace('-', "−").replace("+0", "0");
+            let error = format!("{} ct", signed(cents as i32));
             painter.text(
                 at(0.0),
                 Align2::LEFT_CENTER,
@@ -115,39 +114,4 @@ fn typical_reading(pitches: &PitchHistory) -> Option<&PitchReading> {
     let mut readings = Vec::from_iter(recent.map(|(_, reading)| reading).take(MEDIAN_STEPS));
     readings.sort_by_key(|it| (is_chord(it), (100.0 * it.centre.unwrap_or(0.0)) as i32));
     readings.get(readings.len() / 2).copied()
-}
-
-/// A button that sets the key, with its bottom left at `corner`. The scale applies after the shift,
-/// so while only the shifted sound is heard, it offers the key that this is in.
-pub fn offer_key(ui: &Ui, edits: &mut Edits, pitches: &PitchHistory, corner: Pos2) {
-    let Some(heard) = pitches.latest.key else {
-        return;
-    };
-    let shift = match edits.get(Control::MIX) {
-        100.0 => edits.get(Control::PITCH).round() as i32,
-        _ => 0,
-    };
-    let tonic = (i32::from(heard.tonic) + shift).rem_euclid(12) as f32;
-    let scale = if heard.is_minor { "minor" } else { "major" };
-    if edits.get(Control::KEY) == tonic
-        && Control::SCALE.spec().format(edits.get(Control::SCALE)) == scale
-    {
-        return;
-    }
-    let offer = match shift % 12 {
-        0 => "it".to_owned(),
-        _ => key_name(heard, shift),
-    };
-    let text = format!("Sounds like {}  ·  Use {offer}", key_name(heard, 0));
-    let width = theme::text_width(ui.painter(), &text, theme::regular(12.0)).ceil() + 24.0;
-    let rect = Align2::LEFT_BOTTOM.anchor_size(corner, vec2(width, theme::BUTTON_HEIGHT));
-    let response = Button::new("Use the detected key")
-        .text(&text)
-        .show(ui, rect);
-    ui.ctx()
-        .accesskit_node_builder(response.id, |node| node.set_value(text.as_str()));
-    if response.clicked() {
-        edits.set(Control::KEY, tonic);
-        edits.choose(Control::SCALE, scale);
-    }
 }
