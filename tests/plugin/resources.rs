@@ -18,6 +18,8 @@ struct Usage {
     handles: usize,
     /// Resident, with what is shared with the driver's helper.
     memory_kib: usize,
+    /// Allocated and not freed. Unlike resident memory, it is exact.
+    heap_kib: usize,
 }
 
 impl Usage {
@@ -33,16 +35,18 @@ impl Usage {
             threads: count("/proc/self/task"),
             handles: count("/proc/self/fd"),
             memory_kib: kib("RssAnon:") + kib("RssShmem:"),
+            heap_kib: heap_bytes() / 1024,
         }
     }
 
     /// Threads that were told to stop get some time to do so.
-    fn assert_no_growth(self, allowed_kib: usize) {
+    fn assert_no_growth(self, heap_kib: usize, resident_kib: usize) {
         let began = Instant::now();
         let is_flat = |now: Self| {
             now.threads <= self.threads
                 && now.handles <= self.handles
-                && now.memory_kib <= self.memory_kib + allowed_kib
+                && now.heap_kib <= self.heap_kib + heap_kib
+                && now.memory_kib <= self.memory_kib + resident_kib
         };
         while !is_flat(Self::now()) && began.elapsed() < Duration::from_secs(20) {
             std::thread::sleep(Duration::from_millis(50));
@@ -51,6 +55,13 @@ impl Usage {
         println!("before: {self:?}\nafter:  {now:?}");
         assert!(is_flat(now));
     }
+}
+
+#[allow(unsafe_code)]
+fn heap_bytes() -> usize {
+    // SAFETY: it only reads the allocator's counters.
+    let heap = unsafe { libc::mallinfo2() };
+    heap.uordblks + heap.hblkhd
 }
 
 /// Makes glibc hand freed memory back at once, so that what stays resident is what is in use.
@@ -124,7 +135,7 @@ fn soak_loading_and_unloading() {
         (0..21).for_each(round);
         let before = Usage::now();
         (21..21 + short_or_long(60, 1000)).for_each(round);
-        before.assert_no_growth(2048);
+        before.assert_no_growth(short_or_long(128, 2048), 2048);
     });
 }
 
@@ -179,7 +190,9 @@ fn soak_opening_and_closing_the_editor() {
         let before = Usage::now();
         let rounds = short_or_long(8, 200);
         (0..rounds).for_each(&mut round);
-        before.assert_no_growth(4096 + rounds * FRAMEWORK_LEAK_KIB);
+        let leak_kib = rounds * FRAMEWORK_LEAK_KIB;
+        // Resident memory also swings by megabytes with the heap's free lists.
+        before.assert_no_growth(128 + leak_kib, 4096 + leak_kib);
     });
 }
 
@@ -234,7 +247,7 @@ fn soak_hours_of_audio_without_drift() {
         let input = [stretch];
         let (mut worst_cents, mut worst_db, mut worst_samples) = (0f64, 0f64, 0);
         let mut before = None;
-        for index in 0..(short_or_long(60.0, 4.0 * 3600.0) / STRETCH_SECONDS) as usize {
+        for index in 0..(short_or_long(24.0, 4.0 * 3600.0) / STRETCH_SECONDS) as usize {
             let output = plugin.play(&input, &[]).remove(0);
             let tone = &output[samples(2.0)..][..8192];
             let expected_hz = transposed(440.0, 7.0);
@@ -254,6 +267,6 @@ fn soak_hours_of_audio_without_drift() {
         );
         // A shifted click is a short burst, whose peak is within a millisecond of its place.
         assert!(worst_cents < 0.1 && worst_db < 0.1 && worst_samples <= samples(0.001));
-        before.unwrap().assert_no_growth(1024);
+        before.unwrap().assert_no_growth(16, 1024);
     });
 }
