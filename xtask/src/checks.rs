@@ -11,7 +11,7 @@ use xshell::{Cmd, cmd};
 
 const HOSTS: &str = "tests/hosts";
 /// Every task builds the tests with these, so that none builds a crate again.
-const CARGO_TEST: [&str; 6] = [
+pub const CARGO_TEST: [&str; 6] = [
     "test",
     "--release",
     "--workspace",
@@ -72,7 +72,7 @@ fn build_panicking_library(project: &Project) -> Result<()> {
 }
 
 /// Builds the bundle, which the tests load as it is shipped.
-fn with_bundle(project: &Project, run_tests: impl FnOnce() -> Result<()>) -> Result<()> {
+pub fn with_bundle(project: &Project, run_tests: impl FnOnce() -> Result<()>) -> Result<()> {
     bundle::build(project, false)?;
     // Cargo puts the tests' build of the command in the place of the one that users run.
     let (command, kept) = (project.binary(), project.binary().with_extension("kept"));

@@ -10,6 +10,7 @@ mod install;
 mod linux;
 mod macos;
 mod package;
+mod pictures;
 mod project;
 mod setup;
 mod windows;
@@ -53,6 +54,8 @@ enum Xtask {
     Windows(Forwarded),
     /// On Linux, test the CPU engine and the sound with NEON under qemu; arguments go to the tests
     Arm(Forwarded),
+    /// On Linux, make the manual's picture from the real editor
+    Pictures,
     /// Run the soak tests at full length
     Soak,
     /// Fuzz the parser and checker of users' kernels
@@ -105,6 +108,7 @@ fn run(task: Xtask) -> Result<()> {
         Xtask::Stretch(Forwarded { args }) => checks::measure(project, "stretch.py", &args),
         Xtask::Windows(Forwarded { args }) => windows::run(project, &args),
         Xtask::Arm(Forwarded { args }) => arm::run(project, &args),
+        Xtask::Pictures => pictures::make(project),
         Xtask::Soak => checks::soak(project),
     }
 }
