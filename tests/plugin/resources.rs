@@ -24,6 +24,7 @@ struct Usage {
 
 impl Usage {
     fn now() -> Self {
+        let heap_kib = trimmed_heap_bytes() / 1024;
         let count = |folder| std::fs::read_dir(folder).unwrap().count();
         let status = std::fs::read_to_string("/proc/self/status").unwrap();
         let kib = |field| -> usize {
@@ -35,7 +36,7 @@ impl Usage {
             threads: count("/proc/self/task"),
             handles: count("/proc/self/fd"),
             memory_kib: kib("RssAnon:") + kib("RssShmem:"),
-            heap_kib: heap_bytes() / 1024,
+            heap_kib,
         }
     }
 
@@ -57,10 +58,14 @@ impl Usage {
     }
 }
 
+/// Also hands back the free pages inside the heap, which would count as resident.
 #[allow(unsafe_code)]
-fn heap_bytes() -> usize {
-    // SAFETY: it only reads the allocator's counters.
-    let heap = unsafe { libc::mallinfo2() };
+fn trimmed_heap_bytes() -> usize {
+    // SAFETY: neither call touches memory that is in use.
+    let heap = unsafe {
+        libc::malloc_trim(0);
+        libc::mallinfo2()
+    };
     heap.uordblks + heap.hblkhd
 }
 
