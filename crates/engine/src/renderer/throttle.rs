@@ -7,7 +7,9 @@ use std::time::Instant;
 const WINDOW_SECONDS: f32 = 0.01;
 const SLOW_RATIO: f32 = 1.05;
 /// More than a hiccup or bunched blocks can make.
-const SLOW_WINDOWS: u32 = 8;
+const FIRST_SLOW_WINDOWS: u32 = 8;
+/// Under a limit the overload is known, and less evidence lowers it further.
+const LATER_SLOW_WINDOWS: u32 = 2;
 /// Of the time that would just keep up, since the analysis and the host do not shrink with it.
 const KEPT_SHARE: f32 = 0.4;
 /// Of a hop. An instance that takes less is not what holds the host up.
@@ -75,11 +77,15 @@ impl Throttle {
         let ratio = (now - *start).as_secs_f32() / (*hops as f32 * self.hop_seconds);
         let (count, least) = (self.slow_run.0 + 1, self.slow_run.1.min(ratio));
         let is_slow = ratio > SLOW_RATIO;
+        let needed = match self.most_frame_seconds.is_finite() {
+            true => LATER_SLOW_WINDOWS,
+            false => FIRST_SLOW_WINDOWS,
+        };
         self.window = Some((now, 1));
-        self.slow_run = match is_slow && count < SLOW_WINDOWS {
+        self.slow_run = match is_slow && count < needed {
             true => (count, least),
             false => (0, f32::INFINITY),
         };
-        (is_slow && count == SLOW_WINDOWS).then_some(least)
+        (is_slow && count >= needed).then_some(least)
     }
 }
