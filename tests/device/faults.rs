@@ -90,6 +90,17 @@ fn bad_results_are_never_heard_and_the_device_comes_back() {
 }
 
 #[test]
+fn a_driver_that_lacks_the_kernels_times_is_no_fault() {
+    isolated(|| {
+        let fault = "clGetEventProfilingInfo error -7";
+        arm(fault);
+        let status = Player::new(DeviceChoice::OpenCl)
+            .play_until(|status| status.frames.device > 0 || status.state == DeviceState::Failed);
+        assert!(fired(fault) && status.frames.device > 0, "{status:?}");
+    });
+}
+
+#[test]
 fn retries_back_off() {
     for_each_case(
         &["clCreateContext error -2", "clCreateContext abort"],

@@ -8,6 +8,7 @@ use super::launch_lock::LaunchLock;
 use super::program::BankProgram;
 use crate::ipc::{KernelState, SharedWords, StreamShape};
 use crate::list::{DeviceInfo, DeviceKind};
+use opencl3::error_codes::{CL_PROFILING_INFO_NOT_AVAILABLE, ClError};
 use opencl3::event::{CL_COMPLETE, Event};
 use opencl3::kernel::Kernel;
 use sinebank_bank::{BackendLimits, DeviceError, Launch, LaunchSizes, Wait};
@@ -170,7 +171,7 @@ impl DeviceStream {
         launch: &Launch,
         wait: Wait,
     ) -> Result<Duration, DeviceError> {
-        let (sizes, shared) = (launch.sizes, buffers.shared.words());
+        let (start, sizes, shared) = (Instant::now(), launch.sizes, buffers.shared.words());
         copy(shared.upload, buffers.upload.host(), sizes.upload_words);
         copy(shared.phases, buffers.phases.host(), launch.seed_phases);
         // SAFETY: `launch` keeps the buffers until the queues are idle, and has checked their sizes.
@@ -205,9 +206,11 @@ impl DeviceStream {
         );
         let nanoseconds =
             began.and_then(|began| Ok(last.profiling_command_end()?.saturating_sub(began)));
-        Ok(Duration::from_nanos(
-            nanoseconds.during("clGetEventProfilingInfo")?,
-        ))
+        match nanoseconds {
+            // NVIDIA's driver can have the results before the times, when it is busy.
+            Err(ClError(CL_PROFILING_INFO_NOT_AVAILABLE)) => Ok(start.elapsed()),
+            other => (other.map(Duration::from_nanos)).during("clGetEventProfilingInfo"),
+        }
     }
 
     pub fn limits(&self) -> BackendLimits {
