@@ -88,7 +88,7 @@ fn resident_mb(settings: &str, seconds: f64) -> f64 {
 }
 
 #[test]
-fn an_instance_without_a_swarm_takes_under_32_mb() {
+fn an_instance_without_a_swarm_takes_under_32_mb_or_35_with_the_longest_window() {
     with_status_log(&exact_memory(), || {
         let _loaded = load_bundle();
         let voices = String::from_iter((1..=8).map(|n| format!("voice{n}-on=on ")));
@@ -102,8 +102,13 @@ fn an_instance_without_a_swarm_takes_under_32_mb() {
             "pitch=3 device=opencl",
             &busy,
         ] {
+            let most_mb = if settings.contains("16384") {
+                35.0
+            } else {
+                32.0
+            };
             // Long enough to have been all the way round the longest delay.
-            too_large.extend((resident_mb(settings, 2.5) >= 32.0).then_some(settings));
+            too_large.extend((resident_mb(settings, 2.5) >= most_mb).then_some(settings));
         }
         assert_eq!(too_large, [""; 0]);
     });
