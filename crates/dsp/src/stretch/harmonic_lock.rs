@@ -67,15 +67,18 @@ impl HarmonicLock {
             }
         }
         let step = (past_fundamental.unwrap_or(fundamental) + fundamental) / 2.0 * surplus_samples;
+        // Sped up, a harmonic strays from the others no faster than it did, or the voice turns rough.
+        let shortening = (1.0 + surplus_samples / analysis.hop_samples.max(1) as f32).min(1.0);
         for (number, (turns, harmonic)) in self.turns.iter_mut().zip(harmonics).enumerate() {
             if let Some(past) = past_turns
                 .get(number)
                 .filter(|_| harmonic.past == number as u32)
             {
-                *turns = wrap_turns(past + number as f32 * step);
+                let strayed = analysis.deviation_turns.get(number).unwrap_or(&0.0);
+                *turns = wrap_turns(past + number as f32 * step - (1.0 - shortening) * strayed);
             }
         }
-        self.keep_pulse(analysis, step);
+        self.keep_pulse(analysis, step, shortening * shortening);
 
         for (peak, turns) in peaks.iter().zip(peak_turns) {
             let number = number_of(peak);
@@ -88,8 +91,9 @@ impl HarmonicLock {
         }
     }
 
-    /// `step` is how far the fundamental has turned since the last frame.
-    fn keep_pulse(&mut self, analysis: &AnalysisFrame, step: f32) {
+    /// `step` is how far the fundamental has turned since the last frame. The pull detunes the
+    /// harmonics, so a short syllable takes only a `share` of it.
+    fn keep_pulse(&mut self, analysis: &AnalysisFrame, step: f32, share: f32) {
         let [zeros, ones] = [0.0, 1.0].map(|value| vec![value; self.turns.len()]);
         let unshifted = ShiftedHarmonics {
             harmonics: &analysis.regions,
@@ -99,6 +103,10 @@ impl HarmonicLock {
             filter_turns: &zeros,
         };
         self.pulse.turn(step);
-        self.pulse.pull(&unshifted, &mut self.turns);
+        let mut pulled = self.turns.clone();
+        self.pulse.pull(&unshifted, &mut pulled);
+        for (turns, pulled) in self.turns.iter_mut().zip(pulled) {
+            *turns += share * wrap_turns(pulled - *turns);
+        }
     }
 }

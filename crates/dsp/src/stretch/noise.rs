@@ -1,9 +1,11 @@
 //! Keeps noise from turning metallic in a long stretch.
 //!
 //! The chance peaks of a noise's spectrum last as long as the window, so stretched they become
-//! tones. Where the spectrum is flat, its regions give way to fresh noise of the same colour.
+//! tones. Where the spectrum is flat and has no partial, it gives way to fresh noise of the same colour.
 
 use super::glide::Glide;
+use super::prominence::Partial;
+use super::ramp;
 use super::rotation::write_rotors;
 use crate::analysis::{AnalysisFrame, REGION_POWER_SHARE, SpectralFloor};
 use crate::effects::Noise;
@@ -12,7 +14,7 @@ use rustfft::num_complex::Complex32;
 use std::ops::Range;
 
 /// Over these stretches the fresh noise takes over.
-const STRETCHES: Range<f32> = 2.0..3.0;
+pub const STRETCHES: Range<f32> = 2.0..3.0;
 /// It comes in this slowly, so that catching up after an attack does not bring it.
 const RISE_SECONDS: f32 = 0.04;
 /// Flatness is judged over this many bins either side.
@@ -72,7 +74,7 @@ impl NoiseRenewal {
         }
     }
 
-    pub fn apply(&mut self, analysis: &mut AnalysisFrame) {
+    pub fn apply(&mut self, analysis: &mut AnalysisFrame, partials: &[Partial]) {
         let stretch = self.plan.hop_samples as f32 / analysis.hop_samples as f32;
         let most = self.amount + self.plan.hop_seconds() / RISE_SECONDS;
         self.amount = ramp(stretch, &STRETCHES).min(most);
@@ -87,15 +89,16 @@ impl NoiseRenewal {
             }
             _ => {
                 let movement = self.glide.update(analysis.pitch, &analysis.main_power);
-                self.measure(analysis, movement);
+                self.find_noise(&analysis.main_power, movement);
+                self.spare_partials(analysis, partials);
+                self.measure(analysis);
             }
         }
         self.remove_old(analysis);
         self.add_fresh(analysis);
     }
 
-    fn measure(&mut self, analysis: &AnalysisFrame, movement: f32) {
-        let power = &analysis.main_power;
+    fn find_noise(&mut self, power: &[f32], movement: f32) {
         self.floor.update(power);
         let heights = (0..power.len()).map(|bin| self.floor.height_db(power, bin).min(30.0));
         self.height_sums.clear();
@@ -114,7 +117,21 @@ impl NoiseRenewal {
             let harmonics = smear * (1.0 - ramp(bin as f32 * bin_hz, &BREATH_HZ));
             (1.0 - ramp(sum / around.len() as f32, &doubtful)) * (1.0 - harmonics)
         }));
+    }
 
+    /// A partial that glides is as flat as noise in the main window.
+    fn spare_partials(&mut self, analysis: &AnalysisFrame, partials: &[Partial]) {
+        let bins_per_cycle = self.plan.main_window_samples() as f32;
+        for Partial { bins, tonality } in partials {
+            let [low, high] = [bins.start, bins.end - 1]
+                .map(|bin| (analysis.bin_frequency[bin] * bins_per_cycle) as usize);
+            for share in &mut self.bin_shares[low..=high] {
+                *share *= 1.0 - tonality;
+            }
+        }
+    }
+
+    fn measure(&mut self, analysis: &AnalysisFrame) {
         self.weigh_regions(analysis, |share| share / REGION_POWER_SHARE);
         let is_first = self.unmeasured_samples.replace(0).is_none();
         let coefficient = if is_first { 1.0 } else { COLOUR_COEFFICIENT };
@@ -186,10 +203,6 @@ impl NoiseRenewal {
         }
         analysis.end_layer();
     }
-}
-
-fn ramp(value: f32, range: &Range<f32>) -> f32 {
-    ((value - range.start) / (range.end - range.start)).clamp(0.0, 1.0)
 }
 
 fn power_of(decibels: f32) -> f32 {

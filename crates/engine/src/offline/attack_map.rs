@@ -3,6 +3,7 @@
 
 use super::time_map::TimeMap;
 use sinebank_dsp::Plan;
+use sinebank_dsp::stretch::Attack;
 use std::collections::VecDeque;
 
 /// An onset further ahead in the input than this has no effect yet.
@@ -18,13 +19,18 @@ const CATCH_UP_FACTOR: f64 = 1.5;
 /// before the second. The rest then goes at most 1.8 times as fast as the map.
 const MOST_ATTACK_SHARE: f64 = 0.3;
 const MOST_LEAD_SHARE: f64 = 0.15;
+/// And the most that is added for a sound that is slow to arrive.
+const MOST_ARRIVAL_SHARE: f64 = 0.3;
+/// An onset moves by at most this share of the time since the last, so that its beat lands.
+const MOST_MOVE_SHARE: f64 = 0.25;
 
 /// A moment that lands exactly. Positions are in samples.
 #[derive(Clone, Copy)]
 struct Anchor {
     input: f64,
     output: f64,
-    is_onset: bool,
+    /// For an onset, how long its sound takes to arrive.
+    arrival_samples: Option<f64>,
 }
 
 pub struct AttackMap {
@@ -45,17 +51,30 @@ impl AttackMap {
             longest_attack_samples: plan.samples(LONGEST_ATTACK_SECONDS) as f64,
             horizon_samples: plan.samples(HORIZON_SECONDS) as f64,
         };
-        attacks.add_anchor(0, false);
+        attacks.add_anchor(0);
         attacks
     }
 
-    /// Anchors come in order.
-    pub fn add_anchor(&mut self, input: i64, is_onset: bool) {
+    /// Anchors and attacks come in order.
+    pub fn add_anchor(&mut self, input: i64) {
         let input = input as f64;
         self.anchors.push_back(Anchor {
             input,
             output: self.map.output_at(input).round(),
-            is_onset,
+            arrival_samples: None,
+        });
+    }
+
+    pub fn add_attack(&mut self, attack: Attack) {
+        let (onset, beat) = (attack.onset as f64, attack.beat as f64);
+        let mapped = self.map.output_at(onset);
+        let since_last = self.anchors.back().map_or(0.0, |last| mapped - last.output);
+        let most = MOST_MOVE_SHARE * since_last.max(0.0);
+        let for_beat = self.map.output_at(beat) - (beat - onset);
+        self.anchors.push_back(Anchor {
+            input: onset,
+            output: for_beat.clamp(mapped - most, mapped + most).round(),
+            arrival_samples: Some(attack.arrival as f64 - onset),
         });
     }
 
@@ -78,12 +97,12 @@ impl AttackMap {
             (next.input - last.input).min(next.output - last.output)
         });
 
-        let attack = self.attack_samples(last).min(MOST_ATTACK_SHARE * gap);
+        let attack = self.attack_samples(last, gap);
         if output <= last.output + attack {
             return last.input + (output - last.output);
         }
         // A frame sounds for a hop past its centre, so the pace is kept for that long before.
-        let lead = next.filter(|next| next.is_onset);
+        let lead = next.filter(|next| next.arrival_samples.is_some());
         let lead = lead.map_or(0.0, |_| self.hop_samples.min(MOST_LEAD_SHARE * gap));
         if let Some(next) = next.filter(|next| output >= next.output - lead) {
             return next.input + (output - next.output);
@@ -111,13 +130,17 @@ impl AttackMap {
         self.map.input_at(output + fading(0) + fading(1))
     }
 
-    fn attack_samples(&self, anchor: Anchor) -> f64 {
-        if !anchor.is_onset {
+    /// `gap` is the time until the next anchor.
+    fn attack_samples(&self, anchor: Anchor, gap: f64) -> f64 {
+        let Some(arrival) = anchor.arrival_samples else {
             return 0.0;
-        }
+        };
         let longest = self.longest_attack_samples;
-        let stretch = (self.map.output_at(anchor.input + longest) - anchor.output) / longest;
-        (longest * (stretch / 2.0 - 1.0).min(1.0)).max(SHORTEST_ATTACK_HOPS * self.hop_samples)
+        let [from, to] = [0.0, longest].map(|after| self.map.output_at(anchor.input + after));
+        let stretch = (to - from) / longest;
+        let usual =
+            (longest * (stretch / 2.0 - 1.0).min(1.0)).max(SHORTEST_ATTACK_HOPS * self.hop_samples);
+        (arrival + usual).min(MOST_ATTACK_SHARE * gap + arrival.min(MOST_ARRIVAL_SHARE * gap))
     }
 }
 
@@ -137,7 +160,12 @@ mod tests {
             let (mut attacks, mut onsets) = (AttackMap::new(map.clone(), &plan), vec![0]);
             for index in 0..6 {
                 onsets.push(onsets[index] + random.i64(120..6000));
-                attacks.add_anchor(onsets[index + 1], true);
+                let onset = onsets[index + 1];
+                attacks.add_attack(Attack {
+                    onset,
+                    beat: onset,
+                    arrival: onset,
+                });
             }
             let landings = Vec::from_iter(onsets.iter().map(|&it| map.output_samples(it as u64)));
             let mut last = 0.0;

@@ -5,6 +5,7 @@ mod faults;
 mod formants;
 mod rest;
 mod rows;
+mod stretch;
 mod voice;
 
 use sinebank_test_support::rig::AllocDisabler;
