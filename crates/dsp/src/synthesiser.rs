@@ -6,7 +6,9 @@ use crate::formants::Timbre;
 use crate::midi::{Keyboard, KeyboardSettings, NoteEvent};
 use crate::pitch::PitchReading;
 use crate::plan::Plan;
-use crate::voices::{MAX_VOICES, VoiceBank, VoiceBankSettings, ceiling, fade_at_zero_hz};
+use crate::voices::{
+    MAX_VOICES, NoteShares, VoiceBank, VoiceBankSettings, ceiling, fade_at_zero_hz,
+};
 use sinebank_bank::{Frame, FrameLayout};
 use sinebank_kernel::Kernel;
 use std::sync::Arc;
@@ -23,6 +25,7 @@ pub struct Synthesiser {
     plan: Plan,
     keyboard: Keyboard,
     timbre: Timbre,
+    shares: NoteShares,
     voices: VoiceBank,
     expansion: ExpansionStage,
 }
@@ -45,6 +48,7 @@ impl Synthesiser {
             plan: plan.clone(),
             keyboard: Keyboard::new(plan),
             timbre: Timbre::new(plan, input_channels, layout.max_regions),
+            shares: NoteShares::new(plan, input_channels, layout.max_regions),
             voices: VoiceBank::new(plan, layout.channels, layout.max_regions),
             expansion: ExpansionStage::new(plan, layout.max_regions, layout.max_copies),
         }
@@ -53,6 +57,7 @@ impl Synthesiser {
     pub fn reset(&mut self) {
         self.keyboard.reset();
         self.timbre.reset();
+        self.shares.reset();
         self.voices.reset();
         self.expansion.reset();
     }
@@ -80,6 +85,11 @@ impl Synthesiser {
         let shift_hz = settings.voices.shift_hz;
         fade_at_zero_hz(&analysis.regions, shift_hz, &self.plan, &mut analysis.gains);
         self.timbre.measure(analysis, needs);
+        match settings.voices.input_snap() {
+            Some(_) => self.shares.assign(analysis),
+            None => self.shares.reset(),
+        }
+        self.timbre.copy_breath(analysis, needs);
         analysis.debug_check();
     }
 
@@ -93,7 +103,7 @@ impl Synthesiser {
         frame: &mut Frame,
     ) -> Option<f32> {
         let input = self.timbre.of(analysis);
-        (self.voices).fill(input, &settings.voices, needs.formants, frame);
+        (self.voices).fill(input, &self.shares, &settings.voices, needs.formants, frame);
         let input = ExpansionInput {
             analysis,
             envelope: input.envelope,

@@ -3,6 +3,7 @@
 use super::frame::AnalysisFrame;
 use super::framer::{FrameInput, Framer};
 use super::needs::Needs;
+use super::note_finder::NoteFinder;
 use super::regions::RegionFinder;
 use super::spectra::Spectra;
 use crate::plan::Plan;
@@ -15,6 +16,7 @@ pub struct Analyser {
     frame_input: FrameInput,
     spectra: Spectra,
     regions: RegionFinder,
+    notes: NoteFinder,
 }
 
 impl Analyser {
@@ -25,6 +27,7 @@ impl Analyser {
             framer: Framer::new(&mut planner, plan, channels),
             frame_input: FrameInput::new(plan, channels),
             regions: RegionFinder::new(plan, &spectra, channels),
+            notes: NoteFinder::new(plan),
             spectra,
         }
     }
@@ -33,6 +36,7 @@ impl Analyser {
     pub fn reset(&mut self) {
         self.framer.reset();
         self.regions.reset();
+        self.notes.reset();
     }
 
     /// Appends finite samples to one channel of the input.
@@ -57,7 +61,8 @@ impl Analyser {
 
     /// Replaces all that `analysis` holds.
     pub fn finish_frame(&mut self, analysis: &mut AnalysisFrame) {
-        self.regions.find(&self.spectra, analysis);
+        self.regions.find(&mut self.spectra, analysis);
+        self.notes.find(analysis, self.spectra.header.needs.notes);
     }
 
     /// The three steps at once.

@@ -1,8 +1,8 @@
-//! Brings a high sample rate down to one that holds what can be heard, for the analysis.
+//! Divides the sample rate, for the parts of the analysis that need only the lower frequencies.
 
 use crate::fir::FirDecimator;
-use crate::input::{ChannelHistory, input_history};
-use crate::plan::{DECIMATION_REACH_SAMPLES, Plan};
+use crate::input::ChannelHistory;
+use crate::plan::DECIMATION_REACH_SAMPLES;
 use std::f64::consts::PI;
 
 /// Up to here, in cycles per sample of the lower rate, the filter is flat and nothing is aliased.
@@ -15,14 +15,13 @@ pub struct Downsampler {
     pub output: Vec<ChannelHistory>,
     filter: FirDecimator,
     factor: i64,
-    /// Puts every frame's centre on an output sample.
     phase: i64,
-    run: Vec<f32>,
 }
 
 impl Downsampler {
-    pub fn new(plan: &Plan, channels: usize) -> Self {
-        let (factor, decimated) = (plan.decimation as i64, plan.decimated());
+    /// `output` is a history for each channel. The input's sample `aligned` falls on one of its samples.
+    pub fn new(factor: usize, aligned: i64, output: Vec<ChannelHistory>) -> Self {
+        let factor = factor as i64;
         let reach = DECIMATION_REACH_SAMPLES as i64 * factor;
         let tap = |n: i64| {
             let cosines = (0..).map(|term| (PI * (term * n) as f64 / reach as f64).cos());
@@ -31,11 +30,10 @@ impl Downsampler {
             window * if n == 0 { 1.0 } else { angle.sin() / angle }
         };
         Self {
-            output: input_history(&decimated, channels),
-            filter: FirDecimator::new(&Vec::from_iter((-reach..reach).map(tap)), plan.decimation),
+            output,
+            filter: FirDecimator::new(&Vec::from_iter((-reach..reach).map(tap)), factor as usize),
             factor,
-            phase: (-(plan.look_ahead_samples as i64)).rem_euclid(factor),
-            run: vec![0.0; decimated.hop_samples],
+            phase: aligned.rem_euclid(factor),
         }
     }
 
@@ -48,6 +46,11 @@ impl Downsampler {
         centre.div_euclid(self.factor) + DECIMATION_REACH_SAMPLES as i64
     }
 
+    /// The moment of the input that an output sample stands for.
+    pub fn input_time(&self, output: i64) -> i64 {
+        (output - DECIMATION_REACH_SAMPLES as i64) * self.factor + self.phase
+    }
+
     /// The first output sample that the input from `horizon` on has a part in.
     pub fn horizon(&self, horizon: i64) -> i64 {
         (horizon - self.phase + self.factor - 1).div_euclid(self.factor)
@@ -55,11 +58,11 @@ impl Downsampler {
 
     /// Takes in the input up to `now`.
     pub fn read(&mut self, input: &[ChannelHistory], now: i64) {
-        let end = self.horizon(now);
+        let (end, mut run) = (self.horizon(now), [0.0; 64]);
         for (output, input) in self.output.iter_mut().zip(input) {
             while output.now() < end {
-                let count = self.run.len().min((end - output.now()) as usize);
-                let run = &mut self.run[..count];
+                let count = run.len().min((end - output.now()) as usize);
+                let run = &mut run[..count];
                 (self.filter).run(input, output.now() * self.factor + self.phase, run);
                 output.push(run);
             }
@@ -70,7 +73,8 @@ impl Downsampler {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::plan::Mode;
+    use crate::input::input_history;
+    use crate::plan::{Mode, Plan};
     use std::f64::consts::TAU;
 
     #[test]
@@ -82,8 +86,9 @@ mod tests {
         ] {
             let plan = Plan::new(Mode::Live, 4096, rate_hz);
             let wave = |n: i64| (TAU * cycles * n as f64 / plan.decimation as f64).sin() as f32;
-            let (mut input, mut downsampler) =
-                (input_history(&plan, 1), Downsampler::new(&plan, 1));
+            let [mut input, output] = [&plan, &plan.decimated()].map(|it| input_history(it, 1));
+            let first_centre = -(plan.look_ahead_samples as i64);
+            let mut downsampler = Downsampler::new(plan.decimation, first_centre, output);
             let now = 8 * plan.hop_samples as i64;
             input[0].push(&Vec::from_iter((0..now).map(wave)));
             downsampler.read(&input, now);

@@ -4,7 +4,9 @@
 //! Steady partials continue as sinusoids. The residual is mirrored and faded out, so the join has
 //! no step. The forecast itself is never heard: it only sharpens the analysis filters.
 
-use super::sinusoids::{Sinusoids, Span, fade_out};
+use super::close_partials::MAX_CLOSE_PARTIALS;
+use super::continuation::{Continuation, Span, fade_out};
+use super::sinusoid::Sinusoid;
 use super::spectrum::InputSpectrum;
 use crate::input::ChannelHistory;
 use crate::plan::Plan;
@@ -16,11 +18,14 @@ const LIFE_HOPS: usize = 3;
 pub struct Forecast {
     past: InputSpectrum,
     /// Their span begins one mirror before `made_at`.
-    sinusoids: Sinusoids,
+    sinusoids: Continuation,
     /// The fade of the mirrored residual.
     mirror: Vec<f32>,
     life_samples: usize,
     made_at: i64,
+    /// Partials that its own window cannot part, and the time of their phasors.
+    known: Vec<Sinusoid>,
+    known_at: i64,
 }
 
 impl Forecast {
@@ -40,18 +45,27 @@ impl Forecast {
         };
         let past = InputSpectrum::new(planner, window_samples, channels, plan.steady_top());
         Self {
-            sinusoids: Sinusoids::new(&past.spectrum, channels, span),
+            sinusoids: Continuation::new(&past.spectrum, channels, span),
             past,
             mirror: (0..mirror_samples)
                 .map(|n| fade_out(n, mirror_samples))
                 .collect(),
             life_samples,
             made_at: i64::MIN,
+            known: Vec::with_capacity(MAX_CLOSE_PARTIALS),
+            known_at: 0,
         }
     }
 
     pub fn reset(&mut self) {
         self.made_at = i64::MIN;
+    }
+
+    /// Applies from the next `renew`.
+    pub fn set_known(&mut self, sinusoids: impl Iterator<Item = Sinusoid>, time: i64) {
+        self.known.clear();
+        self.known.extend(sinusoids);
+        self.known_at = time;
     }
 
     /// Whether it is recent enough to continue the input from `horizon`.
@@ -62,7 +76,9 @@ impl Forecast {
     /// Uses no input after `horizon`.
     pub fn renew(&mut self, channels: &[ChannelHistory], horizon: i64) {
         self.made_at = horizon;
-        self.sinusoids.fit(self.past.transform(channels, horizon));
+        let known = (self.known.iter()).map(|it| it.after((horizon - self.known_at) as f32));
+        self.sinusoids
+            .fit(self.past.transform(channels, horizon), known);
     }
 
     /// Fills `future` with what follows a `horizon` that it serves.

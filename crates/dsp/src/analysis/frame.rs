@@ -61,7 +61,7 @@ impl AnalysisFrame {
         Self {
             input_peak: 0.0,
             gains: Vec::with_capacity(max_bins),
-            notes: Notes::new(max_bins),
+            notes: Notes::default(),
             pitch: None,
             channels,
             hop_samples: plan.hop_samples,

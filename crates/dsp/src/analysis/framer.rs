@@ -1,6 +1,7 @@
 //! The first step of the analysis: keeps the input and tracks its fundamental. It cuts each frame's
 //! samples, and continues them where the input has not arrived or an onset must stay hidden.
 
+use super::close_partials::{ClosePartials, MAX_CLOSE_PARTIALS, keep_unresolved};
 use super::downsampler::Downsampler;
 use super::f0::F0Tracker;
 use super::forecast::Forecast;
@@ -9,6 +10,7 @@ use super::onsets::OnsetFinder;
 use super::pitch::Pitch;
 use super::repetition::Repetition;
 use super::segment::Segment;
+use super::sinusoid::Sinusoid;
 use super::spectrum::InputSpectrum;
 use super::undecimated::UndecimatedCutter;
 use super::voicing::{self, Voicing};
@@ -34,6 +36,8 @@ pub struct FrameHeader {
 
 pub struct FrameInput {
     pub header: FrameHeader,
+    /// Those that no window parts, as at the centre, from low to high.
+    pub close_partials: Vec<Sinusoid>,
     /// The longest window, at the decimated rate.
     pub segment: Segment,
     /// The main window at the input's own rate, where that is higher.
@@ -44,6 +48,7 @@ impl FrameInput {
     pub fn new(plan: &Plan, channels: usize) -> Self {
         Self {
             header: FrameHeader::default(),
+            close_partials: Vec::with_capacity(MAX_CLOSE_PARTIALS),
             segment: Segment::new(plan.longest_window_samples() / plan.decimation, channels),
             undecimated: (plan.decimation > 1)
                 .then(|| Segment::new(plan.main_window_samples(), channels)),
@@ -60,6 +65,7 @@ pub struct Framer {
     tracker_need: Need,
     onsets: Option<OnsetFinder>,
     high_rate: Option<(Downsampler, UndecimatedCutter)>,
+    close_partials: Option<ClosePartials>,
     cutter: SegmentCutter,
     /// Where the last frame's look-ahead ended, unless it was silent or hid an onset.
     open_horizon: Option<i64>,
@@ -75,11 +81,16 @@ impl Framer {
             tracker_need: Need::No,
             onsets: (plan.grouping == Grouping::PeakRegions).then(|| OnsetFinder::new(plan)),
             high_rate: (plan.decimation > 1).then(|| {
+                let (centre, output) = (
+                    -(plan.look_ahead_samples as i64),
+                    input_history(&plan.decimated(), channels),
+                );
                 (
-                    Downsampler::new(plan, channels),
+                    Downsampler::new(plan.decimation, centre, output),
                     UndecimatedCutter::new(plan),
                 )
             }),
+            close_partials: ClosePartials::new(planner, plan, channels),
             cutter: SegmentCutter::new(planner, plan.decimated(), channels),
             open_horizon: None,
         }
@@ -93,6 +104,9 @@ impl Framer {
         if let Some((downsampler, _)) = &mut self.high_rate {
             downsampler.reset();
         }
+        self.close_partials
+            .iter_mut()
+            .for_each(ClosePartials::reset);
         self.cutter.reset();
         self.open_horizon = None;
     }
@@ -135,6 +149,21 @@ impl Framer {
         if let Some((downsampler, _)) = &mut self.high_rate {
             downsampler.read(input, now);
         }
+        frame.close_partials.clear();
+        if let Some(close) = &mut self.close_partials {
+            close.read(input);
+            match header.is_silent || needs.is_exact {
+                true => close.forget(),
+                false => close.find(centre, horizon, &mut frame.close_partials),
+            }
+        }
+        let known = frame.close_partials.iter().map(|it| Sinusoid {
+            frequency: it.frequency * self.plan.decimation as f32,
+            ..*it
+        });
+        let known_at = (self.high_rate.as_ref()).map_or(centre, |(it, _)| it.centre(centre));
+        self.cutter.forecast.set_known(known, known_at);
+        keep_unresolved(&mut frame.close_partials, &self.plan);
 
         self.open_horizon = (!header.is_silent && horizon == now).then_some(now);
         if header.is_silent {

@@ -6,6 +6,7 @@
 use super::frame::AnalysisFrame;
 use super::framer::{FrameInput, Framer};
 use super::needs::Needs;
+use super::note_finder::NoteFinder;
 use super::regions::RegionFinder;
 use super::spectra::Spectra;
 use crate::plan::Plan;
@@ -68,8 +69,10 @@ impl ParallelAnalyser {
                 work.spectra.transform(&work.input)
             })?);
         }
+        let mut notes = NoteFinder::new(plan);
         let finished = spawn_step(transformed, move |work| {
-            regions.find(&work.spectra, &mut work.analysis)
+            regions.find(&mut work.spectra, &mut work.analysis);
+            notes.find(&mut work.analysis, needs.notes);
         })?;
 
         let (input, blocks) = channel();

@@ -89,16 +89,23 @@ impl PeakTracker {
         self.find_regions(spectra, bands, analysis);
         self.lock_neighbours(spectra, analysis);
         self.gather_bins(spectra, bands, analysis);
-
-        self.past_edges.clear();
-        self.past_edges
-            .extend(analysis.regions.iter().map(|region| region.lower_edge));
         for (window, (past, spectrum)) in self.past_power.iter_mut().zip(spectra).enumerate() {
             // Only one of the spectra after the plan's own is transformed, and it has the last band.
             if window < self.layer_count || bands.last().is_some_and(|band| band.window == window) {
                 past.copy_from_slice(&spectrum.power);
             }
         }
+    }
+
+    /// The region of the last frame that held a frequency.
+    pub fn past_region(&self, frequency: f32) -> u32 {
+        region_at(&self.past_edges, frequency, 0) as u32
+    }
+
+    /// Call it after `track`, once the frame has all its regions.
+    pub fn end_frame(&mut self, analysis: &AnalysisFrame) {
+        self.past_edges.clear();
+        (self.past_edges).extend(analysis.regions.iter().map(|region| region.lower_edge));
     }
 
     fn find_regions(&mut self, spectra: &[Spectrum], bands: &[Band], analysis: &mut AnalysisFrame) {

@@ -19,6 +19,14 @@ pub struct Pitch {
 }
 
 impl Pitch {
+    pub fn steady(frequency: f32) -> Self {
+        Self {
+            frequency,
+            clarity: 1.0,
+            movement: 0.0,
+        }
+    }
+
     /// From 1 for a note that long windows measure exactly, to 0 for one that moves.
     pub fn steadiness(self) -> f32 {
         (2.0 - self.movement / STEADY_MOVEMENT).clamp(0.0, 1.0)

@@ -1,13 +1,17 @@
-//! The last step of the analysis: chooses among a frame's spectra, cuts them into peak regions, and
+//! The third step of the analysis: chooses among a frame's spectra, cuts them into peak regions, and
 //! links those to the frame before.
 
 use super::band_choice::BandChoice;
 use super::frame::AnalysisFrame;
+use super::own_regions;
 use super::peak_tracking::PeakTracker;
 use super::phase_vocoder::PhaseVocoder;
 use super::spectra::Spectra;
 use super::voicing::{RESOLVING_PERIODS, Voicing};
 use crate::plan::{Grouping, Plan};
+
+/// Half the width of a close partial's region.
+const CLOSE_REACH_HZ: f32 = 4.0;
 
 pub struct RegionFinder {
     main_window: usize,
@@ -16,6 +20,7 @@ pub struct RegionFinder {
     band_choice: BandChoice,
     peak_tracker: PeakTracker,
     phase_vocoder: Option<PhaseVocoder>,
+    close_reach: f32,
     is_silent: bool,
 }
 
@@ -28,6 +33,7 @@ impl RegionFinder {
             peak_tracker: PeakTracker::new(plan, &spectra.all, channels),
             phase_vocoder: (plan.grouping == Grouping::SingleBins)
                 .then(|| PhaseVocoder::new(plan, channels)),
+            close_reach: plan.cycles_per_sample(CLOSE_REACH_HZ),
             is_silent: true,
         }
     }
@@ -40,7 +46,7 @@ impl RegionFinder {
     }
 
     /// Replaces all that `analysis` holds.
-    pub fn find(&mut self, spectra: &Spectra, analysis: &mut AnalysisFrame) {
+    pub fn find(&mut self, spectra: &mut Spectra, analysis: &mut AnalysisFrame) {
         let (header, main) = (spectra.header, &spectra.all[self.main_window]);
         analysis.clear();
         (analysis.hop_samples, analysis.pitch) = (header.hop_samples, header.pitch);
@@ -78,7 +84,15 @@ impl RegionFinder {
             self.band_choice.choose_best(spectra, least_samples);
         }
         analysis.onset_age_samples = header.onset_age_samples;
+        // A voice's harmonics are never close. What looks so are the sidebands of its vibrato.
+        if analysis.voiced.is_some() {
+            spectra.close_partials.clear();
+        }
+        spectra.subtract_close_partials();
         (self.peak_tracker).track(&spectra.all, &self.band_choice.bands, analysis);
+        let past = |frequency| self.peak_tracker.past_region(frequency);
+        own_regions::insert(analysis, &spectra.close_partials, self.close_reach, past);
+        self.peak_tracker.end_frame(analysis);
     }
 
     /// Where the main window stops short of Nyquist, each ultrasonic bin is shared among several.

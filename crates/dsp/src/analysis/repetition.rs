@@ -1,7 +1,7 @@
 //! Periodic extension: continues a voice past the last sample that may be used, by repeating its
 //! last period. It follows a moving pitch, which the sinusoids of `forecast` cannot.
 
-use super::sinusoids::fade_out;
+use super::continuation::fade_out;
 use crate::input::ChannelHistory;
 use crate::plan::Plan;
 

@@ -2,8 +2,10 @@
 //! frame, so frames can be transformed side by side.
 
 use super::cells::CellMeter;
+use super::close_partials::MAX_CLOSE_PARTIALS;
 use super::downsampler::PASSBAND_TOP;
 use super::framer::{FrameHeader, FrameInput};
+use super::sinusoid::Sinusoid;
 use super::spectrum::{Spectrum, SpectrumShape};
 use crate::plan::{Grouping, Plan};
 use rustfft::FftPlanner;
@@ -20,6 +22,7 @@ pub struct Undecimated {
 
 pub struct Spectra {
     pub header: FrameHeader,
+    pub close_partials: Vec<Sinusoid>,
     /// One for each of the plan's windows, and then the `undecimated` ones.
     pub all: Vec<Spectrum>,
     pub undecimated: Option<Undecimated>,
@@ -58,6 +61,7 @@ impl Spectra {
         let all = Vec::from_iter(shapes.map(|shape| Spectrum::new(planner, shape, channels)));
         Self {
             header: FrameHeader::default(),
+            close_partials: Vec::with_capacity(MAX_CLOSE_PARTIALS),
             scratch: AlignedBuffer::zeroed(
                 all.iter().map(Spectrum::scratch_points).fold(0, usize::max),
             ),
@@ -77,8 +81,16 @@ impl Spectra {
         &self.all[..self.window_count]
     }
 
+    /// Takes them out of every window.
+    pub fn subtract_close_partials(&mut self) {
+        for spectrum in &mut self.all[..self.window_count] {
+            spectrum.subtract(&self.close_partials);
+        }
+    }
+
     pub fn transform(&mut self, frame: &FrameInput) {
         self.header = frame.header;
+        self.close_partials.clone_from(&frame.close_partials);
         if frame.header.is_silent {
             return;
         }

@@ -7,11 +7,12 @@
 //! negative frequency, so they are parted only for the bins that are played.
 
 use super::segment::Segment;
+use super::sinusoid::{Sinusoid, sinc};
 use crate::input::ChannelHistory;
 use multiversion::multiversion;
 use rustfft::num_complex::Complex32;
 use rustfft::{Fft, FftPlanner};
-use sinebank_math::{AlignedBuffer, turns_of};
+use sinebank_math::{AlignedBuffer, rotor, turns_of};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -19,6 +20,8 @@ use std::sync::Arc;
 pub const TINY_POWER: f32 = 1e-30;
 /// Past the main lobe, a bin says little about where its sound lies.
 pub const MAX_OFFSET_BINS: f32 = 4.0;
+/// `subtract` follows a sinusoid this far either side.
+const TAPER_BINS: i32 = 40;
 
 #[derive(Clone, Copy)]
 pub struct SpectrumShape {
@@ -93,12 +96,43 @@ impl Spectrum {
         for (pair, bins) in self.unwindowed.iter_mut().enumerate() {
             let samples = segment.middle(pair, points);
             (self.fft).process_immutable_with_scratch(samples, &mut bins[1..=points], scratch);
-            (bins[0], bins[points + 1], bins[points + 2]) = (bins[points], bins[1], bins[2]);
         }
-        self.power.fill(0.0);
-        for bins in &self.unwindowed {
-            let sides = both_sides(bins, 0..self.power.len());
-            add_power(&mut self.power, sides, self.tap_gain);
+        self.measure_power(self.power.len());
+    }
+
+    /// Takes sinusoids out, given as at the window's centre. They are tapered in frequency, which
+    /// leaves a little of them at the window's ends, where it weighs nothing.
+    pub fn subtract(&mut self, sinusoids: &[Sinusoid]) {
+        let (points, mut end) = (self.points as i32, 0);
+        for sinusoid in sinusoids {
+            let place = sinusoid.frequency * self.window_samples as f32;
+            let around = place as i32 + 1 - TAPER_BINS..=place as i32 + TAPER_BINS;
+            end = end.max(*around.end() as usize + 2);
+            for bin in around {
+                let offset = place - bin as f32;
+                let taper = rotor(offset / (4 * TAPER_BINS) as f32).re.powi(2);
+                let gain = (points / 2 * (1 - 2 * (bin & 1))) as f32 * taper * sinc(offset);
+                for (bins, &[even, odd]) in self
+                    .unwindowed
+                    .iter_mut()
+                    .zip(sinusoid.phasors.as_chunks().0)
+                {
+                    bins[1 + bin.rem_euclid(points) as usize] -= (even + odd * Complex32::I) * gain;
+                    bins[1 + (-bin).rem_euclid(points) as usize] -=
+                        (even.conj() + odd.conj() * Complex32::I) * gain;
+                }
+            }
+        }
+        self.measure_power(end.min(self.power.len()));
+    }
+
+    /// Of the bins below `end`.
+    fn measure_power(&mut self, end: usize) {
+        let (points, power) = (self.points, &mut self.power[..end]);
+        power.fill(0.0);
+        for bins in &mut self.unwindowed {
+            (bins[0], bins[points + 1], bins[points + 2]) = (bins[points], bins[1], bins[2]);
+            add_power(power, both_sides(bins, 0..end), self.tap_gain);
         }
     }
 

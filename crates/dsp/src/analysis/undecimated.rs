@@ -1,8 +1,8 @@
 //! At a high sample rate, cuts the samples for the two spectra that reach Nyquist: the shortest
 //! window's, which plays the ultrasonics, and the main window's, which plays an exact frame.
 
+use super::continuation::fade_out;
 use super::segment::Segment;
-use super::sinusoids::fade_out;
 use crate::input::ChannelHistory;
 use crate::plan::Plan;
 use rustfft::num_complex::Complex32;

@@ -4,7 +4,7 @@ use super::harmonics::Harmonics;
 use super::model::{FrozenLink, ModelSettings, SinesPlusNoise};
 use super::selection::{Selection, SelectionSettings};
 use super::separation::{Separation, SeparationSettings};
-use crate::analysis::{AnalysisFrame, Need, Needs, NoteTracker, PeakList};
+use crate::analysis::{AnalysisFrame, Needs, NoteTracker, PeakList, Pitch};
 use crate::plan::Plan;
 use crate::stretch::Stretch;
 
@@ -24,6 +24,7 @@ pub struct Effects {
     harmonics: Harmonics,
     peaks: PeakList,
     pub(crate) model: SinesPlusNoise,
+    /// Of a frozen or blurred sound, which is no longer the input.
     notes: NoteTracker,
     selection: Selection,
 }
@@ -79,18 +80,18 @@ impl Effects {
         if let Some(stretch) = &mut self.stretch {
             stretch.apply(analysis, is_modelled);
         }
-        if is_modelled || (needs.notes != Need::No && analysis.fundamental.is_none()) {
+        if is_modelled {
             self.peaks.update(analysis);
         }
         self.model.apply(analysis, &self.peaks.list, settings.model);
         analysis.debug_check();
         if self.model.outlasts_input(settings.model) && needs.model_notes {
-            self.notes.follow_model(analysis, self.model.partials());
-        } else if needs.model_notes && analysis.fundamental.is_some() {
-            // A freeze goes on from this note.
-            self.notes.follow(analysis, &self.peaks, Need::ToPlay);
+            let partials = self.model.partials().map(|(it, power)| (it, power, 1.0));
+            analysis.notes = self.notes.follow(partials, None);
+            analysis.pitch =
+                (analysis.notes.loudest()).map(|(_, it)| Pitch::steady(it.series.frequency));
         } else {
-            self.notes.follow(analysis, &self.peaks, needs.notes);
+            self.notes.reset();
         }
         (self.selection).choose(&analysis.regions, settings.selection, &mut analysis.gains);
     }

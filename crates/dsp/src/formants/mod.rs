@@ -1,6 +1,5 @@
 //! Formants: what is measured of a frame for all voices, and the filter that reshapes each.
 
-mod breath;
 mod envelope;
 mod filter;
 mod minimum_phase;

@@ -1,9 +1,8 @@
 //! A frame's envelope and breath, which are the same for every voice.
 
-use super::breath::BreathCopy;
 use super::envelope::Envelope;
 use super::noisiness::Noisiness;
-use crate::analysis::{AnalysisFrame, Needs};
+use crate::analysis::{AnalysisFrame, Needs, RegionCopies};
 use crate::plan::Plan;
 
 #[derive(Clone, Copy)]
@@ -16,7 +15,7 @@ pub struct FormantInput<'a> {
 pub struct Timbre {
     pub envelope: Envelope,
     noisiness: Noisiness,
-    breath: BreathCopy,
+    breath: RegionCopies,
 }
 
 impl Timbre {
@@ -24,7 +23,7 @@ impl Timbre {
         Self {
             envelope: Envelope::new(plan),
             noisiness: Noisiness::new(plan),
-            breath: BreathCopy::new(channels, max_regions),
+            breath: RegionCopies::new(channels, max_regions),
         }
     }
 
@@ -34,7 +33,6 @@ impl Timbre {
         self.breath.reset();
     }
 
-    /// Also adds the breath copies to the frame.
     pub fn measure(&mut self, analysis: &mut AnalysisFrame, needs: Needs) {
         if let Some(fundamental) = analysis.fundamental.filter(|_| needs.formants) {
             (analysis.short_term_power).measure(&mut analysis.regions, fundamental);
@@ -47,11 +45,19 @@ impl Timbre {
             true => self.noisiness.update(analysis),
             false => self.noisiness.reset(),
         }
+    }
+
+    /// Adds a copy of the regions that hold breath and sibilance, which a voice plays where its
+    /// formants lie while the first follows its pitch.
+    pub fn copy_breath(&mut self, analysis: &mut AnalysisFrame, needs: Needs) {
         // The noisiness is the input's, which says nothing of a frozen or blurred sound.
-        match needs.formants && !analysis.is_modelled {
-            true => self.breath.apply(analysis, &self.noisiness),
-            false => self.breath.reset(),
+        if !needs.formants || analysis.is_modelled {
+            return self.breath.reset();
         }
+        (self.breath).append(analysis, |_, frequency| {
+            self.noisiness.breath(frequency) != 0.0
+        });
+        analysis.breath_sources.clone_from(&self.breath.sources);
     }
 
     pub fn of<'a>(&'a self, analysis: &'a AnalysisFrame) -> FormantInput<'a> {

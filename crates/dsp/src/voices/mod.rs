@@ -2,6 +2,7 @@
 
 mod ceiling;
 mod frequency_shift;
+mod note_shares;
 mod pulse;
 mod rotation;
 mod snap;
@@ -11,6 +12,7 @@ mod voice_bank;
 
 pub(crate) use ceiling::ceiling;
 pub(crate) use frequency_shift::fade_at_zero_hz;
+pub(crate) use note_shares::NoteShares;
 pub(crate) use pulse::{PulseLock, ShiftedHarmonics};
 pub use target::{HarmonySettings, SnapSettings, TargetSource, VOICE_COUNT, VoiceSettings};
 pub(crate) use voice_bank::VoiceBank;

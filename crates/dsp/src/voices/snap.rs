@@ -1,8 +1,9 @@
 //! Pitch correction and diatonic harmony: moves each note of the input to the scale, in each voice
 //! on its own. The target is chosen from the note's centre, so that vibrato cannot flip it.
 
+use super::note_shares::NoteShares;
 use super::target::{SnapSettings, VoiceTarget};
-use crate::analysis::{MAX_CHORD_NOTES, NO_NOTE, Note, Notes};
+use crate::analysis::{AnalysisFrame, MAX_CHORD_NOTES, NO_NOTE, Note, Notes};
 use crate::pitch::Tuning;
 use crate::plan::Plan;
 use std::ops::Range;
@@ -17,6 +18,7 @@ const CENTRING_MS: f32 = 60.0;
 const OUTSIDE_SEMITONES: Range<f32> = 0.6..0.9;
 /// Over these speeds, vibrato and bends go from being corrected to being left alone.
 const VIBRATO_PASSES_MS: Range<f32> = 50.0..300.0;
+const SAME_NOTE_SEMITONES: f32 = 0.3;
 
 #[derive(Clone, Copy)]
 struct SungNote<'a> {
@@ -27,7 +29,8 @@ struct SungNote<'a> {
 
 /// What all voices snap by in a frame.
 pub struct Snap<'a> {
-    pub chord: &'a Notes,
+    chord: &'a Notes,
+    pub shares: &'a NoteShares,
     /// For each of the chord's slots.
     notes: [Option<SungNote<'a>>; MAX_CHORD_NOTES],
     settings: SnapSettings,
@@ -36,13 +39,20 @@ pub struct Snap<'a> {
 }
 
 impl<'a> Snap<'a> {
-    pub fn new(chord: &'a Notes, settings: SnapSettings, tuning: Tuning, plan: &Plan) -> Self {
+    pub fn new(
+        analysis: &'a AnalysisFrame,
+        shares: &'a NoteShares,
+        settings: SnapSettings,
+        tuning: Tuning,
+        plan: &Plan,
+    ) -> Self {
         let pitch_of = |frequency: f32| tuning.pitch_of(frequency * plan.sample_rate_hz);
+        let chord = &analysis.notes;
         let mut notes = [None; MAX_CHORD_NOTES];
         for (slot, note) in chord.iter() {
             notes[slot] = Some(SungNote {
                 note,
-                pitch: pitch_of(note.series.frequency),
+                pitch: pitch_of(analysis.fundamental.unwrap_or(note.series.frequency)),
                 centre: pitch_of(note.centre),
             });
         }
@@ -50,6 +60,7 @@ impl<'a> Snap<'a> {
             |ms: f32| plan.one_pole_coefficient((ms / 1e3 / TIME_CONSTANTS).max(1e-6));
         Self {
             chord,
+            shares,
             notes,
             settings,
             centring_coefficient: coefficient(settings.speed_ms.min(CENTRING_MS)),
@@ -70,8 +81,8 @@ impl<'a> Snap<'a> {
                 speed_ms,
             },
         ) = (sung.note, self.settings);
-        let last = last.filter(|last| last.serial == note.serial);
-        let same_note = last.filter(|last| last.step_count == note.step_count);
+        let same_note =
+            last.filter(|last| last.serial != note.serial || last.step_count == note.step_count);
         let centre = sung.centre + voice.semitones;
         let nearest = scale.nearest(
             centre,
@@ -82,8 +93,14 @@ impl<'a> Snap<'a> {
         let target = scale.step(nearest, voice.degree);
 
         let (error, strength) = (nearest as f32 - centre, strength * voice.snap_share);
+        // An error that is within the doubt may be the measure's, and is corrected only in part.
+        let error = error.powi(3) / (error * error + note.doubt() + 1e-12);
         let outside_error = error * share_of(error.abs(), OUTSIDE_SEMITONES);
-        let vibrato = (sung.pitch - sung.centre) * (1.0 - share_of(speed_ms, VIBRATO_PASSES_MS));
+        // In a chord, a young note's departures from its centre are mostly other notes' doing.
+        let is_measured = note.is_solo || note.has_settled_centre();
+        let vibrato = f32::from(is_measured)
+            * (sung.pitch - sung.centre)
+            * (1.0 - share_of(speed_ms, VIBRATO_PASSES_MS));
         // After a step, what the last note was given must go as quickly as the new one's comes.
         let (centring, glide) = match (same_note, last) {
             (Some(last), _) => (last.centring, last.glide),
@@ -93,6 +110,7 @@ impl<'a> Snap<'a> {
         Correction {
             serial: note.serial,
             step_count: note.step_count,
+            sung_centre: sung.centre,
             nearest,
             target,
             centring: centring
@@ -111,6 +129,7 @@ fn share_of(value: f32, range: Range<f32>) -> f32 {
 struct Correction {
     serial: u32,
     step_count: u32,
+    sung_centre: f32,
     /// The scale's note for what is sung, and that moved by the voice's degree.
     nearest: i32,
     target: i32,
@@ -130,9 +149,16 @@ pub struct Corrections {
 impl Corrections {
     /// Moves on one hop. Returns the semitones to add to the voice's, for each owner of regions.
     pub fn advance(&mut self, snap: &Snap, voice: &VoiceTarget) -> [f32; MAX_CHORD_NOTES + 1] {
-        for (correction, sung) in self.notes.iter_mut().zip(snap.notes) {
-            *correction = sung.map(|sung| snap.correct(sung, *correction, voice));
-        }
+        // A note that is heard afresh, as when a freeze takes it over, goes on as it was corrected.
+        let last = |sung: SungNote| {
+            let all = || self.notes.iter().flatten().copied();
+            let is_near =
+                |it: &Correction| (it.sung_centre - sung.centre).abs() < SAME_NOTE_SEMITONES;
+            let is_own = |it: &Correction| it.serial == sung.note.serial;
+            all().find(is_own).or_else(|| all().find(is_near))
+        };
+        self.notes =
+            (snap.notes).map(|sung| sung.map(|sung| snap.correct(sung, last(sung), voice)));
         let leader = self
             .of(snap.leading_slot())
             .map(|leader| leader.target - leader.nearest);

@@ -135,14 +135,14 @@ impl Voice {
     ) {
         let analysis = context.input.analysis;
         let (start, own_regions) = (frame.region_shift.len(), analysis.own_regions());
-        let top_shift = self.append_shifts(context, &mut frame.region_shift);
+        region_gains.clear();
+        region_gains.extend_from_slice(&analysis.gains);
+        region_gains.resize(analysis.regions.len(), 0.0);
+        let top_shift = self.append_shifts(context, &mut frame.region_shift, region_gains);
         frame
             .region_shift
             .resize(start + analysis.regions.len(), 0.0);
         let shifts = &mut frame.region_shift[start..];
-        region_gains.clear();
-        region_gains.extend_from_slice(&analysis.gains);
-        region_gains.resize(analysis.regions.len(), 0.0);
 
         match Warp::new(self.target.formants(context.formants), self.semitones) {
             Some(warp) => filter.apply(context.input, warp, shifts, region_gains),
@@ -179,7 +179,12 @@ impl Voice {
     }
 
     /// Returns the most that a partial at Nyquist may move.
-    fn append_shifts(&mut self, context: &FrameContext, shifts: &mut Vec<f32>) -> f32 {
+    fn append_shifts(
+        &mut self,
+        context: &FrameContext,
+        shifts: &mut Vec<f32>,
+        gains: &mut [f32],
+    ) -> f32 {
         let shift = |frequency: f32, ratio_less_one: f32| {
             ratio_less_one * (frequency + context.offset) + context.offset
         };
@@ -199,10 +204,11 @@ impl Voice {
 
         let intervals = (self.corrections.advance(snap, &self.target))
             .map(|correction| clamp_interval(semitones + correction));
+        snap.shares.part_gains(&intervals, gains);
         let ratios_less_one = intervals.map(ratio_less_one_of);
         let ratio_less_one =
             |owner: &u8| ratios_less_one[usize::from(*owner) % ratios_less_one.len()];
-        let owned = frequencies.zip(&snap.chord.owners);
+        let owned = frequencies.zip(&snap.shares.owners);
         shifts.extend(owned.map(|(frequency, owner)| shift(frequency, ratio_less_one(owner))));
         let leader = snap.leading_slot();
         (self.semitones, self.target_note) = (intervals[leader], self.corrections.target(leader));

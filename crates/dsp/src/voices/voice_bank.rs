@@ -1,5 +1,6 @@
 //! Plays one analysed frame in every voice.
 
+use super::note_shares::NoteShares;
 use super::snap::Snap;
 use super::target::{
     HarmonySettings, SnapSettings, TargetSource, Targets, VoiceTarget, make_absolute, note_targets,
@@ -131,6 +132,7 @@ impl VoiceBank {
     pub fn fill(
         &mut self,
         input: FormantInput,
+        shares: &NoteShares,
         settings: &VoiceBankSettings,
         moves_formants: bool,
         frame: &mut Frame,
@@ -139,7 +141,7 @@ impl VoiceBank {
         if moves_formants {
             self.filter.prepare(input);
         }
-        let snap = |snap| Snap::new(&input.analysis.notes, snap, settings.tuning, &self.plan);
+        let snap = |snap| Snap::new(input.analysis, shares, snap, settings.tuning, &self.plan);
         let context = FrameContext {
             input,
             formants: settings.formants,

@@ -2,11 +2,13 @@
 
 mod absolute;
 mod blur;
+mod close_notes;
 mod feedback;
 mod freeze;
 mod kernels;
 mod link;
 mod midi;
+mod notes;
 mod robustness;
 mod separation;
 mod snap;

@@ -1,6 +1,6 @@
 use sinebank_test_support::{measure::*, rig::*, signals::*};
 
-/// Judges those of the first eight harmonics that lie over 50 Hz from any other, and do not land on
+/// Judges those of the first eight harmonics that lie over 12 Hz and 1 % from any other, and do not land on
 /// another: the level of two in one place depends on their phases.
 fn assert_chord_moves(settings: &str, from: &[f64], to: &[f64]) {
     let output = Setup::new(settings).mono(&chord(from, 1.6));
@@ -12,8 +12,11 @@ fn assert_chord_moves(settings: &str, from: &[f64], to: &[f64]) {
     let (sung, snapped, mut judged) = (from, to, 0);
     for (&from, &to) in sung.iter().zip(snapped) {
         for number in (1..=8).map(|number| number as f64) {
-            if is_alone(sung, number * note_hz(from), 50.0)
-                && is_alone(snapped, number * note_hz(to), 3.0)
+            if is_alone(
+                sung,
+                number * note_hz(from),
+                (0.01 * number * note_hz(from)).max(12.0),
+            ) && is_alone(snapped, number * note_hz(to), 3.0)
             {
                 let case = format!("{settings}, harmonic {number} of {from}");
                 assert_partial(
@@ -27,7 +30,7 @@ fn assert_chord_moves(settings: &str, from: &[f64], to: &[f64]) {
             }
         }
     }
-    assert!(judged >= 5);
+    assert!(judged >= 12);
 }
 
 #[test]
@@ -114,6 +117,50 @@ fn a_note_without_its_fundamental_is_still_one_note() {
             amplitude,
             (2.0, 0.5),
             "harmonic",
+        );
+    }
+}
+
+/// C3's fifth harmonic and E3's fourth lie 5 Hz apart, which no window parts.
+#[test]
+fn a_partial_that_two_notes_share_goes_both_ways() {
+    let output = Setup::new("scale=minor").mono(&chord(&[48.0, 52.0], 1.6));
+    for (note, number) in [(48.0, 5.0), (51.0, 4.0)] {
+        let level_db = partial_db(
+            span(&output, 0.5, 1.5),
+            number * note_hz(note),
+            0.1 / number,
+        );
+        assert!(level_db.abs() < 8.0, "{note}: {level_db:.1} dB");
+    }
+}
+
+#[test]
+fn no_string_of_a_recorded_guitar_ends_further_from_the_scale() {
+    let input = recording("guit_em9");
+    let mut rig = Setup::new("scale=chromatic")
+        .at_rate(44_100)
+        .channels(2)
+        .rig();
+    let output = rig.play_channels(&input, &[]);
+    for string in [40.0, 59.0, 66.0, 67.0, 74.0] {
+        // The measures count at 48 kHz.
+        let hz = note_hz(string) * 48e3 / 44.1e3;
+        let [before, after] = [&input[0], &output[0]].map(|sound| {
+            let level = |cents: &i32| {
+                partial_db(
+                    span(sound, 1.5, 2.7),
+                    hz * ratio(f64::from(*cents) / 100.0),
+                    1.0,
+                )
+            };
+            (-40..=40)
+                .max_by(|a, b| level(a).total_cmp(&level(b)))
+                .unwrap()
+        });
+        assert!(
+            after.abs() <= before.abs(),
+            "{string}: {before} to {after} cents"
         );
     }
 }

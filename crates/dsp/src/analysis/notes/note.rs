@@ -10,19 +10,29 @@ const SETTLING_SECONDS: f32 = 0.08;
 /// Its centre takes longer, since the first swing of a vibrato cannot be told from a bend.
 const CENTRING_SECONDS: f32 = 0.25;
 const MISSING_SECONDS: f32 = 0.02;
+/// The doubt of a note that has not settled: 14 cents, squared.
+const UNSETTLED_VARIANCE: f32 = 0.02;
+/// A note that has lasted this long has as much doubt as variance.
+const DISTURBANCE_SECONDS: f32 = 2.0;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Note {
     pub series: Series,
     /// Tells it from the others that have had its slot.
     pub serial: u32,
-    /// Its frequency without the vibrato, in cycles per sample; 0 until it has been measured.
+    /// Its frequency without the vibrato, in cycles per sample.
     pub centre: f32,
     /// Changes when it steps to another note without a break.
     pub step_count: u32,
-    pub(super) is_solo: bool,
-    pub(super) heard_seconds: f32,
+    /// Whether it is all that sounds, and its pitch is the waveform's.
+    pub is_solo: bool,
+    /// How long it has sounded.
+    pub heard_seconds: f32,
     pub(super) missed_seconds: f32,
+    /// The frequency that its partials give, smoothed, and their variance about that in square
+    /// semitones.
+    pub(super) fitted: f32,
+    pub(super) variance: f32,
 }
 
 impl Note {
@@ -38,24 +48,29 @@ impl Note {
     pub fn is_missing(&self) -> bool {
         self.missed_seconds > MISSING_SECONDS
     }
+
+    /// How far its centre may be off, in square semitones. In a chord, other notes' partials disturb
+    /// the measure, and that averages out as the note goes on.
+    pub fn doubt(&self) -> f32 {
+        let disturbance =
+            self.variance * DISTURBANCE_SECONDS / self.heard_seconds.max(CENTRING_SECONDS);
+        let unsettled = UNSETTLED_VARIANCE * f32::from(!self.is_settled());
+        f32::from(!self.is_solo) * (disturbance + unsettled)
+    }
+
+    /// How far a frequency lies from its own, as a share of that.
+    pub(super) fn distance(&self, frequency: f32) -> f32 {
+        (frequency / self.series.frequency - 1.0).abs()
+    }
 }
 
-#[derive(Clone, Debug)]
+/// A note keeps its slot for as long as it sounds.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Notes {
-    /// A note keeps its slot for as long as it sounds.
-    pub slots: [Option<Note>; MAX_CHORD_NOTES],
-    /// For each region, its note's slot or `NO_NOTE`.
-    pub owners: Vec<u8>,
+    pub(super) slots: [Option<Note>; MAX_CHORD_NOTES],
 }
 
 impl Notes {
-    pub fn new(max_regions: usize) -> Self {
-        Self {
-            slots: [None; MAX_CHORD_NOTES],
-            owners: Vec::with_capacity(max_regions),
-        }
-    }
-
     /// With their slots.
     pub fn iter(&self) -> impl Iterator<Item = (usize, &Note)> {
         let notes = self.slots.iter().enumerate();
@@ -64,5 +79,19 @@ impl Notes {
 
     pub fn loudest(&self) -> Option<(usize, &Note)> {
         (self.iter()).max_by(|a, b| a.1.series.power.total_cmp(&b.1.series.power))
+    }
+
+    pub(super) fn all(&self) -> impl Iterator<Item = &Note> {
+        self.slots.iter().flatten()
+    }
+
+    pub(super) fn all_mut(&mut self) -> impl Iterator<Item = &mut Note> {
+        self.slots.iter_mut().flatten()
+    }
+
+    pub(super) fn end_if(&mut self, has_ended: impl Fn(&Note) -> bool) {
+        for slot in &mut self.slots {
+            slot.take_if(|note| has_ended(note));
+        }
     }
 }

@@ -1,75 +1,294 @@
-//! Finds a frame's notes: the one of a voiced frame, or those that explain its partials.
+//! Follows notes from frame to frame: where each begins and ends, and its centre.
 
-use super::chord::Chord;
-use crate::analysis::frame::AnalysisFrame;
-use crate::analysis::needs::Need;
-use crate::analysis::peaks::PeakList;
+use super::fit::fit_notes;
+use super::note::{MAX_CHORD_NOTES, Note, Notes};
+use super::salience::{Candidate, Salience, TOP_HZ};
+use super::segmenter::NoteSegmenter;
+use super::series::{Partial, Series};
 use crate::analysis::pitch::Pitch;
 use crate::plan::Plan;
 
-/// A peak less tonal than this is no evidence of a note.
-const LEAST_TONALITY: f32 = 0.6;
+/// Partials more than 65 dB below the loudest are left out.
+const FAINTEST_POWER: f32 = 3e-7;
+/// A magnitude is a power raised to this.
+const COMPRESSION: f32 = 0.35;
+
+/// These three are shares of the highest salience of late. A note begins above the first, goes on
+/// above the second, and claims a partial above the third.
+const BEGINNING_SALIENCE: f32 = 0.2;
+const LASTING_SALIENCE: f32 = 0.1;
+const CLAIMING_SALIENCE: f32 = 0.01;
+const RECENT_SECONDS: f32 = 0.1;
+/// And never below this share of the whole spectrum's magnitude.
+const LEAST_SPECTRUM_SHARE: f32 = 0.02;
+/// One of its lowest harmonics must be this tonal.
+const LEAST_TONALITY: f32 = 0.9;
+const TONAL_HARMONICS: f32 = 4.0;
+/// A note may go missing for as long as it has lasted, up to this.
+const GRACE_SECONDS: f32 = 0.06;
+
+/// Distances are shares of a frequency. A note that moves 70 cents in one frame is a new one.
+const STEP_DISTANCE: f32 = 0.041;
+/// The fit is finer than a candidate, but from 35 cents it has lost a bend.
+const STRAY_DISTANCE: f32 = 0.02;
+const SAME_DISTANCE: f32 = 0.014;
+const OWN_PARTIAL_DISTANCE: f32 = 0.005;
+const EXACT_DISTANCE: f32 = 0.002;
+const UNTEMPERED_HARMONICS: [f32; 5] = [5.0, 7.0, 10.0, 11.0, 13.0];
+/// The waveform and the spectrum can disagree on a glide by a semitone and a half.
+const GLIDE_DISTANCE: f32 = 0.09;
+
+/// A note with this share of the salience is a soloist.
+const SOLO_SHARE: f32 = 0.85;
+/// In square semitones: of a note that is steady, and of one that is known to move.
+const STEADY_VARIANCE: f32 = 0.002;
+const MOVING_VARIANCE: f32 = 0.01;
 
 pub struct NoteTracker {
-    chord: Chord,
-    need: Need,
+    notes: Notes,
+    /// For each slot.
+    segmenters: [NoteSegmenter; MAX_CHORD_NOTES],
+    salience: Salience,
+    partials: Vec<Partial>,
+    candidates: Vec<Candidate>,
+    recent_salience: f32,
+    notes_heard: u32,
+    plan: Plan,
 }
 
 impl NoteTracker {
-    pub fn new(plan: &Plan, max_regions: usize) -> Self {
+    pub fn new(plan: &Plan, max_partials: usize) -> Self {
         Self {
-            chord: Chord::new(plan, max_regions),
-            need: Need::No,
+            notes: Notes::default(),
+            segmenters: std::array::from_fn(|_| NoteSegmenter::new(plan)),
+            salience: Salience::new(plan),
+            partials: Vec::with_capacity(max_partials),
+            candidates: Vec::with_capacity(Salience::MAX_CANDIDATES),
+            recent_salience: 0.0,
+            notes_heard: 0,
+            plan: plan.clone(),
         }
     }
 
     pub fn reset(&mut self) {
-        self.chord.reset();
+        (self.notes, self.recent_salience) = (Notes::default(), 0.0);
+        self.salience.reset();
     }
 
-    /// `peaks` are read only in a frame that is not voiced.
-    pub(crate) fn follow(&mut self, analysis: &mut AnalysisFrame, peaks: &PeakList, need: Need) {
-        if self.need.restarts_for(need) {
-            self.chord.reset();
+    /// Whether several notes have settled, and one at `frequency` would be the lesser part of them.
+    pub fn has_chord_over(&self, frequency: f32) -> bool {
+        let settled = self.notes.all().filter(|note| note.is_settled());
+        settled.count() >= 3 && self.share_near(frequency) < 0.5
+    }
+
+    /// Moves on one frame that holds a single voice.
+    pub fn follow_solo(&mut self, frequency: f32, power: f32) -> Notes {
+        self.salience.reset();
+        self.age();
+        self.take_solo(frequency, power);
+        for note in self.notes.all_mut() {
+            (note.fitted, note.variance) = (frequency, MOVING_VARIANCE);
         }
-        if need == Need::No {
-            return analysis.notes.slots = self.chord.notes;
-        }
-        if let Some(fundamental) = analysis.fundamental {
-            let power = analysis.regions.iter().map(|region| region.power).sum();
-            self.chord.update_solo(fundamental, power);
-        } else {
-            let partials = (peaks.list.iter()).filter(|peak| peak.tonality >= LEAST_TONALITY);
-            self.chord.update(
-                partials.map(|peak| (peak.frequency, peak.power)),
-                peaks.list.iter().map(|peak| peak.power).fold(0.0, f32::max),
-                analysis.pitch,
+        self.finish()
+    }
+
+    /// Moves on one frame. `partials` are frequencies, powers and tonalities, and `pitch` is the waveform's.
+    pub fn follow(
+        &mut self,
+        partials: impl Iterator<Item = (f32, f32, f32)> + Clone,
+        pitch: Option<Pitch>,
+    ) -> Notes {
+        self.take_partials(partials);
+        self.age();
+        self.take_candidates();
+        self.hold_covered_notes();
+        let unowned_claim = CLAIMING_SALIENCE * self.recent_salience;
+        fit_notes(&mut self.notes, &self.partials, unowned_claim, &self.plan);
+        self.end_doubles();
+        // The waveform follows one moving voice more closely than a long window can, and has a pitch
+        // where the window is too short to part the harmonics.
+        let is_steady = |note: &Note| note.is_settled() && note.variance < STEADY_VARIANCE;
+        if let Some(pitch) = pitch
+            && self.share_near(pitch.frequency) >= SOLO_SHARE
+            && !self.notes.all().any(is_steady)
+        {
+            self.take_solo(
+                pitch.frequency,
+                self.partials.iter().map(|it| it.power).sum(),
             );
         }
-        self.publish(analysis);
+        self.finish()
     }
 
-    /// For a sound that is frozen or blurred. `partials` are frequencies and powers.
-    pub(crate) fn follow_model(
-        &mut self,
-        analysis: &mut AnalysisFrame,
-        partials: impl Iterator<Item = (f32, f32)> + Clone,
-    ) {
-        let powers = (analysis.regions.iter().map(|region| region.power))
-            .chain(partials.clone().map(|(_, power)| power));
-        self.need = Need::ToPlay;
-        (self.chord).update(partials, powers.fold(0.0, f32::max), None);
-        self.publish(analysis);
-        analysis.pitch = analysis.notes.loudest().map(|(_, note)| Pitch {
-            frequency: note.series.frequency,
-            clarity: 1.0,
-            movement: 0.0,
+    fn take_partials(&mut self, partials: impl Iterator<Item = (f32, f32, f32)> + Clone) {
+        let loudest = partials
+            .clone()
+            .map(|(_, power, _)| power)
+            .fold(0.0, f32::max);
+        let (faintest, top) = (
+            FAINTEST_POWER * loudest,
+            self.plan.cycles_per_sample(TOP_HZ),
+        );
+        let floor = faintest.powf(COMPRESSION);
+        let audible = partials.filter(|&(frequency, power, _)| power > faintest && frequency < top);
+        self.partials.clear();
+        self.partials
+            .extend(audible.map(|(frequency, power, tonality)| Partial {
+                tonality,
+                frequency,
+                power,
+                magnitude: power.powf(COMPRESSION) - floor,
+            }));
+    }
+
+    fn age(&mut self) {
+        for note in self.notes.all_mut() {
+            note.missed_seconds += self.plan.hop_seconds();
+            note.is_solo = false;
+        }
+    }
+
+    fn take_candidates(&mut self) {
+        let least_salience = LEAST_SPECTRUM_SHARE * self.salience.update(&self.partials);
+        self.candidates.clear();
+        self.candidates.extend(self.salience.candidates());
+        (self.candidates).sort_unstable_by(|a, b| b.salience.total_cmp(&a.salience));
+        let kept = 1.0 - self.plan.one_pole_coefficient(RECENT_SECONDS);
+        let highest = self.candidates.first().map_or(0.0, |it| it.salience);
+        self.recent_salience = highest.max(kept * self.recent_salience);
+        for index in 0..self.candidates.len() {
+            let Candidate {
+                frequency,
+                salience,
+            } = self.candidates[index];
+            let is_known = self
+                .notes
+                .all()
+                .any(|it| it.distance(frequency) < STRAY_DISTANCE);
+            let lead = if is_known {
+                BEGINNING_SALIENCE / LASTING_SALIENCE
+            } else {
+                1.0
+            };
+            if lead * salience > least_salience.max(BEGINNING_SALIENCE * self.recent_salience)
+                && self.has_tonal_harmonic(frequency)
+                && let Some(note) = self.continue_or_begin(frequency)
+            {
+                note.series.salience = salience;
+                if note.distance(frequency) > STRAY_DISTANCE {
+                    (note.series.frequency, note.fitted) = (frequency, frequency);
+                    note.variance = note.variance.max(MOVING_VARIANCE);
+                }
+            }
+        }
+    }
+
+    /// The chance peaks of a drum or a noise make candidates too, but do not stand out from the floor.
+    fn has_tonal_harmonic(&self, frequency: f32) -> bool {
+        self.partials.iter().any(|partial| {
+            let ratio = partial.frequency / frequency;
+            partial.tonality > LEAST_TONALITY
+                && ratio < TONAL_HARMONICS + 0.5
+                && (ratio / ratio.round() - 1.0).abs() < SAME_DISTANCE
+        })
+    }
+
+    fn continue_or_begin(&mut self, frequency: f32) -> Option<&mut Note> {
+        let waiting = self
+            .notes
+            .iter()
+            .filter(|(_, note)| note.missed_seconds > 0.0);
+        let nearest =
+            waiting.min_by(|a, b| a.1.distance(frequency).total_cmp(&b.1.distance(frequency)));
+        let known = nearest.filter(|(_, note)| note.distance(frequency) < STEP_DISTANCE);
+        let free = || self.notes.slots.iter().position(Option::is_none);
+        let slot = known.map(|(slot, _)| slot).or_else(free)?;
+        let note = self.notes.slots[slot].get_or_insert_with(|| {
+            self.notes_heard = self.notes_heard.wrapping_add(1);
+            let mut note = Note::default();
+            (note.series.frequency, note.fitted, note.serial) =
+                (frequency, frequency, self.notes_heard);
+            note
+        });
+        (note.heard_seconds, note.missed_seconds) =
+            (note.heard_seconds + self.plan.hop_seconds(), 0.0);
+        Some(note)
+    }
+
+    /// A string that rings on under a later note's harmonic has no activation, but keeps its own pitch.
+    fn hold_covered_notes(&mut self) {
+        let is_covered = |note: &&mut Note| note.missed_seconds > 0.0 && note.has_settled_centre();
+        for note in self.notes.all_mut().filter(is_covered) {
+            let own = (self.partials.iter())
+                .filter(|it| note.distance(it.frequency) < OWN_PARTIAL_DISTANCE);
+            let magnitude = own.map(|it| it.magnitude).fold(0.0, f32::max);
+            if magnitude > LASTING_SALIENCE * self.recent_salience {
+                (note.series.salience, note.missed_seconds) = (magnitude, 0.0);
+            }
+        }
+    }
+
+    /// Where the fit has brought two notes together, the older one stays. And a note that lies exactly
+    /// on a stronger one's harmonic, where no tempered note does, is only that harmonic.
+    fn end_doubles(&mut self) {
+        let before = self.notes;
+        self.notes.end_if(|note| {
+            let (age, frequency) = (
+                |it: &Note| (it.heard_seconds, it.serial),
+                note.series.frequency,
+            );
+            before.all().any(|other| {
+                let number = (frequency / other.series.frequency).round();
+                let is_overtone = UNTEMPERED_HARMONICS.contains(&number)
+                    && other.series.salience > note.series.salience
+                    && other.distance(frequency / number) < EXACT_DISTANCE;
+                is_overtone || (age(other) > age(note) && other.distance(frequency) < SAME_DISTANCE)
+            })
         });
     }
 
-    fn publish(&mut self, analysis: &mut AnalysisFrame) {
-        self.chord.assign_regions(&analysis.regions);
-        analysis.notes.slots = self.chord.notes;
-        analysis.notes.owners.clone_from(&self.chord.owners);
+    /// Of the salience of the notes that are heard; 1 if there are none.
+    fn share_near(&self, frequency: f32) -> f32 {
+        let salience = |distance: f32| {
+            let near = (self.notes.all())
+                .filter(|it| it.distance(frequency) < distance && !it.is_missing());
+            near.map(|note| note.series.salience).sum::<f32>() + f32::MIN_POSITIVE
+        };
+        salience(GLIDE_DISTANCE) / salience(f32::INFINITY)
+    }
+
+    /// Ends every other note.
+    fn take_solo(&mut self, frequency: f32, power: f32) {
+        let nearest =
+            (self.notes.all().map(|it| it.distance(frequency))).fold(STEP_DISTANCE, f32::min);
+        self.notes.end_if(|note| note.distance(frequency) > nearest);
+        if self.notes.all().all(|note| note.missed_seconds > 0.0) {
+            self.continue_or_begin(frequency);
+        }
+        for note in self.notes.all_mut() {
+            note.is_solo = true;
+            note.series = Series {
+                frequency,
+                stiffness: 0.0,
+                power,
+                salience: power.powf(COMPRESSION),
+            };
+        }
+    }
+
+    fn finish(&mut self) -> Notes {
+        (self.notes).end_if(|note| note.missed_seconds > note.heard_seconds.min(GRACE_SECONDS));
+        for (note, segmenter) in self.notes.slots.iter_mut().zip(&mut self.segmenters) {
+            let Some(note) = note else { continue };
+            let pitch = 12.0 * note.series.frequency.log2();
+            // A chord's note is measured poorly until the window has filled with it.
+            if note.centre == 0.0 || !(note.is_solo || note.is_settled()) {
+                segmenter.begin(pitch);
+            } else {
+                note.step_count += u32::from(segmenter.follow(pitch));
+            }
+            note.centre = (segmenter.centre / 12.0).exp2();
+        }
+        self.notes
     }
 }

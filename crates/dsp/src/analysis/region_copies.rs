@@ -1,25 +1,28 @@
-//! Adds a second copy of the regions that hold breath and sibilance, so that a voice can play them
-//! where its formants lie while the first copy follows its pitch.
+//! Appends a copy of some regions to a frame, with their bins, so that a voice can play them in two
+//! places at once.
 
-use super::noisiness::Noisiness;
-use crate::analysis::{AnalysisFrame, PeakRegion, PhaseLock};
+use super::frame::AnalysisFrame;
+use super::peak_region::{PeakRegion, PhaseLock};
 use rustfft::num_complex::Complex32;
 
 const NO_COPY: u32 = u32::MAX;
 
-pub struct BreathCopy {
+pub struct RegionCopies {
     /// For each region, its copy, in this frame and the last.
     copies: Vec<u32>,
     past_copies: Vec<u32>,
+    /// For each copy, the region that it repeats.
+    pub sources: Vec<u32>,
     bin_frequency: Vec<f32>,
     bin_region: Vec<u32>,
     bin_phasors: Vec<Complex32>,
 }
 
-impl BreathCopy {
+impl RegionCopies {
     pub fn new(channels: usize, max_bins: usize) -> Self {
         Self {
             copies: Vec::with_capacity(max_bins),
+            sources: Vec::with_capacity(max_bins),
             past_copies: Vec::with_capacity(max_bins),
             bin_frequency: Vec::with_capacity(max_bins),
             bin_region: Vec::with_capacity(max_bins),
@@ -29,31 +32,37 @@ impl BreathCopy {
 
     pub fn reset(&mut self) {
         self.copies.clear();
+        self.sources.clear();
     }
 
-    pub fn apply(&mut self, analysis: &mut AnalysisFrame, noisiness: &Noisiness) {
+    /// `is_wanted` is given each region's index and frequency.
+    pub fn append(&mut self, analysis: &mut AnalysisFrame, is_wanted: impl Fn(usize, f32) -> bool) {
         std::mem::swap(&mut self.copies, &mut self.past_copies);
         self.reset();
         // Only the very longest windows can lack the room.
         if 2 * analysis.bin_region.len().max(analysis.regions.len()) > self.bin_region.capacity() {
             return;
         }
-        self.copy_regions(analysis, noisiness);
-        if !analysis.breath_sources.is_empty() {
+        self.copy_regions(analysis, is_wanted);
+        if !self.sources.is_empty() {
             self.copy_links(analysis);
             self.copy_bins(analysis);
         }
     }
 
-    fn copy_regions(&mut self, analysis: &mut AnalysisFrame, noisiness: &Noisiness) {
+    fn copy_regions(
+        &mut self,
+        analysis: &mut AnalysisFrame,
+        is_wanted: impl Fn(usize, f32) -> bool,
+    ) {
         for index in 0..analysis.regions.len() {
             let region = analysis.regions[index];
-            if noisiness.breath(region.frequency) == 0.0 {
+            if !is_wanted(index, region.frequency) {
                 self.copies.push(NO_COPY);
                 continue;
             }
             self.copies.push(analysis.regions.len() as u32);
-            analysis.breath_sources.push(index as u32);
+            self.sources.push(index as u32);
             let past = *self
                 .past_copies
                 .get(region.past as usize)

@@ -1,10 +1,11 @@
 //! Fits sinusoids to the steady partials of a window and continues them past its end.
 
+use super::sinusoid::{Sinusoid, hann_lobe};
 use super::spectrum::{Spectrum, find_peaks};
 use rustfft::num_complex::Complex32;
 use sinebank_bank::{CpuEngine, Frame, FrameLayout, FrameVoice, NyquistFade};
 use sinebank_math::{rotor, wrap_turns};
-use std::f32::consts::{FRAC_PI_2, PI};
+use std::f32::consts::FRAC_PI_2;
 
 /// On a steady sinusoid, the bins of the main lobe agree on its frequency to within this.
 const AGREEMENT_BINS: f32 = 0.1;
@@ -21,7 +22,7 @@ pub struct Span {
     pub fade_samples: usize,
 }
 
-pub struct Sinusoids {
+pub struct Continuation {
     peaks: Vec<u32>,
     /// One layer, with one region that one voice plays unshifted.
     frame: Frame,
@@ -31,7 +32,7 @@ pub struct Sinusoids {
     span: Span,
 }
 
-impl Sinusoids {
+impl Continuation {
     pub fn new(window: &Spectrum, channels: usize, span: Span) -> Self {
         let fade = (0..span.samples).map(|n| {
             fade_out(
@@ -61,7 +62,8 @@ impl Sinusoids {
         &self.samples[channel * self.span.samples..][..self.span.samples]
     }
 
-    pub fn fit(&mut self, window: &Spectrum) {
+    /// The `known` sinusoids, as at the window's end, take the place of the peaks that they make.
+    pub fn fit(&mut self, window: &Spectrum, known: impl Iterator<Item = Sinusoid> + Clone) {
         let channels = self.samples.len() / self.span.samples;
         let to_middle_samples =
             (window.window_samples() + self.span.samples) / 2 - self.span.lead_samples;
@@ -77,7 +79,9 @@ impl Sinusoids {
             };
             let disagreement = window.offset_bins(second) + (second as f32 - peak as f32) - offset;
             let steadiness = 1.0 / (1.0 + (disagreement / AGREEMENT_BINS).powi(4));
-            if steadiness < 0.02 || offset.abs() > 0.75 {
+            let is_near =
+                |it: Sinusoid| (it.frequency / window.bin_width() - peak as f32).abs() < 2.0;
+            if steadiness < 0.02 || offset.abs() > 0.75 || known.clone().any(is_near) {
                 continue;
             }
             // Growth is not carried on: it is mostly an attack that has already ended.
@@ -88,9 +92,14 @@ impl Sinusoids {
             let change = rotor(wrap_turns(frequency * to_middle_samples as f32)) * gain;
             let phasors = (0..channels).map(|channel| window.phasor(channel, peak) * change);
             frame.bin_frequency.push(frequency);
-            frame.bin_region.push(0);
             frame.bin_phasors.extend(phasors);
         }
+        for sinusoid in known {
+            let later = sinusoid.after((to_middle_samples - window.window_samples() / 2) as f32);
+            frame.bin_frequency.push(later.frequency);
+            frame.bin_phasors.extend(&later.phasors[..channels]);
+        }
+        frame.bin_region.resize(frame.bin_frequency.len(), 0);
         frame.layer_ends.push(frame.bin_frequency.len() as u32);
         frame.region_count = 1;
         frame.region_shift.push(0.0);
@@ -107,10 +116,4 @@ pub fn fade_out(sample: usize, length_samples: usize) -> f32 {
     (FRAC_PI_2 * sample as f32 / length_samples as f32)
         .cos()
         .powi(2)
-}
-
-/// A bin's share of the amplitude of a sinusoid that lies `offset` bins away, within one bin.
-fn hann_lobe(offset: f32) -> f32 {
-    let offset = offset.abs().max(1e-3);
-    0.5 * rotor(offset / 2.0).im / (PI * offset) / (1.0 - offset * offset)
 }

@@ -1,0 +1,172 @@
+//! Gives each region to the note with the largest claim on it, so that a voice can move a note with
+//! all its partials. A region that two notes share gets a copy, and each of them plays one.
+
+use crate::analysis::{
+    AnalysisFrame, MAX_CHORD_NOTES, NO_NOTE, Notes, PeakRegion, RUN, RegionCopies, claims,
+};
+use crate::plan::Plan;
+use std::array::from_fn;
+
+/// Notes this near in pitch class, or in interval, go the same way and need no parts of their own.
+const SAME_SEMITONES: f32 = 0.3;
+/// Against the highest salience. A region with no greater claim on it stays where it is.
+const UNOWNED_CLAIM: f32 = 0.001;
+/// A copy is not worth making for less of a region, or for a region 50 dB below the loudest.
+const LEAST_SHARE: f32 = 0.05;
+const LEAST_SHARED_POWER: f32 = 1e-5;
+/// As a share of the frequency.
+const BESIDE_DISTANCE: f32 = 0.03;
+
+/// The note with the second claim on a region, and its share of the power.
+#[derive(Clone, Copy)]
+struct Rival {
+    slot: u8,
+    share: f32,
+}
+
+pub struct NoteShares {
+    /// For each region and then each copy, its note's slot or `NO_NOTE`.
+    pub owners: Vec<u8>,
+    /// For each region.
+    rivals: Vec<Option<Rival>>,
+    copies: RegionCopies,
+    /// For each region of the last frame that had a copy, that copy and its note.
+    past_copies: Vec<Option<(u32, u8)>>,
+    plan: Plan,
+}
+
+impl NoteShares {
+    pub fn new(plan: &Plan, channels: usize, max_regions: usize) -> Self {
+        Self {
+            owners: Vec::with_capacity(max_regions),
+            rivals: Vec::with_capacity(max_regions),
+            copies: RegionCopies::new(channels, max_regions),
+            past_copies: Vec::with_capacity(max_regions),
+            plan: plan.clone(),
+        }
+    }
+
+    pub fn reset(&mut self) {
+        self.copies.reset();
+        self.past_copies.clear();
+    }
+
+    pub fn assign(&mut self, analysis: &mut AnalysisFrame) {
+        self.choose_owners(&analysis.notes, &analysis.regions);
+        self.drop_rivals_with_partials(&analysis.regions);
+        let count = analysis.regions.len();
+        (self.copies).append(analysis, |region, _| self.rivals[region].is_some());
+        for (copy, &source) in (count..).zip(&self.copies.sources) {
+            let source = source as usize;
+            self.owners.extend(self.rivals[source].map(|it| it.slot));
+            analysis.gains.push(analysis.gains[source]);
+            analysis.regions[copy].past = analysis.regions[source].past;
+        }
+        // Each goes on from whichever of a region and its copy its own note played.
+        for (region, owner) in analysis.regions.iter_mut().zip(&self.owners) {
+            if let Some(Some((copy, slot))) = self.past_copies.get(region.past as usize)
+                && slot == owner
+            {
+                region.past = *copy;
+            }
+        }
+        self.past_copies.clear();
+        self.past_copies.resize(count, None);
+        for (copy, &source) in (count..).zip(&self.copies.sources) {
+            self.past_copies[source as usize] = Some((copy as u32, self.owners[copy]));
+        }
+    }
+
+    /// Parts the gain of each shared region with its copy, if this voice's `intervals` for the two
+    /// notes differ.
+    pub fn part_gains(&self, intervals: &[f32; MAX_CHORD_NOTES + 1], gains: &mut [f32]) {
+        for (copy, &source) in (self.rivals.len()..).zip(&self.copies.sources) {
+            let source = source as usize;
+            let [own, other] = [source, copy].map(|it| intervals[usize::from(self.owners[it])]);
+            let apart = ((own - other).abs() / SAME_SEMITONES - 1.0).clamp(0.0, 1.0);
+            let share = apart * self.rivals[source].map_or(0.0, |it| it.share);
+            gains[source] *= (1.0 - share).sqrt();
+            gains[copy] *= share.sqrt();
+        }
+    }
+
+    /// A note whose own partial stands beside a region has no share in it.
+    fn drop_rivals_with_partials(&mut self, regions: &[PeakRegion]) {
+        for (index, (rival, region)) in self.rivals.iter_mut().zip(regions).enumerate() {
+            rival.take_if(|rival| {
+                let mut around = index.saturating_sub(2)..regions.len().min(index + 3);
+                around.any(|other| {
+                    self.owners[other] == rival.slot
+                        && (regions[other].frequency / region.frequency - 1.0).abs()
+                            < BESIDE_DISTANCE
+                        && regions[other].power > rival.share * rival.share * region.power
+                })
+            });
+        }
+    }
+
+    fn choose_owners(&mut self, notes: &Notes, regions: &[PeakRegion]) {
+        self.owners.clear();
+        self.rivals.clear();
+        let sounding = || notes.iter();
+        if sounding().count() < 2 {
+            // A lone note owns every region, so breath and high harmonics move with it.
+            let owner = sounding().next().map_or(NO_NOTE, |(slot, _)| slot);
+            self.rivals.resize(regions.len(), None);
+            return self.owners.resize(regions.len(), owner as u8);
+        }
+        let top = (sounding().map(|(_, note)| note.series.salience)).fold(0.0, f32::max);
+        let loudest = regions.iter().map(|it| it.power).fold(0.0, f32::max);
+        // For each note, the first that has its pitch class.
+        let mut classes = [NO_NOTE; MAX_CHORD_NOTES + 1];
+        for (slot, note) in sounding() {
+            let is_octave = |frequency: f32| {
+                let octaves = (frequency / note.series.frequency).log2();
+                12.0 * (octaves - octaves.round()).abs() < SAME_SEMITONES
+            };
+            let first = sounding().find(|(_, it)| is_octave(it.series.frequency));
+            classes[slot] = first.map_or(slot, |(first, _)| first);
+        }
+        for run in regions.chunks(RUN) {
+            let frequencies = from_fn(|n| run.get(n).map_or(0.0, |it| it.frequency));
+            // For each class, its notes' claims together, and the largest of them with its note.
+            let mut totals = [[0.0; RUN]; MAX_CHORD_NOTES];
+            let mut best = [([0.0; RUN], [0u32; RUN]); MAX_CHORD_NOTES];
+            for (slot, note) in sounding() {
+                let weights = claims(&note.series, &self.plan, &frequencies).weights;
+                let (total, (most, owners)) =
+                    (&mut totals[classes[slot]], &mut best[classes[slot]]);
+                for n in 0..RUN {
+                    total[n] += weights[n] * weights[n];
+                    owners[n] = if weights[n] > most[n] {
+                        slot as u32
+                    } else {
+                        owners[n]
+                    };
+                    most[n] = most[n].max(weights[n]);
+                }
+            }
+            let unowned = ((UNOWNED_CLAIM * top).powi(2), NO_NOTE as u8);
+            for (n, region) in run.iter().enumerate() {
+                let (mut first, mut second) = (unowned, unowned);
+                for (class, _) in sounding().filter(|&(slot, _)| classes[slot] == slot) {
+                    let claim = (totals[class][n], best[class].1[n] as u8);
+                    if claim.0 > first.0 {
+                        (first, second) = (claim, first);
+                    } else if claim.0 > second.0 {
+                        second = claim;
+                    }
+                }
+                let share = second.0 / (first.0 + second.0);
+                let is_shared = second.1 != unowned.1
+                    && share > LEAST_SHARE
+                    && region.power > LEAST_SHARED_POWER * loudest;
+                self.owners.push(first.1);
+                self.rivals.push(is_shared.then_some(Rival {
+                    slot: second.1,
+                    share,
+                }));
+            }
+        }
+    }
+}
