@@ -24,7 +24,7 @@ pub struct Correlations {
     energies: Vec<[f32; 2]>,
     /// The energy before each sample.
     running_energy: Vec<f64>,
-    pub window: usize,
+    window: usize,
 }
 
 impl Correlations {

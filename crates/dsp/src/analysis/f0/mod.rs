@@ -33,7 +33,7 @@ const MOST_TREND: f32 = 0.02;
 const WINDOW_SECONDS: f32 = 0.02;
 /// A sound becomes pitched above the first, and stays so above the second or through a short gap.
 const SURE_CLARITY: f32 = 0.68;
-const HOLDING_CLARITY: f32 = 0.38;
+const HOLDING_CLARITY: f32 = 0.3;
 const HOLD_SECONDS: f32 = 0.018;
 
 pub struct F0Tracker {

@@ -7,14 +7,17 @@ use std::collections::VecDeque;
 
 /// Higher notes have too few samples to a period here, and are left to `treble`.
 const HIGHEST_HZ: f32 = 1600.0;
-/// Periods longer than the window change slowly and cost the most, so they are measured less often.
+/// Below this a voice has only creak, so a note must be very clear. Such periods change slowly and
+/// cost the most, so they are measured less often.
+const DEEP_HZ: f32 = 38.0;
+const LEAST_DEEP_CLARITY: f32 = 0.85;
 const FRAMES_PER_LONG_MEASURE: usize = 3;
 const MAX_CANDIDATES: usize = 8;
 const LEAST_CLARITY: f32 = 0.2;
 /// Costs are for this much time.
 const COST_SECONDS: f32 = 0.01;
 /// For each octave of a period's length, and of a leap between two frames.
-const OCTAVE_COST: f32 = 0.2;
+const OCTAVE_COST: f32 = 0.27;
 const LEAP_COST: f32 = 1.5;
 const NEGLIGIBLE_MISMATCH: f32 = 0.03;
 const RINGING_SECONDS: f32 = 0.008;
@@ -61,6 +64,7 @@ pub struct PeriodLattice {
     correlations: Correlations,
     candidates: Vec<Period>,
     rate_hz: f32,
+    deep_lag: usize,
     hop_seconds: f32,
     /// Since the last reset or silence.
     measured_frames: usize,
@@ -78,6 +82,7 @@ impl PeriodLattice {
             correlations: Correlations::new(lags, window),
             candidates: Vec::with_capacity(lags),
             rate_hz,
+            deep_lag: (rate_hz / DEEP_HZ) as usize,
             hop_seconds,
             measured_frames: 0,
             established_seconds: 0.0,
@@ -130,11 +135,7 @@ impl PeriodLattice {
     fn find_candidates(&mut self, signal: &[f32], centre: f32) {
         let is_whole = self.measured_frames.is_multiple_of(FRAMES_PER_LONG_MEASURE);
         self.measured_frames += 1;
-        let lags = if is_whole {
-            usize::MAX
-        } else {
-            self.correlations.window
-        };
+        let lags = if is_whole { usize::MAX } else { self.deep_lag };
         self.correlations.measure(signal, centre, lags);
         let correlations = &self.correlations.values;
         // Any low-passed sound correlates at short lags, so skip those before the first zero crossing.
@@ -147,7 +148,12 @@ impl PeriodLattice {
         let slope = correlations.iter().rev().take(last / 8);
         let longest = last - slope.take_while(|&&it| it <= correlations[last]).count();
         for (&[before, here, after], lag) in correlations[..longest + 2].array_windows().zip(1..) {
-            if lag >= shortest && here > before.max(LEAST_CLARITY) && here >= after {
+            let least = if lag < self.deep_lag {
+                LEAST_CLARITY
+            } else {
+                LEAST_DEEP_CLARITY
+            };
+            if lag >= shortest && here > before.max(least) && here >= after {
                 let (offset, height) = parabolic_peak([before, here, after]);
                 let lag = lag as f32 + offset;
                 let clarity = self.lasting_clarity(lag, height);

@@ -38,8 +38,9 @@ const UNTEMPERED_HARMONICS: [f32; 5] = [5.0, 7.0, 10.0, 11.0, 13.0];
 /// The waveform and the spectrum can disagree on a glide by a semitone and a half.
 const GLIDE_DISTANCE: f32 = 0.09;
 
-/// A note with this share of the salience is a soloist.
-const SOLO_SHARE: f32 = 0.85;
+/// A note is a soloist if it has this share of the salience, or was a single voice so lately.
+const SOLO_SHARE: f32 = 0.6;
+const CREAK_SECONDS: f32 = 0.15;
 /// In square semitones: of a note that is steady, and of one that is known to move.
 const STEADY_VARIANCE: f32 = 0.002;
 const MOVING_VARIANCE: f32 = 0.01;
@@ -52,6 +53,8 @@ pub struct NoteTracker {
     partials: Vec<Partial>,
     candidates: Vec<Candidate>,
     recent_salience: f32,
+    /// Since the last frame that held a single voice.
+    unvoiced_seconds: f32,
     notes_heard: u32,
     plan: Plan,
 }
@@ -65,6 +68,7 @@ impl NoteTracker {
             partials: Vec::with_capacity(max_partials),
             candidates: Vec::with_capacity(Salience::MAX_CANDIDATES),
             recent_salience: 0.0,
+            unvoiced_seconds: f32::INFINITY,
             notes_heard: 0,
             plan: plan.clone(),
         }
@@ -72,6 +76,7 @@ impl NoteTracker {
 
     pub fn reset(&mut self) {
         (self.notes, self.recent_salience) = (Notes::default(), 0.0);
+        self.unvoiced_seconds = f32::INFINITY;
         self.salience.reset();
     }
 
@@ -85,6 +90,7 @@ impl NoteTracker {
     pub fn follow_solo(&mut self, frequency: f32, power: f32) -> Notes {
         self.salience.reset();
         self.age();
+        self.unvoiced_seconds = 0.0;
         self.take_solo(frequency, power);
         for note in self.notes.all_mut() {
             (note.fitted, note.variance) = (frequency, MOVING_VARIANCE);
@@ -109,7 +115,8 @@ impl NoteTracker {
         // where the window is too short to part the harmonics.
         let is_steady = |note: &Note| note.is_settled() && note.variance < STEADY_VARIANCE;
         if let Some(pitch) = pitch
-            && self.share_near(pitch.frequency) >= SOLO_SHARE
+            && (self.unvoiced_seconds < CREAK_SECONDS
+                || self.share_near(pitch.frequency) >= SOLO_SHARE)
             && !self.notes.all().any(is_steady)
         {
             self.take_solo(
@@ -142,6 +149,7 @@ impl NoteTracker {
     }
 
     fn age(&mut self) {
+        self.unvoiced_seconds += self.plan.hop_seconds();
         for note in self.notes.all_mut() {
             note.missed_seconds += self.plan.hop_seconds();
             note.is_solo = false;
