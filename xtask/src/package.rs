@@ -54,7 +54,7 @@ pub fn pack(project: &Project, release: &Release) -> Result<()> {
     for item in bundle::clap_files(system).into_iter().chain([VST3.into()]) {
         copy_tree(&release.bundled.join(&item), &contents.join(&item))?;
     }
-    for document in ["README.md", "LICENSE", "docs"] {
+    for document in ["README.md", "CHANGELOG.md", "LICENSE", "docs"] {
         copy_tree(document.as_ref(), &contents.join(document)).context(document)?;
     }
     shell.copy_file(&release.command, &contents)?;
