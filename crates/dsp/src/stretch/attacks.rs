@@ -118,8 +118,10 @@ impl AttackScanner {
         let mut energies = [0.0; LEVEL_TICKS - 1 + SPAN_TICKS];
         for history in &self.input {
             let samples = history.slice(start - 1, SPAN_TICKS * self.tick_samples + 1);
-            for (index, [before, here]) in samples.array_windows().enumerate() {
-                energies[LEVEL_TICKS - 1 + index / self.tick_samples] += (here - before).powi(2);
+            let ticks = (samples.windows(self.tick_samples + 1)).step_by(self.tick_samples);
+            for (energy, tick) in energies[LEVEL_TICKS - 1..].iter_mut().zip(ticks) {
+                let steps = tick.array_windows().map(|[before, here]| here - before);
+                *energy += steps.map(|step| step * step).sum::<f32>();
             }
         }
         Vec::from_iter(energies.windows(LEVEL_TICKS).map(|it| it.iter().sum()))
