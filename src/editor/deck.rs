@@ -5,7 +5,7 @@ use super::meters::{METERS_WIDTH, Meters};
 use super::state::EditorState;
 use super::theme;
 use super::widgets::{Button, KNOB_SIZE, Row, dropdown, knob, pitch_dial};
-use egui::{Align2, Rect, Role, Ui, pos2, vec2};
+use egui::{Align2, Rect, Ui, pos2, vec2};
 use sinebank_engine::controls::Control;
 
 const PITCH_WIDTH: f32 = 236.0;
@@ -19,9 +19,8 @@ pub fn show(
     area: Rect,
 ) {
     ui.painter().rect_filled(area, 0.0, theme::PANEL);
-    let group = ((area.width() - PITCH_WIDTH) / 4.0)
-        .min(WIDEST_GROUP)
-        .floor();
+    let spare_width = area.width() - PITCH_WIDTH;
+    let group = (spare_width / 4.0).min(WIDEST_GROUP).floor();
     let mut row = Row::centred(area, 4.0 * group + PITCH_WIDTH);
     let [key, formants, pitch, output, levels] =
         [group, group, PITCH_WIDTH, group, group].map(|width| row.take(width, area.height()));
@@ -32,87 +31,48 @@ pub fn show(
     title(ui, key, "Key and scale");
     for (control, y) in [(Control::KEY, 57.0), (Control::SCALE, 93.0)] {
         let size = vec2((group - 20.0).min(150.0), 28.0);
-        dropdown(
-            ui,
-            edits,
-            control,
-            Rect::from_center_size(key.center_top() + vec2(0.0, y), size),
-        );
+        let rect = Rect::from_center_size(key.center_top() + vec2(0.0, y), size);
+        dropdown(ui, edits, control, rect);
     }
     let knobs = [
         (Control::FORMANTS, "Preserve"),
         (Control::FORMANT_SHIFT, "Shift"),
     ];
     knob_pair(ui, edits, formants, "Formants", knobs);
-    knob_pair(
-        ui,
-        edits,
-        output,
-        "Output",
-        [(Control::MIX, "Mix"), (Control::GAIN, "Gain")],
-    );
-    meters.show(
-        ui,
-        Rect::from_center_size(levels.center(), vec2(METERS_WIDTH, area.height() - 8.0)),
-    );
+    let knobs = [(Control::MIX, "Mix"), (Control::GAIN, "Gain")];
+    knob_pair(ui, edits, output, "Output", knobs);
+    let size = vec2(METERS_WIDTH, area.height() - 8.0);
+    meters.show(ui, Rect::from_center_size(levels.center(), size));
 }
 
 fn title(ui: &Ui, area: Rect, title: &str) {
-    theme::heading(
-        ui.painter(),
-        area.center_top() + vec2(0.0, 22.0),
-        Align2::CENTER_CENTER,
-        title,
-    );
+    let at = area.center_top() + vec2(0.0, 22.0);
+    theme::heading(ui.painter(), at, Align2::CENTER_CENTER, title);
 }
 
 fn knob_pair(ui: &mut Ui, edits: &mut Edits, area: Rect, name: &str, knobs: [(Control, &str); 2]) {
     title(ui, area, name);
     let reach = (area.width() / 5.5).max(KNOB_SIZE.x / 2.0).round();
-    let centre = pos2(
-        area.center().x.round(),
-        area.top() + 40.0 + KNOB_SIZE.y / 2.0,
-    );
+    let y = area.top() + 40.0 + KNOB_SIZE.y / 2.0;
     for ((control, label), x) in knobs.into_iter().zip([-reach, reach]) {
-        knob(
-            ui,
-            edits,
-            control,
-            label,
-            Rect::from_center_size(centre + vec2(x, 0.0), KNOB_SIZE),
-        );
+        let rect = Rect::from_center_size(pos2(area.center().x.round() + x, y), KNOB_SIZE);
+        knob(ui, edits, control, label, rect);
     }
 }
 
 fn pitch_group(ui: &mut Ui, edits: &mut Edits, is_continuous: &mut bool, area: Rect) {
     let centre = area.center() + vec2(0.0, 2.0);
     pitch_dial(ui, edits, centre);
-    theme::heading(
-        ui.painter(),
-        pos2(centre.x, area.bottom() - 11.0),
-        Align2::CENTER_CENTER,
-        "Pitch",
-    );
+    let at = pos2(centre.x, area.bottom() - 11.0);
+    theme::heading(ui.painter(), at, Align2::CENTER_CENTER, "Pitch");
     let place = |x, y| Rect::from_center_size(centre + vec2(x, y), vec2(48.0, 22.0));
     for (name, text, side) in [("Octave down", "− Oct", -1.0), ("Octave up", "+ Oct", 1.0)] {
-        let button = Button::new(name).text(text).small();
-        if button
-            .show(ui, place(side * 88.0, 42.0))
-            .on_hover_text(name)
-            .clicked()
-        {
+        let button = Button::new(name).text(text).help(name).small();
+        if button.clicked(ui, place(side * 88.0, 42.0)) {
             edits.set(Control::PITCH, edits.get(Control::PITCH) + side * 12.0);
         }
     }
-    let glide = Button::new("Glide")
-        .small()
-        .lit(Role::Switch, *is_continuous);
     let help = "Drag the pitch smoothly, not in semitones: for recording a dive";
-    if glide
-        .show(ui, place(88.0, -46.0))
-        .on_hover_text(help)
-        .clicked()
-    {
-        *is_continuous = !*is_continuous;
-    }
+    let glide = Button::new("Glide").help(help).small();
+    glide.toggle(ui, place(88.0, -46.0), is_continuous);
 }

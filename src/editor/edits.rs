@@ -3,7 +3,7 @@
 use super::song_key::{key_shift, song_controls, with_key_moved};
 use super::state::Selection;
 use super::undo::{Direction, UndoStack};
-use sinebank_engine::controls::{Control, Controls, VOICE_COUNT, VoiceControl};
+use sinebank_engine::controls::{Control, Controls, MidiMode, VOICE_COUNT, VoiceControl};
 use sinebank_engine::kernels::KernelChoice;
 use sinebank_engine::presets::Preset;
 use sinebank_engine::{FrozenSpectrum, Links};
@@ -30,23 +30,18 @@ pub trait Host: Send {
     fn has_failed(&self) -> bool;
 }
 
-struct Gesture {
-    control: Control,
-    /// It ends with the first frame at or after this time in which it is not held.
-    until_seconds: f64,
-}
-
 pub struct Edits {
     pub host: Box<dyn Host>,
     /// Whether dragging the pitch passes between the semitones.
     pub is_pitch_continuous: bool,
     links: Links,
-    undo: UndoStack,
+    pub undo: UndoStack,
     /// An undo or redo, which is carried out at the end of the frame.
     wanted_step: Option<Direction>,
     solo: Option<usize>,
     controls: Controls,
-    gestures: Vec<Gesture>,
+    /// Each ends with the first frame at or after its time, in seconds, in which it is not held.
+    gestures: Vec<(Control, f64)>,
     sent_at_seconds: [f64; Control::COUNT],
     now_seconds: f64,
 }
@@ -84,10 +79,8 @@ impl Edits {
     /// Takes the selection as it was at the start of the frame, and as it is now.
     pub fn end_frame(&mut self, before: &Selection, selection: &mut Selection) {
         if selection != before {
-            self.undo
-                .open
-                .selection
-                .get_or_insert_with(|| before.clone());
+            let step = &mut self.undo.open;
+            step.selection.get_or_insert_with(|| before.clone());
         }
         if let Some(direction) = self.wanted_step.take() {
             self.apply_step(direction, selection);
@@ -99,10 +92,6 @@ impl Edits {
         if let Some(voice) = self.solo.filter(|&voice| !self.is_voice_on(voice)) {
             self.toggle_solo(voice);
         }
-    }
-
-    pub fn can_go(&self, direction: Direction) -> bool {
-        self.undo.can_go(direction)
     }
 
     pub fn go(&mut self, direction: Direction) {
@@ -160,6 +149,11 @@ impl Edits {
         (0..VOICE_COUNT).filter(|&voice| self.is_voice_on(voice))
     }
 
+    /// Whether MIDI notes take the place of the voices.
+    pub fn is_midi(&self) -> bool {
+        self.controls.midi_mode() != MidiMode::Off
+    }
+
     pub fn solo(&self) -> Option<usize> {
         self.solo
     }
@@ -183,10 +177,8 @@ impl Edits {
     }
 
     pub fn frozen(&self) -> Option<FrozenSpectrum> {
-        self.links
-            .frozen
-            .save()
-            .filter(|_| self.is_on(Control::FREEZE))
+        let frozen = self.links.frozen.save();
+        frozen.filter(|_| self.is_on(Control::FREEZE))
     }
 
     /// It is heard if `freeze` is on, or has just been switched on.
@@ -250,18 +242,11 @@ impl Edits {
     fn send(&mut self, control: Control, value: f32, hold_seconds: f64) {
         let until_seconds = self.now_seconds + hold_seconds;
         let has_changed = control.spec().nearest(value) != self.get(control);
-        match self
-            .gestures
-            .iter_mut()
-            .find(|open| open.control == control)
-        {
-            Some(gesture) => gesture.until_seconds = until_seconds,
+        match self.gestures.iter_mut().find(|(open, _)| *open == control) {
+            Some((_, end_seconds)) => *end_seconds = until_seconds,
             None if has_changed => {
                 self.host.begin_gesture(control);
-                self.gestures.push(Gesture {
-                    control,
-                    until_seconds,
-                });
+                self.gestures.push((control, until_seconds));
             }
             None => {}
         }
@@ -277,11 +262,8 @@ impl Edits {
     }
 
     fn end_gestures_due_by(&mut self, seconds: f64) {
-        for gesture in self
-            .gestures
-            .extract_if(.., |open| open.until_seconds <= seconds)
-        {
-            self.host.end_gesture(gesture.control);
+        for (control, _) in self.gestures.extract_if(.., |(_, end)| *end <= seconds) {
+            self.host.end_gesture(control);
         }
     }
 }

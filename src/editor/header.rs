@@ -5,8 +5,8 @@ use super::presets::{BAR_WIDTH, COMPARE_WIDTH, PresetBar, show_compare};
 use super::state::EditorState;
 use super::theme::{self, BUTTON_HEIGHT, MARGIN};
 use super::undo::Direction;
-use super::widgets::{Button, Icon, Row, switch};
-use egui::{Align2, Painter, Pos2, Rect, Stroke, Ui, vec2};
+use super::widgets::{Button, Icon, Row};
+use egui::{Painter, Pos2, Rect, Stroke, Ui, vec2};
 use sinebank_engine::controls::Control;
 use std::f32::consts::TAU;
 
@@ -34,33 +34,27 @@ pub fn show(
         (Direction::Undo, "Undo", Icon::Undo),
         (Direction::Redo, "Redo", Icon::Redo),
     ] {
-        let button = Button::symbol(name, icon).enabled(edits.can_go(direction));
-        let response = button.show(ui, row.take(BUTTON_HEIGHT, BUTTON_HEIGHT));
-        if response.on_hover_text(name).clicked() {
+        let button = Button::symbol(name, icon).help(name);
+        let rect = row.take(BUTTON_HEIGHT, BUTTON_HEIGHT);
+        if button
+            .enabled(edits.undo.can_go(direction))
+            .clicked(ui, rect)
+        {
             edits.go(direction);
         }
     }
     show_compare(ui, edits, &mut state.selection, row.skip(GAP));
     let bypass = row.skip(GAP).take(BYPASS_WIDTH, BUTTON_HEIGHT);
-    switch(ui, edits, Control::BYPASS, bypass, |button| {
-        button.colour(theme::WARNING)
-    });
+    let button = Button::new(Control::BYPASS.spec().name).colour(theme::WARNING);
+    button.switch(ui, edits, Control::BYPASS, bypass);
 }
 
 /// A sine and its octave, beside the name.
 fn logo(painter: &Painter, left: Pos2) {
     for (cycles, height, colour) in [(2.0, 4.5, theme::FAINT), (1.0, 8.0, theme::ACCENT)] {
         let point = |share: f32| left + vec2(26.0 * share, -height * (cycles * TAU * share).sin());
-        painter.line(
-            (0..=48).map(|step| point(step as f32 / 48.0)).collect(),
-            Stroke::new(1.8, colour),
-        );
+        let points = (0..=48).map(|step| point(step as f32 / 48.0));
+        painter.line(points.collect(), Stroke::new(1.8, colour));
     }
-    painter.text(
-        left + vec2(34.0, 0.0),
-        Align2::LEFT_CENTER,
-        "Sinebank",
-        theme::strong(16.0),
-        theme::TEXT,
-    );
+    theme::strong(16.0, theme::TEXT).left(painter, left + vec2(34.0, 0.0), "Sinebank");
 }

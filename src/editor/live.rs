@@ -1,13 +1,11 @@
 //! What the audio thread reports, gathered for drawing.
 
 use super::meters::{Meters, VoiceMeters};
-use super::picture::{PictureData, PitchHistory, Spectrogram, Traces};
+use super::picture::PictureData;
 use sinebank_engine::{DisplayLink, DisplayWatch};
 
 pub struct LiveSound {
-    traces: Traces,
-    spectrogram: Spectrogram,
-    pub pitches: PitchHistory,
+    pub picture: PictureData,
     pub meters: Meters,
     pub voice_meters: VoiceMeters,
     watch: DisplayWatch,
@@ -17,9 +15,7 @@ pub struct LiveSound {
 impl LiveSound {
     pub fn new(link: &DisplayLink) -> Self {
         Self {
-            traces: Traces::default(),
-            spectrogram: Spectrogram::default(),
-            pitches: PitchHistory::default(),
+            picture: PictureData::default(),
             meters: Meters::default(),
             voice_meters: VoiceMeters::default(),
             watch: link.watch(),
@@ -30,33 +26,27 @@ impl LiveSound {
     /// Takes in the reports of the last `seconds`.
     pub fn advance(&mut self, seconds: f32) {
         self.seconds_since_picture += seconds;
-        self.traces.fall(seconds);
+        let data = &mut self.picture;
+        data.traces.fall(seconds);
         self.voice_meters.fall(seconds);
         self.watch.take_picture(|picture| {
-            self.traces
-                .raise_to(picture, std::mem::take(&mut self.seconds_since_picture));
+            let seconds = std::mem::take(&mut self.seconds_since_picture);
+            data.traces.raise_to(picture, seconds);
             self.voice_meters.raise_to(picture);
         });
-        self.spectrogram.advance(&self.traces, seconds);
+        data.spectrogram.advance(&data.traces, seconds);
         for step in self.watch.take_pitches() {
-            self.pitches.push(step);
+            data.pitches.push(step);
         }
         self.meters.advance(self.watch.take_peaks(), seconds);
     }
 
-    pub fn picture_data(&self) -> PictureData<'_> {
-        PictureData {
-            pitches: &self.pitches,
-            traces: &self.traces,
-            spectrogram: &self.spectrogram,
-        }
-    }
-
     pub fn is_moving(&self) -> bool {
-        !(self.traces.is_silent() && self.spectrogram.is_silent() && self.meters.is_silent())
+        let data = &self.picture;
+        !(data.traces.is_silent() && data.spectrogram.is_silent() && self.meters.is_silent())
     }
 
     pub fn is_freeze_waiting(&self) -> bool {
-        self.pitches.latest.is_freeze_waiting
+        self.picture.pitches.latest.is_freeze_waiting
     }
 }

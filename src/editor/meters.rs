@@ -2,8 +2,8 @@
 //! a small meter for each voice.
 
 use crate::editor::theme;
-use crate::editor::widgets::{describe_reading, focus_ring};
-use egui::{Align2, Id, Rect, Role, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
+use crate::editor::widgets::{describe_reading, focus_ring, interact, set_value};
+use egui::{Align2, Rect, Role, Sense, Stroke, Ui, pos2, vec2};
 use sinebank_engine::{PeakLevels, Picture, VOICE_SLOTS};
 
 pub const METERS_WIDTH: f32 = 84.0;
@@ -51,18 +51,16 @@ impl Meter {
     }
 
     fn show(&mut self, ui: &Ui, area: Rect, name: &str, label: &str) {
-        let response = ui.interact(area, Id::unique(name), Sense::click());
+        let response = interact(ui, area, Sense::click(), Role::Meter, name);
         let reading = match self.held_db > FLOOR_DB {
             true => format!("{:.1}", self.held_db).replace('-', "−"),
             false => "−∞".to_owned(),
         };
-        response.widget_info(|| WidgetInfo {
-            current_text_value: Some(format!(
-                "{reading} dB{}",
-                if self.has_clipped { ", clipped" } else { "" }
-            )),
-            ..WidgetInfo::labeled(Role::Meter, true, name)
-        });
+        let (clipped, mark_colour) = match self.has_clipped {
+            true => (", clipped", theme::DANGER),
+            false => ("", theme::RAISED),
+        };
+        set_value(&response, &format!("{reading} dB{clipped}"));
         focus_ring(ui, &response);
         let help =
             format!("{name}: peaks in dBFS. The mark on top turns red above 0; click to clear it");
@@ -71,61 +69,32 @@ impl Meter {
         }
 
         let (painter, x) = (ui.painter(), area.center().x.round());
-        let colour = if self.held_db > 0.0 {
-            theme::DANGER
-        } else {
-            theme::DIM
-        };
-        painter.text(
-            pos2(x, area.top() + 14.0),
-            Align2::CENTER_CENTER,
-            reading,
-            theme::regular(9.5),
-            colour,
-        );
-        theme::heading(
-            painter,
-            pos2(x, area.bottom() - 10.0),
-            Align2::CENTER_CENTER,
-            label,
-        );
+        let is_over = self.held_db > 0.0;
+        let colour = if is_over { theme::DANGER } else { theme::DIM };
+        theme::regular(9.5, colour).centred(painter, pos2(x, area.top() + 14.0), reading);
+        let at = pos2(x, area.bottom() - 10.0);
+        theme::heading(painter, at, Align2::CENTER_CENTER, label);
         let mark = Rect::from_center_size(pos2(x, area.top() + 28.0), vec2(14.0, 6.0));
-        painter.rect_filled(
-            mark,
-            1.5,
-            if self.has_clipped {
-                theme::DANGER
-            } else {
-                theme::RAISED
-            },
-        );
+        painter.rect_filled(mark, 1.5, mark_colour);
 
         let (top, bottom) = (mark.bottom() + 3.0, area.bottom() - 22.0);
         let y = |level_db: f32| egui::lerp(top..=bottom, (level_db / FLOOR_DB).clamp(0.0, 1.0));
+        let safe_colour = theme::ACCENT.gamma_multiply(0.8);
         for (level_db, left) in self.levels_db.into_iter().zip([x - 7.0, x + 1.0]) {
-            let part = |low_db: f32, high_db: f32, fill| {
+            for (low_db, high_db, fill) in [
+                (FLOOR_DB, 0.0, theme::WELL),
+                (FLOOR_DB, level_db.min(HOT_DB), safe_colour),
+                (HOT_DB, level_db, theme::WARNING),
+            ] {
                 if high_db > low_db {
-                    painter.rect_filled(
-                        Rect::from_x_y_ranges(left..=left + 6.0, y(high_db)..=y(low_db)),
-                        1.0,
-                        fill,
-                    );
+                    let bar = Rect::from_x_y_ranges(left..=left + 6.0, y(high_db)..=y(low_db));
+                    painter.rect_filled(bar, 1.0, fill);
                 }
-            };
-            part(FLOOR_DB, 0.0, theme::WELL);
-            part(
-                FLOOR_DB,
-                level_db.min(HOT_DB),
-                theme::ACCENT.gamma_multiply(0.8),
-            );
-            part(HOT_DB, level_db, theme::WARNING);
+            }
         }
         if self.held_db > FLOOR_DB {
-            painter.hline(
-                mark.x_range(),
-                y(self.held_db),
-                Stroke::new(1.0, theme::TEXT),
-            );
+            let stroke = Stroke::new(1.0, theme::TEXT);
+            painter.hline(mark.x_range(), y(self.held_db), stroke);
         }
     }
 }
@@ -175,9 +144,8 @@ impl Meters {
     }
 
     pub fn show(&mut self, ui: &Ui, area: Rect) {
-        let (left, right) = area
-            .shrink2(vec2(4.0, 0.0))
-            .split_left_right_at_fraction(0.5);
+        let area = area.shrink2(vec2(4.0, 0.0));
+        let (left, right) = area.split_left_right_at_fraction(0.5);
         self.input.show(ui, left, "Input level", "In");
         self.output.show(ui, right, "Output level", "Out");
     }

@@ -86,15 +86,8 @@ impl Editor {
     /// Fills `ui`, whose context has had `install_theme`.
     pub fn show(&mut self, ui: &mut Ui) {
         // The space bar is the host's, and egui would press the focused button with it.
-        let is_space = |event: &Event| {
-            matches!(
-                event,
-                Event::Key {
-                    key: Key::Space,
-                    ..
-                }
-            )
-        };
+        let is_space =
+            |event: &Event| matches!(event, Event::Key { key, .. } if *key == Key::Space);
         ui.input_mut(|input| input.events.retain(|event| !is_space(event)));
 
         let now_seconds = ui.input(|input| input.time);
@@ -136,32 +129,19 @@ impl Editor {
 
     fn lay_out(&mut self, ui: &mut Ui, state: &mut EditorState) {
         let areas = Areas::new(ui.ctx().content_rect());
-        let device = self.device.status();
-        header::show(ui, &mut self.edits, &mut self.presets, state, areas.header);
-        deck::show(
-            ui,
-            &mut self.edits,
-            &mut self.live.meters,
-            state,
-            areas.deck,
-        );
-        if tabs::show(ui, &self.edits, state, areas.tabs) {
+        let (edits, device) = (&mut self.edits, self.device.status());
+        header::show(ui, edits, &mut self.presets, state, areas.header);
+        deck::show(ui, edits, &mut self.live.meters, state, areas.deck);
+        if tabs::show(ui, edits, state, areas.tabs) {
             self.device.is_open = false;
         }
         match self.device.is_open {
-            true => self.device.show(ui, &mut self.edits, &device, areas.page()),
+            true => self.device.show(ui, edits, &device, areas.page()),
             false => self.show_page(ui, state, &areas),
         }
         let notice = status::most_urgent(&self.edits, &self.live, &device);
-        let is_open = &mut self.device.is_open;
-        footer::show(
-            ui,
-            &mut self.edits,
-            (&notice, &device),
-            is_open,
-            state,
-            areas.footer,
-        );
+        let (edits, is_open) = (&mut self.edits, &mut self.device.is_open);
+        footer::show(ui, edits, &notice, &device, is_open, state, areas.footer);
         areas.paint_dividers(ui.painter());
     }
 
@@ -183,7 +163,7 @@ impl Editor {
         };
         if let Some(area) = picture {
             self.picture
-                .show(ui, edits, live.picture_data(), &mut state.view, area);
+                .show(ui, edits, &live.picture, &mut state.view, area);
             layout::paint_left_edge(ui.painter(), area);
         }
 

@@ -36,13 +36,8 @@ impl NoteNames {
         };
         // E flat minor is commoner than D sharp minor.
         let major = (tonic + semitones_up_to_major) % 12;
-        Self(
-            if FLAT_MAJORS.contains(&major) || tonic == 3 && major == 6 {
-                &FLATS
-            } else {
-                &SHARPS
-            },
-        )
+        let has_flats = FLAT_MAJORS.contains(&major) || tonic == 3 && major == 6;
+        Self(if has_flats { &FLATS } else { &SHARPS })
     }
 
     /// Without the octave.

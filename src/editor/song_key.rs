@@ -22,6 +22,10 @@ pub fn set_scale(controls: &mut Controls, label: &str) {
     }
 }
 
+pub fn scale_size(controls: &Controls) -> usize {
+    scale_notes(controls).iter().filter(|&&has| has).count()
+}
+
 /// False while the scale is off or chromatic.
 pub fn has_key(controls: &Controls) -> bool {
     controls.choice(Control::SCALE) > 1

@@ -1,5 +1,6 @@
 //! What the editor keeps in the host's project.
 
+use egui::Vec2;
 use serde::{Deserialize, Deserializer, Serialize};
 use sinebank_engine::FrozenSpectrum;
 use sinebank_engine::controls::{Control, Controls, VOICE_COUNT};
@@ -117,11 +118,8 @@ impl Default for EditorState {
 impl EditorState {
     /// The saved size, within the window's limits.
     pub fn window_size(&self) -> [f32; 2] {
-        [0, 1].map(|axis| {
-            self.size[axis]
-                .max(SMALLEST_WINDOW[axis])
-                .min(LARGEST_SIZE[axis])
-        })
+        let size = Vec2::from(self.size).max(SMALLEST_WINDOW.into());
+        size.min(LARGEST_SIZE.into()).into()
     }
 
     /// The chosen zoom, or less if the host has made the window too small for it.

@@ -4,7 +4,7 @@ use super::edits::Edits;
 use super::live::LiveSound;
 use super::theme;
 use egui::Color32;
-use sinebank_engine::controls::{Control, MidiMode, VoiceControl};
+use sinebank_engine::controls::{Control, VoiceControl};
 use sinebank_engine::{DeviceState, DeviceStatus, scale_notes};
 
 pub struct Notice {
@@ -26,10 +26,8 @@ impl Notice {
 
 pub fn most_urgent(edits: &Edits, live: &LiveSound, device: &DeviceStatus) -> Notice {
     if edits.host.has_failed() {
-        return Notice::new(
-            theme::DANGER,
-            "An internal fault has stopped the shifted sound: switch the plugin off and on",
-        );
+        let text = "An internal fault has stopped the shifted sound: switch the plugin off and on";
+        return Notice::new(theme::DANGER, text);
     }
     let warning = || {
         overload(edits, device)
@@ -53,12 +51,10 @@ pub fn most_urgent(edits: &Edits, live: &LiveSound, device: &DeviceStatus) -> No
 fn clipping(edits: &Edits, live: &LiveSound) -> Option<Notice> {
     let excess_db = live.meters.excess_db()?;
     let gain_db = (edits.get(Control::GAIN) - excess_db - 0.5).floor();
+    let text = format!("The output peaks {excess_db:.1} dB over full scale");
     Some(Notice {
         remedy: Some(("Turn it down", Control::GAIN, gain_db)),
-        ..Notice::new(
-            theme::DANGER,
-            format!("The output peaks {excess_db:.1} dB over full scale"),
-        )
+        ..Notice::new(theme::DANGER, text)
     })
 }
 
@@ -79,14 +75,14 @@ fn overload(edits: &Edits, device: &DeviceStatus) -> Option<String> {
 fn silence(edits: &Edits, live: &LiveSound) -> Option<String> {
     let voices = || edits.voices_on();
     let has_degree = |voice| edits.get(Control::voice(voice, VoiceControl::Degree)) != 0.0;
-    let is_midi = edits.controls().midi_mode() != MidiMode::Off;
+
     let text = match edits.solo() {
         Some(voice) => return Some(format!("Voice {} is soloed", voice + 1)),
         _ if live.is_freeze_waiting() => "Freeze is waiting for a sound to catch",
-        _ if is_midi && live.pitches.has_no_notes() => {
+        _ if edits.is_midi() && live.picture.pitches.has_no_notes() => {
             "No MIDI notes are coming in: hold some, or check the routing"
         }
-        _ if is_midi => return None,
+        _ if edits.is_midi() => return None,
         _ if voices().next().is_none() => "All voices are off: turn one on under Harmonise",
         _ if voices().any(has_degree) && !scale_notes(edits.controls()).contains(&true) => {
             "Harmony by degree needs a scale: choose one"

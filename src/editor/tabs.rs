@@ -4,7 +4,7 @@ use super::edits::Edits;
 use super::state::{EditorState, Page, View};
 use super::theme;
 use super::widgets::focus_ring;
-use egui::{Align2, Id, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
+use egui::{Id, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
 use sinebank_engine::controls::{Control, Group};
 
 pub const TABS: [(Page, &str); 7] = [
@@ -24,8 +24,8 @@ pub fn show(ui: &Ui, edits: &Edits, state: &mut EditorState, area: Rect) -> bool
     painter.rect_filled(area, 0.0, theme::SIDE);
     let (mut left, mut is_clicked) = (area.left(), false);
     for (page, name) in TABS {
-        let font = theme::strong(12.5);
-        let width = theme::text_width(painter, name, font.clone()).ceil() + 2.0 * PADDING + 4.0;
+        let style = |colour| theme::strong(12.5, colour);
+        let width = style(theme::TEXT).width(painter, name).ceil() + 2.0 * PADDING + 4.0;
         let rect = Rect::from_x_y_ranges(left..=left + width, area.y_range());
         left += width;
         let response = ui.interact(rect, Id::unique(("tab", name)), Sense::click());
@@ -33,13 +33,10 @@ pub fn show(ui: &Ui, edits: &Edits, state: &mut EditorState, area: Rect) -> bool
         response
             .widget_info(|| WidgetInfo::selected(Role::Tab, true, is_open, format!("{name} tab")));
 
-        let colour = if is_open || response.hovered() {
-            theme::TEXT
-        } else {
-            theme::DIM
-        };
+        let is_lit = is_open || response.hovered();
+        let colour = if is_lit { theme::TEXT } else { theme::DIM };
         let at = rect.left_center() + vec2(PADDING, 0.0);
-        let text = painter.text(at, Align2::LEFT_CENTER, name, font, colour);
+        let text = style(colour).left(painter, at, name);
         if is_open {
             let line = Rect::from_x_y_ranges(text.x_range(), rect.bottom() - 2.0..=rect.bottom());
             painter.rect_filled(line, 1.0, theme::ACCENT);
@@ -72,15 +69,10 @@ fn is_in_use(page: Page, edits: &Edits) -> bool {
         Page::Harmonise => {
             matches!(control.spec().group, Group::Voice(voice) if voice == 0 || edits.is_voice_on(voice))
         }
-        Page::Thicken => [
-            C::SWARM,
-            C::DRIFT,
-            C::DETUNE,
-            C::FEEDBACK,
-            C::LOW_CUT,
-            C::HIGH_CUT,
-        ]
-        .contains(&control),
+        Page::Thicken => matches!(
+            control,
+            C::SWARM | C::DRIFT | C::DETUNE | C::FEEDBACK | C::LOW_CUT | C::HIGH_CUT
+        ),
         Page::Mangle => control.spec().group == Group::Spectral || control == C::BINS,
         Page::Midi => control == C::MIDI_MODE,
         Page::Kernel => false,

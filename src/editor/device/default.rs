@@ -14,13 +14,11 @@ pub struct DefaultDevice {
 
 impl DefaultDevice {
     pub fn show(&mut self, ui: &Ui, link: &DeviceLink, area: Rect) {
-        let (choice, known) = (
-            link.choice(),
-            self.known.get_or_insert_with(DeviceChoice::user_default),
-        );
+        let choice = link.choice();
+        let known = self.known.get_or_insert_with(DeviceChoice::user_default);
         let mut row = Row::at(area.left(), area);
         let button = Button::new("Make default").enabled(choice != *known);
-        if button.show(ui, row.take(104.0, BUTTON_HEIGHT)).clicked() {
+        if button.clicked(ui, row.take(104.0, BUTTON_HEIGHT)) {
             let saved = choice.make_user_default();
             *known = DeviceChoice::user_default();
             self.problem = match saved {
@@ -32,12 +30,7 @@ impl DefaultDevice {
             Some(problem) => (problem.clone(), theme::WARNING),
             None => (format!("New instances start on {known}"), theme::FAINT),
         };
-        label(
-            ui,
-            area.with_min_x(row.x + 10.0),
-            "Default device",
-            &text,
-            colour,
-        );
+        let room = area.with_min_x(row.x + 10.0);
+        label(ui, room, "Default device", &text, colour);
     }
 }

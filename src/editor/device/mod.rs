@@ -9,9 +9,9 @@ pub use words::{device_summary, latency_ms};
 
 use super::edits::Edits;
 use super::theme::{self, BUTTON_HEIGHT, MARGIN};
-use super::widgets::{Button, Icon, Row, switch};
+use super::widgets::{Button, Icon, Row, scroll_area};
 use default::DefaultDevice;
-use egui::{Align2, Rect, ScrollArea, Ui, UiBuilder, vec2};
+use egui::{Align2, Rect, Ui, vec2};
 use sinebank_engine::controls::Control;
 use sinebank_engine::{DeviceLink, DeviceStatus, SpeedReport, SpeedTest, device_list_if_ready};
 
@@ -69,65 +69,38 @@ impl DevicePanel {
 
         let mut row = Row::at(buttons.left(), buttons);
         let is_testing = self.running_test.is_some();
-        let test = Button::new("Speed test").text(if is_testing {
+        let text = if is_testing {
             "Testing…"
         } else {
             "Speed test"
-        });
-        let test = test.show(ui, row.take(92.0, BUTTON_HEIGHT));
-        if test
-            .on_hover_text("Times the chosen device against the CPU")
-            .clicked()
-            && !is_testing
-        {
+        };
+        let help = "Times the chosen device against the CPU";
+        let test = Button::new("Speed test").text(text).help(help);
+        if test.clicked(ui, row.take(92.0, BUTTON_HEIGHT)) && !is_testing {
             self.running_test = SpeedTest::start(self.link.choice()).ok();
         }
         let now_seconds = ui.input(|input| input.time);
         let is_copied = now_seconds - self.copied_at_seconds < COPIED_NOTICE_SECONDS;
-        let copy = Button::new("Copy diagnostics").text(if is_copied {
-            "Copied"
-        } else {
-            "Copy diagnostics"
-        });
-        if copy
-            .show(ui, row.skip(8.0).take(124.0, BUTTON_HEIGHT))
-            .clicked()
-        {
+        let name = "Copy diagnostics";
+        let copy = Button::new(name).text(if is_copied { "Copied" } else { name });
+        if copy.clicked(ui, row.skip(8.0).take(124.0, BUTTON_HEIGHT)) {
             let verdict = self.speed.as_ref().map_or("", |speed| &speed.verdict);
             let controls = words::changed_controls(edits.controls());
             ui.copy_text(format!("{}\n{controls}{verdict}", self.link.diagnostics()));
             self.copied_at_seconds = now_seconds;
         }
-        row.x = buttons.right() - 160.0;
-        switch(
-            ui,
-            edits,
-            Control::SHED,
-            row.take(160.0, BUTTON_HEIGHT),
-            |button| button.text("Thin out on overload"),
-        );
+        let rect = Row::at(buttons.right() - 160.0, buttons).take(160.0, BUTTON_HEIGHT);
+        Button::new("Thin out on overload").switch(ui, edits, Control::SHED, rect);
 
         let close = Rect::from_center_size(area.right_top() + vec2(-22.0, 20.0), vec2(26.0, 26.0));
-        if Button::symbol("Close the device panel", Icon::Close)
-            .show(ui, close)
-            .clicked()
-        {
+        if Button::symbol("Close the device panel", Icon::Close).clicked(ui, close) {
             self.is_open = false;
         }
     }
 }
 
 fn column(ui: &mut Ui, area: Rect, title: &str, contents: impl FnOnce(&mut Ui)) {
-    theme::heading(
-        ui.painter(),
-        area.min + vec2(0.0, 20.0),
-        Align2::LEFT_CENTER,
-        title,
-    );
-    let builder = UiBuilder::new()
-        .id_salt(title)
-        .max_rect(area.with_min_y(area.top() + 36.0));
-    ScrollArea::vertical()
-        .auto_shrink(false)
-        .show(&mut ui.new_child(builder), contents);
+    let at = area.min + vec2(0.0, 20.0);
+    theme::heading(ui.painter(), at, Align2::LEFT_CENTER, title);
+    scroll_area(ui, area.with_min_y(area.top() + 36.0), title, contents);
 }

@@ -22,24 +22,11 @@ fn subheading(ui: &mut Ui, title: &str) {
 }
 
 fn renderer(ui: &mut Ui, status: &DeviceStatus) {
-    ui.label(
-        RichText::new(&status.renderer)
-            .font(theme::strong(16.0))
-            .color(theme::TEXT),
-    );
-    ui.colored_label(
-        if status.state.is_fault() {
-            theme::WARNING
-        } else {
-            theme::DIM
-        },
-        &status.reason,
-    );
-    if let Some(fault) = status
-        .last_fault
-        .as_ref()
-        .filter(|_| !status.state.is_fault())
-    {
+    ui.label(theme::strong(16.0, theme::TEXT).rich(&status.renderer));
+    let is_fault = status.state.is_fault();
+    let colour = if is_fault { theme::WARNING } else { theme::DIM };
+    ui.colored_label(colour, &status.reason);
+    if !is_fault && let Some(fault) = &status.last_fault {
         ui.label(format!("Earlier: {fault}"));
     }
     ui.add_space(6.0);
@@ -51,7 +38,7 @@ fn renderer(ui: &mut Ui, status: &DeviceStatus) {
         ),
         (
             "Late blocks",
-            words::late_share(status),
+            format!("{:.1} %", 100.0 * status.frames.late_share()),
             "The CPU rendered these in the device's place, with no gap",
         ),
         (
@@ -76,46 +63,28 @@ fn renderer(ui: &mut Ui, status: &DeviceStatus) {
         response.on_hover_text(help);
         let painter = ui.painter();
         painter.rect_filled(rect, theme::RADIUS, theme::PANEL);
-        painter.text(
-            rect.min + vec2(10.0, 8.0),
-            Align2::LEFT_TOP,
-            name,
-            theme::regular(11.0),
-            theme::DIM,
-        );
-        painter.text(
-            rect.min + vec2(10.0, 24.0),
-            Align2::LEFT_TOP,
-            value,
-            theme::strong(15.0),
-            theme::TEXT,
-        );
+        let at = |y| rect.min + vec2(10.0, y);
+        theme::regular(11.0, theme::DIM).anchored(painter, at(8.0), Align2::LEFT_TOP, name);
+        theme::strong(15.0, theme::TEXT).anchored(painter, at(24.0), Align2::LEFT_TOP, value);
     }
 }
 
 fn speed_table(ui: &mut Ui, speed: &SpeedReport) {
     subheading(ui, "Speed test");
     ui.colored_label(theme::TEXT, &speed.verdict);
-    Grid::new("speed")
-        .min_col_width(64.0)
-        .min_row_height(14.0)
-        .show(ui, |ui| {
-            let mut line = |title: &str, cell: &dyn Fn(&SpeedRow) -> String| {
-                ui.colored_label(theme::FAINT, title);
-                speed.rows.iter().for_each(|row| _ = ui.label(cell(row)));
-                ui.end_row();
-            };
-            line("Voices", &|row| row.voices.to_string());
-            line("CPU", &|row| duration(Some(row.cpu_us)));
-            if speed.device.is_some() {
-                line("Device", &|row| duration(row.device_us));
-            }
-        });
-    ui.colored_label(
-        theme::FAINT,
-        format!(
-            "For one frame, which lasts {}.",
-            duration(Some(speed.hop_us))
-        ),
-    );
+    let grid = Grid::new("speed").min_col_width(64.0).min_row_height(14.0);
+    grid.show(ui, |ui| {
+        let mut line = |title: &str, cell: &dyn Fn(&SpeedRow) -> String| {
+            ui.colored_label(theme::FAINT, title);
+            speed.rows.iter().for_each(|row| _ = ui.label(cell(row)));
+            ui.end_row();
+        };
+        line("Voices", &|row| row.voices.to_string());
+        line("CPU", &|row| duration(Some(row.cpu_us)));
+        if speed.device.is_some() {
+            line("Device", &|row| duration(row.device_us));
+        }
+    });
+    let hop = duration(Some(speed.hop_us));
+    ui.colored_label(theme::FAINT, format!("For one frame, which lasts {hop}."));
 }

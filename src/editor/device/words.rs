@@ -1,8 +1,7 @@
 //! Devices and their status, in words.
 
 use sinebank_engine::controls::{Control, Controls};
-use sinebank_engine::{DeviceInfo, DeviceKind};
-use sinebank_engine::{DeviceState, DeviceStatus};
+use sinebank_engine::{DeviceInfo, DeviceKind, DeviceState, DeviceStatus};
 
 /// In the status line, which has to fit the smallest window.
 const LONGEST_NAME: usize = 24;
@@ -23,10 +22,6 @@ pub fn device_summary(status: &DeviceStatus) -> String {
         short.push('…');
     }
     format!("{short}  ·  {:.0} ms latency", latency_ms(status))
-}
-
-pub fn late_share(status: &DeviceStatus) -> String {
-    format!("{:.1} %", 100.0 * status.frames.late_share())
 }
 
 pub fn duration(time_us: Option<impl Into<f64>>) -> String {
@@ -74,11 +69,8 @@ pub fn facts(device: &DeviceInfo) -> String {
 pub fn changed_controls(controls: &Controls) -> String {
     let changed = Control::all().filter(|&control| controls.get(control) != control.spec().default);
     let line = |control: Control| {
-        format!(
-            "{} = {}\n",
-            control.id(),
-            control.spec().format(controls.get(control))
-        )
+        let value = control.spec().format(controls.get(control));
+        format!("{} = {value}\n", control.id())
     };
     changed.map(line).collect()
 }

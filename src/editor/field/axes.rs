@@ -1,9 +1,8 @@
 //! Where a voice stands in the field: pitch or degree upwards, and pan or delay across.
 
-use crate::editor::{note_names::signed, theme};
-use egui::{Align2, Painter, Pos2, Rect, Stroke, lerp, pos2, vec2};
+use crate::editor::{note_names::signed, song_key::scale_size, theme};
+use egui::{Align2, Painter, Pos2, Rect, Stroke, lerp, pos2};
 use sinebank_engine::controls::{Control, Controls, VOICE_COUNT, VoiceControl};
-use sinebank_engine::scale_notes;
 
 #[derive(Clone, Copy)]
 pub struct FieldAxes {
@@ -19,11 +18,9 @@ pub struct FieldAxes {
 
 impl FieldAxes {
     pub fn new(rect: Rect, up: VoiceControl, across: VoiceControl, controls: &Controls) -> Self {
-        let note_count = scale_notes(controls).iter().filter(|&&has| has).count();
-        let degrees_per_octave = if note_count == 0 {
-            7.0
-        } else {
-            note_count as f32
+        let degrees_per_octave = match scale_size(controls) {
+            0 => 7.0,
+            count => count as f32,
         };
         let axes = Self {
             rect,
@@ -44,10 +41,9 @@ impl FieldAxes {
     }
 
     fn steps_per_octave(self) -> f32 {
-        if self.up == VoiceControl::Degree {
-            self.degrees_per_octave
-        } else {
-            12.0
+        match self.up {
+            VoiceControl::Degree => self.degrees_per_octave,
+            _ => 12.0,
         }
     }
 
@@ -55,6 +51,11 @@ impl FieldAxes {
     fn octaves_up(self, controls: &Controls, voice: usize) -> f32 {
         let get = |control| controls.get(Control::voice(voice, control));
         get(VoiceControl::Pitch) / 12.0 + get(VoiceControl::Degree) / self.degrees_per_octave
+    }
+
+    /// The nearest whole number of semitones or degrees.
+    pub fn steps_up(self, controls: &Controls, voice: usize) -> f32 {
+        (self.octaves_up(controls, voice) * self.steps_per_octave()).round()
     }
 
     pub fn octave_height(self) -> f32 {
@@ -66,33 +67,27 @@ impl FieldAxes {
     }
 
     pub fn x(self, value: f32) -> f32 {
-        lerp(
-            self.rect.x_range(),
-            Control::voice(0, self.across).spec().normalise(value),
-        )
+        let share = Control::voice(0, self.across).spec().normalise(value);
+        lerp(self.rect.x_range(), share)
     }
 
     pub fn position(self, controls: &Controls, voice: usize) -> Pos2 {
         let y = self.rect.center().y - self.octave_height() * self.octaves_up(controls, voice);
-        self.rect.clamp(pos2(
-            self.x(controls.get(Control::voice(voice, self.across))),
-            y,
-        ))
+        let x = self.x(controls.get(Control::voice(voice, self.across)));
+        self.rect.clamp(pos2(x, y))
     }
 
     /// The values of `up` and `across` at a place.
     pub fn values_at(self, at: Pos2) -> [f32; 2] {
         let share = ((at.x - self.rect.left()) / self.rect.width()).clamp(0.0, 1.0);
         let across = Control::voice(0, self.across).spec().denormalise(share);
-        [
-            ((self.rect.center().y - at.y) / self.step_height()).round(),
-            across.round(),
-        ]
+        let up = (self.rect.center().y - at.y) / self.step_height();
+        [up.round(), across.round()]
     }
 
     pub fn paint(self, painter: &Painter, area: Rect) {
         let line = |strength| Stroke::new(1.0, theme::WELL.lerp_to_gamma(theme::HOVERED, strength));
-        let font = theme::regular(9.5);
+
         let per_octave = self.steps_per_octave() as i32;
         let most = self.octaves as i32 * per_octave;
         for step in -most..=most {
@@ -108,18 +103,10 @@ impl FieldAxes {
                 painter.hline(area.left() + 32.0..=area.right(), y, line(strength));
             }
             if is_octave || self.step_height() >= 12.0 {
-                let colour = if is_octave {
-                    theme::DIM
-                } else {
-                    theme::FAINT.gamma_multiply(0.7)
-                };
-                painter.text(
-                    pos2(area.left() + 26.0, y),
-                    Align2::RIGHT_CENTER,
-                    signed(step),
-                    font.clone(),
-                    colour,
-                );
+                let faint = theme::FAINT.gamma_multiply(0.7);
+                let style = theme::regular(9.5, if is_octave { theme::DIM } else { faint });
+                let at = pos2(area.left() + 26.0, y);
+                style.anchored(painter, at, Align2::RIGHT_CENTER, signed(step));
             }
         }
         let marks: &[(f32, &str)] = match self.across {
@@ -136,13 +123,8 @@ impl FieldAxes {
         for &(value, text) in marks {
             let x = painter.round_to_pixel_center(self.x(value));
             painter.vline(x, self.rect.y_range(), line(0.6));
-            painter.text(
-                pos2(x, area.bottom()) - vec2(0.0, 4.0),
-                Align2::CENTER_BOTTOM,
-                text,
-                font.clone(),
-                theme::FAINT,
-            );
+            let at = pos2(x, area.bottom() - 4.0);
+            theme::regular(9.5, theme::FAINT).anchored(painter, at, Align2::CENTER_BOTTOM, text);
         }
     }
 }

@@ -9,13 +9,13 @@ use super::song_key::has_key;
 use super::state::VoiceIndex;
 use super::theme::{self, BUTTON_HEIGHT};
 use super::widgets::{
-    Button, Row, drag_control, drag_movement, reading, segments, step_control, tag, wheel_notches,
+    Button, Row, drag_control, drag_movement, interact, reading, segments, set_value, step_control,
+    tag, wheel_notches,
 };
+use VoiceControl::{Degree, Delay, Gain, On, Pan, Pitch};
 use axes::FieldAxes;
-use egui::{
-    Align2, CursorIcon, Id, PointerButton, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo, vec2,
-};
-use sinebank_engine::controls::{Control, MidiMode, VOICE_COUNT, VoiceControl};
+use egui::{CursorIcon, PointerButton, Rect, Response, Role, Sense, Ui, Vec2, vec2};
+use sinebank_engine::controls::{Control, VOICE_COUNT, VoiceControl};
 
 const TOOLBAR_HEIGHT: f32 = 40.0;
 /// A new voice starts below the lead, so that adding a few leaves headroom.
@@ -52,20 +52,20 @@ impl VoiceField {
     ) {
         ui.painter().rect_filled(area, 0.0, theme::WELL);
         let (toolbar, plot) = area.split_top_bottom_at_y(area.top() + TOOLBAR_HEIGHT);
-        let (up, across) = self.toolbar(ui, edits, chosen, toolbar);
+        let (up, across) = self.choose_axes(ui, edits, toolbar);
         let inner = Rect::from_min_max(plot.min + vec2(56.0, 18.0), plot.max - vec2(28.0, 36.0));
         let mut axes = FieldAxes::new(inner, up, across, edits.controls());
         axes.octaves = self.held_octaves.take().unwrap_or(axes.octaves);
+        add_button(ui, edits, axes, chosen, toolbar);
         let painter = ui.painter_at(plot);
         axes.paint(&painter, plot);
 
-        let background = ui.interact(plot, Id::unique("field"), Sense::CLICK);
-        background.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Voice field"));
+        let background = interact(ui, plot, Sense::CLICK, Role::Image, "Voice field");
         if background.double_clicked()
             && let Some(at) = background.interact_pointer_pos()
         {
             let [pitch, place] = axes.values_at(at);
-            add_voice(edits, chosen, |_| [(up, pitch), (across, place)]);
+            add_voice(edits, chosen, [(up, pitch), (across, place)]);
         }
 
         // The chosen voice comes last, to lie on top.
@@ -85,72 +85,39 @@ impl VoiceField {
                     let control = Control::voice(voice, control);
                     reading(control, edits.get(control))
                 };
-                let (level, place) = (read(VoiceControl::Gain), read(across));
+                let (level, place) = (read(Gain), read(across));
                 hint = Some(format!(
                     "{place}  ·  {level} by wheel  ·  right-click solos  ·  double-click removes"
                 ));
             }
             let mut painter = painter.clone();
-            painter.set_opacity(if edits.solo().is_some_and(|solo| solo != voice) {
-                0.3
-            } else {
-                1.0
-            });
-            let (centre, glow) = (
-                axes.position(edits.controls(), voice),
-                live.voice_meters.height(voice),
-            );
-            node::paint(
-                &painter,
-                centre,
-                edits.controls(),
-                voice,
-                glow,
-                voice == chosen.get(),
-            );
+            let is_muted = edits.solo().is_some_and(|solo| solo != voice);
+            painter.set_opacity(if is_muted { 0.3 } else { 1.0 });
+            let (glow, is_chosen) = (live.voice_meters.height(voice), voice == chosen.get());
+            node::paint(&painter, axes, edits.controls(), voice, glow, is_chosen);
         }
-        if edits.controls().midi_mode() != MidiMode::Off {
+        if edits.is_midi() {
             painter.rect_filled(plot, 0.0, theme::WELL.gamma_multiply(0.75));
-            tag(
-                &painter,
-                inner.center(),
-                "MIDI notes play in place of these voices",
-                theme::TEXT,
-            );
+            let text = "MIDI notes play in place of these voices";
+            tag(&painter, inner.center(), text, theme::TEXT);
         } else if let Some(hint) = hint {
             let at = inner.center_bottom() + vec2(0.0, 9.0);
-            painter.text(
-                at,
-                Align2::CENTER_CENTER,
-                hint,
-                theme::regular(10.5),
-                theme::DIM,
-            );
+            theme::regular(10.5, theme::DIM).centred(&painter, at, hint);
         }
     }
 
     /// Returns the controls that the axes stand for.
-    fn toolbar(
+    fn choose_axes(
         &mut self,
         ui: &Ui,
-        edits: &mut Edits,
-        chosen: &mut VoiceIndex,
-        area: Rect,
+        edits: &Edits,
+        toolbar: Rect,
     ) -> (VoiceControl, VoiceControl) {
         let shows_degrees = self.shows_degrees.unwrap_or(has_key(edits.controls()));
-        let mut row = Row::at(area.left() + 6.0, area);
-        let about = (
-            "Height",
-            "Move voices by semitones, or by degrees of the scale",
-        );
-        let rect = row.take(152.0, BUTTON_HEIGHT);
-        if let Some(index) = segments(
-            ui,
-            rect,
-            about,
-            &["Semitones", "Degrees"],
-            shows_degrees.into(),
-        ) {
+        let mut row = Row::at(toolbar.left() + 6.0, toolbar);
+        let help = "Move voices by semitones, or by degrees of the scale";
+        let (rect, labels) = (row.take(152.0, BUTTON_HEIGHT), ["Semitones", "Degrees"]);
+        if let Some(index) = segments(ui, rect, ("Height", help), &labels, shows_degrees.into()) {
             self.shows_degrees = Some(index == 1);
         }
         let about = ("Across", "Move voices from left to right, or in time");
@@ -158,48 +125,43 @@ impl VoiceField {
         if let Some(index) = segments(ui, rect, about, &["Pan", "Delay"], self.shows_delay.into()) {
             self.shows_delay = index == 1;
         }
-        let up = if shows_degrees {
-            VoiceControl::Degree
-        } else {
-            VoiceControl::Pitch
-        };
-
-        row.x = area.right() - 72.0;
-        let has_room = edits.voices_on().count() < VOICE_COUNT;
-        let add = Button::new("Add a voice").text("+ Voice").enabled(has_room);
-        if add.show(ui, row.take(64.0, BUTTON_HEIGHT - 2.0)).clicked() {
-            add_voice(edits, chosen, |voice| {
-                let [degree, semitones, pan] = NEW_VOICES[voice];
-                [
-                    (up, if shows_degrees { degree } else { semitones }),
-                    (VoiceControl::Pan, pan),
-                ]
-            });
-        }
-        (
-            up,
-            if self.shows_delay {
-                VoiceControl::Delay
-            } else {
-                VoiceControl::Pan
-            },
-        )
+        let up = if shows_degrees { Degree } else { Pitch };
+        (up, if self.shows_delay { Delay } else { Pan })
     }
 }
 
-/// Turns on the first voice that is off, at the place that `place` gives for it.
-fn add_voice(
-    edits: &mut Edits,
-    chosen: &mut VoiceIndex,
-    place: impl Fn(usize) -> [(VoiceControl, f32); 2],
-) {
-    let Some(voice) = (0..VOICE_COUNT).find(|&voice| !edits.is_voice_on(voice)) else {
+fn first_voice_off(edits: &Edits) -> Option<usize> {
+    (0..VOICE_COUNT).find(|&voice| !edits.is_voice_on(voice))
+}
+
+/// Adds a voice at its own interval or, if another voice has that, at the next that none has.
+fn add_button(ui: &Ui, edits: &mut Edits, axes: FieldAxes, chosen: &mut VoiceIndex, toolbar: Rect) {
+    let voice = first_voice_off(edits);
+    let rect = Row::at(toolbar.right() - 72.0, toolbar).take(64.0, BUTTON_HEIGHT - 2.0);
+    let button = Button::new("Add a voice").text("+ Voice");
+    if button.enabled(voice.is_some()).clicked(ui, rect)
+        && let Some(voice) = voice
+    {
+        let steps_up = |other| axes.steps_up(edits.controls(), other);
+        let taken = Vec::from_iter(edits.voices_on().map(steps_up));
+        let mut places = NEW_VOICES.map(|[degree, semitones, pan]| {
+            (if axes.up == Degree { degree } else { semitones }, pan)
+        });
+        places.rotate_left(voice);
+        if let Some((steps, pan)) = places.into_iter().find(|(steps, _)| !taken.contains(steps)) {
+            add_voice(edits, chosen, [(axes.up, steps), (Pan, pan)]);
+        }
+    }
+}
+
+/// Turns on the first voice that is off.
+fn add_voice(edits: &mut Edits, chosen: &mut VoiceIndex, place: [(VoiceControl, f32); 2]) {
+    let Some(voice) = first_voice_off(edits) else {
         return;
     };
-    use VoiceControl::{Degree, Delay, Gain, On, Pan, Pitch};
     let fresh = [Pitch, Degree, Pan, Delay].map(|control| (control, 0.0));
     let rest = [(Gain, NEW_VOICE_DB), (On, 1.0)];
-    for (control, value) in fresh.into_iter().chain(place(voice)).chain(rest) {
+    for (control, value) in fresh.into_iter().chain(place).chain(rest) {
         edits.set(Control::voice(voice, control), value);
     }
     *chosen = VoiceIndex(voice);
@@ -215,32 +177,22 @@ fn handle_node(
     let control = |control| Control::voice(voice, control);
     let size = Vec2::splat(2.0 * node::radius(edits.controls(), voice) + 6.0);
     let rect = Rect::from_center_size(axes.position(edits.controls(), voice), size);
-    let response = ui.interact(
-        rect,
-        Id::unique(("node", voice)),
-        Sense::CLICK | Sense::DRAG,
-    );
-    response.widget_info(|| WidgetInfo {
-        current_text_value: Some(node::interval(edits.controls(), voice)),
-        ..WidgetInfo::labeled(Role::Image, true, format!("Voice {} node", voice + 1))
-    });
+    let name = format!("Voice {} node", voice + 1);
+    let response = interact(ui, rect, Sense::CLICK | Sense::DRAG, Role::Image, &name);
+    set_value(&response, &node::interval(edits.controls(), voice));
     if response.dragged_by(PointerButton::Primary) {
         let delta = drag_movement(&response);
         let (min, max) = control(axes.up).spec().range();
-        drag_control(
-            ui,
-            edits,
-            control(axes.up),
-            -delta.y / axes.step_height() / (max - min),
-        );
+        let steps = -delta.y / axes.step_height();
+        drag_control(ui, edits, control(axes.up), steps / (max - min));
         drag_control(ui, edits, control(axes.across), delta.x / axes.rect.width());
     } else if response.double_clicked() {
-        edits.set(control(VoiceControl::On), 0.0);
+        edits.set(control(On), 0.0);
     } else if response.secondary_clicked() {
         edits.toggle_solo(voice);
     }
     let notches = wheel_notches(ui, &response);
-    step_control(ui, edits, control(VoiceControl::Gain), notches);
+    step_control(ui, edits, control(Gain), notches);
     if response.is_pointer_button_down_on() || response.clicked() || notches != 0 {
         *chosen = VoiceIndex(voice);
     }

@@ -1,8 +1,8 @@
 //! How a voice looks in the field: a disc that grows with its level, in a cloud of its copies.
 
 use super::axes::FieldAxes;
-use crate::editor::theme;
 use crate::editor::widgets::reading;
+use crate::editor::{song_key::scale_size, theme};
 use egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Stroke, Vec2, pos2, vec2};
 use sinebank_engine::controls::{Control, Controls, VoiceControl};
 
@@ -38,19 +38,13 @@ pub fn paint_cloud(painter: &Painter, axes: FieldAxes, controls: &Controls, voic
     let across = axes.x(from).min(centre.x - rim)..=axes.x(to).max(centre.x + rim);
     let bounds = Rect::from_x_y_ranges(across.clone(), centre.y - height..=centre.y + height);
     let density = 0.1 + 0.025 * (copies as f32).log2();
-    paint_haze(
-        painter,
-        centre,
-        bounds.expand(12.0),
-        theme::voice_colour(voice).gamma_multiply(density),
-    );
+    let haze = theme::voice_colour(voice).gamma_multiply(density);
+    paint_haze(painter, centre, bounds.expand(12.0), haze);
     for dot in 0..dots {
         let offset = Vec2::angled(GOLDEN_ANGLE * dot as f32 + voice as f32)
             * ((dot as f32 + 0.5) / dots as f32).sqrt();
-        let at = pos2(
-            egui::lerp(across.clone(), 0.5 + offset.x / 2.0),
-            centre.y + height * offset.y,
-        );
+        let x = egui::lerp(across.clone(), 0.5 + offset.x / 2.0);
+        let at = pos2(x, centre.y + height * offset.y);
         painter.circle_filled(at, if dots > 64 { 1.4 } else { 2.0 }, colour);
     }
 }
@@ -62,10 +56,8 @@ fn paint_haze(painter: &Painter, centre: Pos2, bounds: Rect, colour: Color32) {
     mesh.colored_vertex(centre, colour);
     for corner in 0..CORNERS {
         let outwards = Vec2::angled(corner as f32 / CORNERS as f32 * std::f32::consts::TAU);
-        mesh.colored_vertex(
-            bounds.center() + outwards * bounds.size() / 2.0,
-            Color32::TRANSPARENT,
-        );
+        let at = bounds.center() + outwards * bounds.size() / 2.0;
+        mesh.colored_vertex(at, Color32::TRANSPARENT);
         mesh.add_triangle(0, 1 + corner, 1 + (corner + 1) % CORNERS);
     }
     painter.add(mesh);
@@ -74,40 +66,30 @@ fn paint_haze(painter: &Painter, centre: Pos2, bounds: Rect, colour: Color32) {
 /// `glow` is the voice's meter, 0 to 1.
 pub fn paint(
     painter: &Painter,
-    centre: Pos2,
+    axes: FieldAxes,
     controls: &Controls,
     voice: usize,
     glow: f32,
     is_chosen: bool,
 ) {
+    let centre = axes.position(controls, voice);
     let (colour, radius) = (theme::voice_colour(voice), radius(controls, voice));
     painter.circle_filled(centre, radius + 12.0 * glow, colour.gamma_multiply(0.18));
     painter.circle(centre, radius, colour, Stroke::new(1.5, theme::WELL));
     if is_chosen {
         painter.circle_stroke(centre, radius + 3.0, Stroke::new(1.5, theme::TEXT));
     }
-    painter.text(
-        centre,
-        Align2::CENTER_CENTER,
-        voice + 1,
-        theme::strong(11.0),
-        theme::WELL,
-    );
-    let is_on_right = centre.x > painter.clip_rect().right() - 90.0;
-    let (side, anchor) = if is_on_right {
-        (-1.0, Align2::RIGHT_CENTER)
-    } else {
-        (1.0, Align2::LEFT_CENTER)
+    theme::strong(11.0, theme::WELL).centred(painter, centre, voice + 1);
+    let (side, anchor) = match centre.x > painter.clip_rect().right() - 90.0 {
+        true => (-1.0, Align2::RIGHT_CENTER),
+        false => (1.0, Align2::LEFT_CENTER),
     };
     let at = centre + vec2(side * (radius + 8.0), 0.0);
-    let text = painter.layout_no_wrap(interval(controls, voice), theme::strong(11.0), colour);
+    let text = painter.layout_job(theme::strong(11.0, colour).job(interval(controls, voice)));
     if !text.text().is_empty() {
         let rect = anchor.anchor_size(at, text.size());
-        painter.rect_filled(
-            rect.expand2(vec2(3.0, 1.0)),
-            3.0,
-            theme::WELL.gamma_multiply(0.85),
-        );
+        let backing = theme::WELL.gamma_multiply(0.85);
+        painter.rect_filled(rect.expand2(vec2(3.0, 1.0)), 3.0, backing);
         painter.galley(rect.min, text, colour);
     }
 }
@@ -117,15 +99,11 @@ pub fn interval(controls: &Controls, voice: usize) -> String {
     let pitch = Control::voice(voice, VoiceControl::Pitch);
     let degree = controls.get(Control::voice(voice, VoiceControl::Degree)) as i32;
     let semitones = (controls.get(pitch) != 0.0).then(|| reading(pitch, controls.get(pitch)));
-    let has_seven_notes = sinebank_engine::scale_notes(controls)
-        .iter()
-        .filter(|&&has| has)
-        .count()
-        == 7;
+
     let way = if degree > 0 { "up" } else { "down" };
     let steps = match degree.abs() {
         0 => None,
-        count if !has_seven_notes => Some(format!("{count} {way}")),
+        count if scale_size(controls) != 7 => Some(format!("{count} {way}")),
         1 => Some(format!("2nd {way}")),
         2 => Some(format!("3rd {way}")),
         7 => Some(format!("octave {way}")),

@@ -4,8 +4,8 @@ mod code;
 
 use super::edits::Edits;
 use super::theme;
-use super::widgets::{Button, Column, combo_box, described_item, label, menu};
-use egui::{Rect, ScrollArea, Ui, UiBuilder, vec2};
+use super::widgets::{Button, Column, combo_box, described_item, label, menu, scroll_area};
+use egui::{Color32, Id, Rect, Sense, Ui, vec2};
 use sinebank_engine::controls::Control;
 use sinebank_engine::kernels::{KernelChoice, KernelEntry, KernelError, KernelLibrary, KernelLink};
 
@@ -59,16 +59,10 @@ impl KernelPanel {
             self.set_draft(draft, None);
         }
         let now_seconds = ui.input(|input| input.time);
-        if self
-            .due_seconds
-            .take_if(|due| *due <= now_seconds)
-            .is_some()
-            && let Some(source) = draft
-        {
-            let checked = KernelChoice::from_source(
-                source,
-                self.known.as_ref().map_or("", KernelChoice::name),
-            );
+        let due = self.due_seconds.take_if(|due| *due <= now_seconds);
+        if let (Some(_), Some(source)) = (due, &draft) {
+            let name = self.known.as_ref().map_or("", KernelChoice::name);
+            let checked = KernelChoice::from_source(source, name);
             self.play(edits, draft, checked.map(Some));
         }
     }
@@ -104,11 +98,8 @@ impl KernelPanel {
         let playing = self.known.as_ref().map(|kernel| kernel.source().to_owned());
         if let Some(mut text) = draft.clone().or(playing) {
             // Only a mistake in the draft is in this text. Others are in files.
-            let mistake = self
-                .error
-                .as_ref()
-                .filter(|_| draft.is_some())
-                .and_then(KernelError::mistake);
+            let error = self.error.as_ref().filter(|_| draft.is_some());
+            let mistake = error.and_then(KernelError::mistake);
             if code::show(ui, &mut text, mistake, page) {
                 self.set_draft(draft, Some(text));
                 self.due_seconds = Some(ui.input(|input| input.time) + TYPING_PAUSE_SECONDS);
@@ -119,83 +110,50 @@ impl KernelPanel {
         }
         let (message, colour) = self.message(edits, draft.is_some());
         ui.painter().rect_filled(foot, 0.0, theme::SIDE);
-        let rect = label(
-            ui,
-            foot.shrink2(vec2(12.0, 0.0)),
-            "Kernel status",
-            &message,
-            colour,
-        );
-        ui.interact(
-            rect,
-            egui::Id::unique("kernel message"),
-            egui::Sense::hover(),
-        )
-        .on_hover_text(message);
+        let room = foot.shrink2(vec2(12.0, 0.0));
+        let rect = label(ui, room, "Kernel status", &message, colour);
+        let response = ui.interact(rect, Id::unique("kernel message"), Sense::hover());
+        response.on_hover_text(message);
     }
 
     /// In the code's place while there is none.
     fn gallery(&mut self, ui: &mut Ui, edits: &mut Edits, draft: &mut Option<String>, area: Rect) {
         let (top, list) = area.split_top_bottom_at_y(area.top() + 44.0);
-        let (words, button) = top
-            .shrink2(vec2(8.0, 9.0))
-            .split_left_right_at_x(top.right() - 116.0);
+        let inner = top.shrink2(vec2(8.0, 9.0));
+        let (words, button) = inner.split_left_right_at_x(top.right() - 116.0);
+        let room = words.shrink2(vec2(8.0, 0.0));
         let text = "A kernel is a few lines of code that move every partial.";
-        label(
-            ui,
-            words.shrink2(vec2(8.0, 0.0)),
-            "About kernels",
-            text,
-            theme::DIM,
-        );
-        if Button::new("Write a kernel").show(ui, button).clicked() {
-            self.play(
-                edits,
-                draft,
-                KernelChoice::from_source(TEMPLATE, "").map(Some),
-            );
-        }
+        label(ui, room, "About kernels", text, theme::DIM);
+        let is_new = Button::new("Write a kernel").clicked(ui, button);
+        let mut clicked = is_new.then(|| KernelChoice::from_source(TEMPLATE, ""));
         let entries = self.entries.get_or_insert_with(|| self.library.list());
-        let mut ui = ui.new_child(
-            UiBuilder::new()
-                .max_rect(list.shrink2(vec2(6.0, 0.0)))
-                .id_salt("gallery"),
-        );
-        ui.spacing_mut().item_spacing.y = 0.0;
-        let mut clicked = None;
-        ScrollArea::vertical()
-            .auto_shrink(false)
-            .show(&mut ui, |ui| {
-                for entry in entries {
-                    if described_item(ui, &entry.name, &entry.description, false).clicked() {
-                        clicked = Some(self.library.load(&entry.name));
-                    }
+        scroll_area(ui, list.shrink2(vec2(6.0, 0.0)), "gallery", |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            for entry in entries {
+                if described_item(ui, &entry.name, &entry.description, false).clicked() {
+                    clicked = Some(self.library.load(&entry.name));
                 }
-            });
+            }
+        });
         if let Some(kernel) = clicked {
             self.play(edits, draft, kernel.map(Some));
         }
     }
 
-    fn message(&self, edits: &Edits, has_draft: bool) -> (String, egui::Color32) {
-        let error = self.error.clone().or_else(|| self.link.reload_error());
-        match (error, edits.kernel()) {
-            (Some(error), _) => match error.mistake().filter(|_| has_draft) {
-                Some(mistake) => (
-                    format!("Line {}: {}", mistake.line, mistake.message),
-                    theme::DANGER,
-                ),
-                None => (error.to_string(), theme::DANGER),
-            },
-            (None, None) => ("No kernel is playing".to_owned(), theme::FAINT),
-            (None, Some(kernel)) => match kernel.file() {
-                Some(file) => (format!("Playing {}", file.display()), theme::FAINT),
-                None => (
-                    format!("Playing {}. Type, and it changes at once.", kernel.name()),
-                    theme::FAINT,
-                ),
-            },
+    fn message(&self, edits: &Edits, has_draft: bool) -> (String, Color32) {
+        if let Some(error) = self.error.clone().or_else(|| self.link.reload_error()) {
+            let text = match error.mistake().filter(|_| has_draft) {
+                Some(mistake) => format!("Line {}: {}", mistake.line, mistake.message),
+                None => error.to_string(),
+            };
+            return (text, theme::DANGER);
         }
+        let text = match &edits.kernel() {
+            None => "No kernel is playing".to_owned(),
+            Some(kernel) if let Some(file) = kernel.file() => format!("Playing {}", file.display()),
+            Some(kernel) => format!("Playing {}. Type, and it changes at once.", kernel.name()),
+        };
+        (text, theme::FAINT)
     }
 
     pub fn show_side(&mut self, column: &mut Column, draft: &mut Option<String>) {
@@ -204,31 +162,23 @@ impl KernelPanel {
         let (chooser, save) = row.split_left_right_at_x(row.right() - 60.0);
         self.chooser(column, draft, chooser.with_max_x(chooser.right() - 6.0));
         let kernel = column.edits.kernel();
-        let button = Button::new("Save kernel")
-            .text("Save")
-            .enabled(kernel.is_some() && draft.is_none());
-        let help = format!(
-            "Save it under its function's name, in {}",
-            self.library.folder().display()
-        );
-        if button.show(column.ui, save).on_hover_text(help).clicked()
+        let folder = self.library.folder().display();
+        let help = format!("Save it under its function's name, in {folder}");
+        let button = Button::new("Save kernel").text("Save").help(&help);
+        let button = button.enabled(kernel.is_some() && draft.is_none());
+        if button.clicked(column.ui, save)
             && let Some(kernel) = &kernel
         {
-            self.error = self
-                .library
-                .save(kernel)
-                .map(|saved| self.link.choose(Some(saved)))
-                .err();
+            let saved = self.library.save(kernel);
+            self.error = saved.map(|saved| self.link.choose(Some(saved))).err();
         }
 
         let kernel = kernel.as_ref().map(KernelChoice::kernel);
         column.note(3, kernel.map_or("", |kernel| kernel.description()));
         for first in [0, 4] {
             let knobs = [0, 1, 2, 3].map(|index| {
-                let (control, name) = (
-                    Control::knob(first + index),
-                    kernel.and_then(|kernel| kernel.knob_name(first + index)),
-                );
+                let control = Control::knob(first + index);
+                let name = kernel.and_then(|kernel| kernel.knob_name(first + index));
                 (control, name.unwrap_or(control.spec().name), name.is_some())
             });
             column.knobs(&knobs);
@@ -241,21 +191,13 @@ impl KernelPanel {
         if response.clicked() {
             self.entries = Some(self.library.list());
         }
-        let names = Vec::from_iter(
-            [NO_KERNEL.to_owned()].into_iter().chain(
-                self.entries
-                    .iter()
-                    .flatten()
-                    .map(|entry| entry.name.clone()),
-            ),
-        );
+        let mut names = vec![NO_KERNEL.to_owned()];
+        names.extend(self.entries.iter().flatten().map(|it| it.name.clone()));
         let chosen = names.iter().position(|other| other == name);
         if let Some(index) = menu(&response, "Kernels", &names, chosen) {
-            let kernel = (index > 0)
-                .then(|| self.library.load(&names[index]))
-                .transpose();
+            let kernel = (index > 0).then(|| self.library.load(&names[index]));
             self.set_draft(draft, None);
-            self.play(column.edits, draft, kernel);
+            self.play(column.edits, draft, kernel.transpose());
         }
     }
 }

@@ -2,32 +2,25 @@
 //! A click makes the scale a custom one.
 
 use crate::editor::note_names::NoteNames;
-use crate::editor::widgets::focus_ring;
+use crate::editor::widgets::{focus_ring, set_value};
 use crate::editor::{edits::Edits, theme};
 use egui::{Align2, Id, Rect, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, vec2};
 use sinebank_engine::controls::Control;
 use sinebank_engine::scale_notes;
 
-/// Pitch classes, with the left edge of each key in white keys. Black keys come last, to lie on top.
-const KEYS: [(usize, f32); 12] = [
-    (0, 0.0),
-    (2, 1.0),
-    (4, 2.0),
-    (5, 3.0),
-    (7, 4.0),
-    (9, 5.0),
-    (11, 6.0),
-    (1, 0.62),
-    (3, 1.74),
-    (6, 3.6),
-    (8, 4.68),
-    (10, 5.76),
+/// Black keys come last, to lie on top.
+const NOTES: [usize; 12] = [0, 2, 4, 5, 7, 9, 11, 1, 3, 6, 8, 10];
+/// For each note from C, in white keys.
+const LEFT_EDGES: [f32; 12] = [
+    0.0, 0.62, 1.0, 1.74, 2.0, 3.0, 3.6, 4.0, 4.68, 5.0, 5.76, 6.0,
 ];
 
 pub fn show(ui: &Ui, edits: &mut Edits, area: Rect) {
     let notes = scale_notes(edits.controls());
     let width = area.width() / 7.0;
-    for (note, left) in KEYS {
+    let (painter, names) = (ui.painter(), NoteNames::of(edits.controls()));
+    for note in NOTES {
+        let left = LEFT_EDGES[note];
         let is_white = left.fract() == 0.0;
         let size = if is_white {
             vec2(1.0, 1.0)
@@ -48,35 +41,24 @@ pub fn show(ui: &Ui, edits: &mut Edits, area: Rect) {
             (false, false) => (theme::WELL, theme::FAINT),
         };
         let fill = fill.lerp_to_gamma(theme::TEXT, if response.hovered() { 0.15 } else { 0.0 });
-        ui.painter().rect(
-            rect,
-            4.0,
-            fill,
-            Stroke::new(1.5, theme::SIDE),
-            StrokeKind::Inside,
-        );
+        let edge = Stroke::new(1.5, theme::SIDE);
+        painter.rect(rect, 4.0, fill, edge, StrokeKind::Inside);
         let (at, text) = (
             rect.center_bottom() - vec2(0.0, 6.0),
-            NoteNames::of(edits.controls()).letter(note as i32),
+            names.letter(note as i32),
         );
-        ui.painter()
-            .text(at, Align2::CENTER_BOTTOM, text, theme::strong(10.0), ink);
+        theme::strong(10.0, ink).anchored(painter, at, Align2::CENTER_BOTTOM, text);
         if notes[note] && note == edits.controls().choice(Control::KEY) {
-            ui.painter().circle_filled(at - vec2(0.0, 18.0), 3.0, ink);
-            ui.ctx()
-                .accesskit_node_builder(response.id, |node| node.set_value("tonic"));
+            painter.circle_filled(at - vec2(0.0, 18.0), 3.0, ink);
+            set_value(&response, "tonic");
         }
         focus_ring(ui, &response);
 
-        if response
-            .on_hover_text("Add this note to the scale, or take it out")
-            .clicked()
-        {
-            for (other, &is_on) in notes.iter().enumerate() {
-                edits.set(
-                    Control::scale_note(other),
-                    f32::from(is_on != (other == note)),
-                );
+        let help = "Add this note to the scale, or take it out";
+        if response.on_hover_text(help).clicked() {
+            for (other, &was_on) in notes.iter().enumerate() {
+                let is_on = was_on != (other == note);
+                edits.set(Control::scale_note(other), is_on.into());
             }
             edits.choose(Control::SCALE, "custom");
         }

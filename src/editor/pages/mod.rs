@@ -11,7 +11,7 @@ use super::live::LiveSound;
 use super::picture::{bins_end_hz, hz_text};
 use super::state::VoiceIndex;
 use super::theme;
-use super::widgets::{Button, Column, faded_unless, selector, switch};
+use super::widgets::{Button, Column, faded_unless};
 use sinebank_engine::DeviceStatus;
 use sinebank_engine::controls::{ALL_BINS, Control as C, Keep, MidiMode, VoiceControl};
 
@@ -27,17 +27,13 @@ pub fn tune(column: &mut Column) {
         (C::TUNING, "A4", true),
     ]);
     if is_on {
-        return column.note(
-            2,
-            "At 0 ms you get the hard effect. Around 200 ms the singer keeps slides and vibrato.",
-        );
+        let text =
+            "At 0 ms you get the hard effect. Around 200 ms the singer keeps slides and vibrato.";
+        return column.note(2, text);
     }
     column.note(1, "Choose a key and a scale below, or:");
     let rect = column.take_button_row();
-    if Button::new("Tune to the nearest semitone")
-        .show(column.ui, rect)
-        .clicked()
-    {
+    if Button::new("Tune to the nearest semitone").clicked(column.ui, rect) {
         column.edits.choose(C::SCALE, "chromatic");
     }
 }
@@ -48,7 +44,7 @@ pub fn thicken(column: &mut Column, voice: VoiceIndex, device: &DeviceStatus) {
     let delay = |voice| C::voice(voice, VoiceControl::Delay);
     let has_swarm = edits.get(C::SWARM) > 1.0;
     // MIDI notes take the voices' place, and have no delay.
-    let is_midi = edits.controls().midi_mode() != MidiMode::Off;
+    let is_midi = edits.is_midi();
     let can_spread = voices().count() > 1 || is_midi;
     let can_delay = !is_midi && edits.is_voice_on(voice.get());
     let has_delay = !is_midi && voices().any(|voice| edits.get(delay(voice)) > 0.0);
@@ -72,12 +68,9 @@ pub fn thicken(column: &mut Column, voice: VoiceIndex, device: &DeviceStatus) {
         (C::DETUNE, "Spread", can_spread),
     ]);
     column.heading(&title);
+    let delay_label = format!("Delay {}", voice.get() + 1);
     column.knobs(&[
-        (
-            delay(voice.get()),
-            &format!("Delay {}", voice.get() + 1),
-            can_delay,
-        ),
+        (delay(voice.get()), &delay_label, can_delay),
         (C::FEEDBACK, "Feedback", has_delay),
         (C::LOW_CUT, "Low cut", true),
         (C::HIGH_CUT, "High cut", true),
@@ -87,16 +80,11 @@ pub fn thicken(column: &mut Column, voice: VoiceIndex, device: &DeviceStatus) {
 pub fn mangle(column: &mut Column, live: &LiveSound) {
     let is_waiting = column.edits.is_on(C::FREEZE) && live.is_freeze_waiting();
     let rect = column.take(44.0).shrink2(egui::vec2(4.0, 6.0));
-    switch(
-        column.ui,
-        column.edits,
-        C::FREEZE,
-        rect,
-        |button| match is_waiting {
-            true => button.text("Waiting for sound").colour(theme::WARNING),
-            false => button,
-        },
-    );
+    let button = match is_waiting {
+        true => Button::new("Waiting for sound").colour(theme::WARNING),
+        false => Button::new(C::FREEZE.spec().name),
+    };
+    button.switch(column.ui, column.edits, C::FREEZE, rect);
     column.knobs(&[
         (C::BLUR_TIME, "Blur time", true),
         (C::BLUR_FREQUENCY, "Blur width", true),
@@ -110,29 +98,24 @@ pub fn mangle(column: &mut Column, live: &LiveSound) {
     column.dropdown(C::KEEP);
     let controls = column.edits.controls();
     let (bins, hz) = (controls.get(C::BINS), bins_end_hz(controls));
-    column.note(
-        1,
-        &match controls.keep() {
-            _ if bins >= ALL_BINS => "Bins keeps the whole spectrum.".to_owned(),
-            Keep::Lowest => format!("Bins keeps the input below {}.", hz_text(hz)),
-            Keep::Loudest => format!("Bins keeps the {bins:.0} loudest, at any frequency."),
-        },
-    );
+    let text = match controls.keep() {
+        _ if bins >= ALL_BINS => "Bins keeps the whole spectrum.".to_owned(),
+        Keep::Lowest => format!("Bins keeps the input below {}.", hz_text(hz)),
+        Keep::Loudest => format!("Bins keeps the {bins:.0} loudest, at any frequency."),
+    };
+    column.note(1, &text);
 }
 
 pub fn midi(column: &mut Column) {
     let mode = column.edits.controls().midi_mode();
     column.heading("Play the voices");
-    let rect = column.take_button_row();
-    selector(column.ui, column.edits, C::MIDI_MODE, rect);
-    column.note(
-        2,
-        match mode {
-            MidiMode::Off => "Send notes to the plugin, and each one becomes a voice.",
-            MidiMode::Relative => "Each note shifts the sound by its distance from the root.",
-            MidiMode::Absolute => "The input sings each note that you hold.",
-        },
-    );
+    column.selector(C::MIDI_MODE);
+    let text = match mode {
+        MidiMode::Off => "Send notes to the plugin, and each one becomes a voice.",
+        MidiMode::Relative => "Each note shifts the sound by its distance from the root.",
+        MidiMode::Absolute => "The input sings each note that you hold.",
+    };
+    column.note(2, text);
     let is_on = mode != MidiMode::Off;
     column.knobs(&[
         (C::ATTACK, "Attack", is_on),
@@ -147,6 +130,6 @@ pub fn midi(column: &mut Column) {
     let centre = row.right_top() + egui::vec2(-row.width() / 6.0, 32.0);
     let rect = egui::Rect::from_center_size(centre, egui::vec2(66.0, theme::BUTTON_HEIGHT));
     faded_unless(column.ui, is_on, |ui| {
-        switch(ui, column.edits, C::MPE, rect, |button| button)
+        Button::new(C::MPE.spec().name).switch(ui, column.edits, C::MPE, rect)
     });
 }

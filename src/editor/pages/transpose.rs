@@ -4,8 +4,8 @@ use crate::editor::live::LiveSound;
 use crate::editor::note_names::{interval_name, key_name, scale_name, signed};
 use crate::editor::song_key::{has_key, in_detected_key, key_shift, scale_label};
 use crate::editor::theme;
-use crate::editor::widgets::{Button, Column, bar, describe_reading, selector, switch};
-use egui::{Align2, Rect, Role, vec2};
+use crate::editor::widgets::{Button, Column, bar, columns, describe_reading};
+use egui::{Role, vec2};
 use sinebank_engine::controls::{Control, Controls, Mode};
 use sinebank_engine::{Key, scale_notes};
 
@@ -16,50 +16,29 @@ pub fn transpose(column: &mut Column, live: &LiveSound) {
     reading(column, live);
     intervals(column);
     let rect = column.take_button_row();
-    bar(
-        column.ui,
-        column.edits,
-        Control::FINE,
-        "Fine tune",
-        theme::ACCENT,
-        rect,
-    );
+    let (ui, edits) = (&mut *column.ui, &mut *column.edits);
+    bar(ui, edits, Control::FINE, "Fine tune", theme::ACCENT, rect);
 
     column.heading("Mode");
-    let rect = column.take_button_row();
-    selector(column.ui, column.edits, Control::MODE, rect);
-    column.note(
-        1,
-        match column.edits.controls().mode() {
-            Mode::Studio => "The best sound, for mixing.",
-            Mode::Live => "The least delay, for playing through it.",
-            Mode::Classic => "The watery sound of an early vocoder.",
-        },
-    );
+    column.selector(Control::MODE);
+    let text = match column.edits.controls().mode() {
+        Mode::Studio => "The best sound, for mixing.",
+        Mode::Live => "The least delay, for playing through it.",
+        Mode::Classic => "The watery sound of an early vocoder.",
+    };
+    column.note(1, text);
     column.dropdown(Control::WINDOW);
     let rect = column.take_button_row();
-    switch(column.ui, column.edits, Control::LINK, rect, |button| {
-        button.text("Link left and right")
-    });
+    Button::new("Link left and right").switch(column.ui, column.edits, Control::LINK, rect);
 }
 
 fn reading(column: &mut Column, live: &LiveSound) {
-    let semitones = column.edits.controls().semitones();
-    let (name, rect) = (
-        interval_name(semitones),
-        column.take(24.0).shrink2(vec2(4.0, 0.0)),
-    );
-    let font = theme::strong(if name.len() > 26 { 13.0 } else { 18.0 });
-    theme::fitted_text(
-        column.ui.painter(),
-        rect,
-        Align2::LEFT_CENTER,
-        &name,
-        font,
-        theme::TEXT,
-    );
+    let name = interval_name(column.edits.controls().semitones());
+    let rect = column.take(24.0).shrink2(vec2(4.0, 0.0));
+    let size = if name.len() > 26 { 13.0 } else { 18.0 };
+    theme::strong(size, theme::TEXT).left_in(column.ui.painter(), rect, &name);
     describe_reading(column.ui, rect, "Interval", &name);
-    let words = key_in_words(column.edits.controls(), live.pitches.latest.key);
+    let words = key_in_words(column.edits.controls(), live.picture.pitches.latest.key);
     column.note(1, &words);
 }
 
@@ -71,11 +50,8 @@ fn key_in_words(controls: &Controls, detected: Option<Key>) -> String {
     }
     if !has_key(controls) || controls.get(Control::SNAP) == 0.0 {
         return match detected.filter(|_| shift != 0) {
-            Some(key) => {
-                let key = Key {
-                    is_harmonic: false,
-                    ..key
-                };
+            Some(mut key) => {
+                key.is_harmonic = false;
                 format!("{} becomes {}.", key_name(key, 0), key_name(key, shift))
             }
             None => format!("{:.3} times the frequency.", (semitones / 12.0).exp2()),
@@ -95,17 +71,16 @@ fn key_in_words(controls: &Controls, detected: Option<Key>) -> String {
 
 fn intervals(column: &mut Column) {
     let row = column.take_button_row().expand2(vec2(1.5, 0.0));
-    let size = vec2(row.width() / INTERVALS.len() as f32, row.height());
-    for (index, semitones) in INTERVALS.into_iter().enumerate() {
-        let cell = Rect::from_min_size(row.min + vec2(size.x * index as f32, 0.0), size);
+    for (cell, semitones) in columns(row, INTERVALS.len()).zip(INTERVALS) {
         let name = interval_name(semitones);
         let text = signed(semitones as i32);
         let is_set = column.edits.get(Control::PITCH) == semitones;
-        let button = Button::new(&name)
-            .text(&text)
-            .lit(Role::RadioButton, is_set);
-        let response = button.show(column.ui, cell.shrink2(vec2(1.5, 0.0)));
-        if response.on_hover_text(&name).clicked() {
+        let button = Button::new(&name).text(&text).help(&name);
+        let rect = cell.shrink2(vec2(1.5, 0.0));
+        if button
+            .lit(Role::RadioButton, is_set)
+            .clicked(column.ui, rect)
+        {
             column.edits.set(Control::PITCH, semitones);
         }
     }

@@ -64,13 +64,8 @@ impl Axes {
             let y = painter.round_to_pixel_center(self.y(-(level as f32)));
             painter.hline(self.0.x_range(), y, stroke);
             let at = pos2(self.0.left() + 6.0, y - 1.0);
-            painter.text(
-                at,
-                Align2::LEFT_BOTTOM,
-                format!("−{level}"),
-                theme::regular(9.5),
-                theme::FAINT,
-            );
+            let style = theme::regular(9.5, theme::FAINT);
+            style.anchored(painter, at, Align2::LEFT_BOTTOM, format!("−{level}"));
         }
     }
 
@@ -79,35 +74,21 @@ impl Axes {
         let top = self.0.bottom();
         for note in 15..=135 {
             let [left, right] = [-0.5, 0.5].map(|side| self.x(note_hz(note as f32 + side)));
-            let is_black = is_black_key(note);
-            let fill = if is_black {
-                theme::PANEL
-            } else {
-                Color32::from_rgb(0x3d, 0x44, 0x54)
+            let fill = match is_black_key(note) {
+                true => theme::PANEL,
+                false if note % 12 == 0 => theme::FAINT,
+                false => Color32::from_rgb(0x3d, 0x44, 0x54),
             };
             let key = Rect::from_x_y_ranges(left + 0.5..=right - 0.5, top + 1.0..=top + 7.0);
-            painter.rect_filled(key, 0.0, if note % 12 == 0 { theme::FAINT } else { fill });
+            painter.rect_filled(key, 0.0, fill);
         }
         for hz in (24..=120).step_by(12).map(|note| note_hz(note as f32)) {
             let at = pos2(self.x(hz), top + 16.5);
-            let name = painter.text(
-                at,
-                Align2::CENTER_CENTER,
-                note_text(hz),
-                theme::strong(10.0),
-                theme::DIM,
-            );
-            if self.octave_width() < NARROWEST_OCTAVE_WITH_HZ {
-                continue;
+            let name = theme::strong(10.0, theme::DIM).centred(painter, at, note_text(hz));
+            if self.octave_width() >= NARROWEST_OCTAVE_WITH_HZ {
+                let beside = pos2(name.right() + 5.0, at.y);
+                theme::regular(9.5, theme::FAINT).left(painter, beside, hz_text(hz));
             }
-            let beside = pos2(name.right() + 5.0, at.y);
-            painter.text(
-                beside,
-                Align2::LEFT_CENTER,
-                hz_text(hz),
-                theme::regular(9.5),
-                theme::FAINT,
-            );
         }
     }
 }

@@ -25,7 +25,6 @@ pub struct Spectrogram {
     pub rows: VecDeque<[SurfacePoint; CELLS]>,
     /// How far the newest row has moved towards the next place, 0 to 1.
     pub progress: f32,
-    silent_rows: usize,
 }
 
 impl Default for Spectrogram {
@@ -33,7 +32,6 @@ impl Default for Spectrogram {
         Self {
             rows: vec![[SurfacePoint::default(); CELLS]; ROWS].into(),
             progress: 0.0,
-            silent_rows: ROWS,
         }
     }
 }
@@ -47,11 +45,7 @@ impl Spectrogram {
             return;
         }
         let voices: Vec<_> = traces.visible_voices().collect();
-        self.silent_rows = if voices.is_empty() {
-            ROWS.min(self.silent_rows + due)
-        } else {
-            0
-        };
+
         let row = std::array::from_fn(|index| {
             let (mut cell, mut total_weight) = (SurfacePoint::default(), 0.0);
             for &(slot, trace) in &voices {
@@ -60,9 +54,8 @@ impl Spectrogram {
                 let weight = (level_db / 2.0).exp2();
                 total_weight += weight;
                 cell.height = cell.height.max(height(level_db));
-                cell.colour = cell
-                    .colour
-                    .lerp_to_gamma(theme::voice_colour(slot), weight / total_weight);
+                let colour = theme::voice_colour(slot);
+                cell.colour = cell.colour.lerp_to_gamma(colour, weight / total_weight);
             }
             cell
         });
@@ -73,6 +66,6 @@ impl Spectrogram {
     }
 
     pub fn is_silent(&self) -> bool {
-        self.silent_rows == ROWS
+        self.rows.iter().flatten().all(|point| point.height == 0.0)
     }
 }

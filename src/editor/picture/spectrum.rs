@@ -3,13 +3,13 @@
 use super::axes::{Axes, RULER_HEIGHT, hz_text, note_text};
 use super::traces::{Trace, Traces, height};
 use crate::editor::widgets::{
-    Icon, drag_control, drag_movement, reading, step_control, tag, wheel_notches,
+    Icon, drag_control, drag_movement, interact, reading, step_control, tag, wheel_notches,
 };
 use crate::editor::{edits::Edits, theme};
 use egui::epaint::PathStroke;
 use egui::{
-    Color32, CursorIcon, Id, Mesh, Painter, PointerButton, Rect, Role, Sense, Shape, Stroke, Ui,
-    WidgetInfo, pos2, vec2,
+    Color32, CursorIcon, Mesh, Painter, PointerButton, Rect, Role, Sense, Shape, Stroke, Ui, pos2,
+    vec2,
 };
 use sinebank_engine::ENVELOPE_STEP;
 use sinebank_engine::controls::{ALL_BINS, Control, Controls, Keep};
@@ -25,23 +25,14 @@ pub fn show(ui: &Ui, edits: &mut Edits, traces: &Traces, area: Rect) {
     paint_trace(&painter, axes, &traces.input, INPUT_COLOUR, [0.5, 0.55]);
     let share = 1.0 / (traces.visible_voices().count().max(1) as f32).sqrt();
     for (slot, trace) in traces.visible_voices().rev() {
-        paint_trace(
-            &painter,
-            axes,
-            trace,
-            theme::voice_colour(slot),
-            [0.5 * share, share.sqrt()],
-        );
+        let opacities = [0.5 * share, share.sqrt()];
+        paint_trace(&painter, axes, trace, theme::voice_colour(slot), opacities);
     }
     let envelope = (traces.envelope.iter().enumerate())
         .map(|(index, &level)| pos2(axes.column_x((index * ENVELOPE_STEP) as f32), axes.y(level)));
     let stroke = Stroke::new(1.2, ENVELOPE_COLOUR.gamma_multiply(0.7));
-    painter.extend(Shape::dashed_line(
-        &envelope.collect::<Vec<_>>(),
-        stroke,
-        5.0,
-        4.0,
-    ));
+    let points = Vec::from_iter(envelope);
+    painter.extend(Shape::dashed_line(&points, stroke, 5.0, 4.0));
 
     drag_in_picture(ui, edits, axes, &painter);
     cut(ui, edits, axes, &painter);
@@ -60,14 +51,10 @@ fn paint_trace(
         let point = pos2(axes.column_x(column as f32), axes.y(level));
         points.push(point);
         // Opacity follows height, so that the fill is one gradient under the whole curve.
-        mesh.colored_vertex(
-            point,
-            colour.gamma_multiply(fill * (0.12 + 0.88 * height(level).clamp(0.0, 1.0))),
-        );
-        mesh.colored_vertex(
-            pos2(point.x, axes.0.bottom().max(point.y)),
-            colour.gamma_multiply(fill * 0.12),
-        );
+        let opacity = 0.12 + 0.88 * height(level).clamp(0.0, 1.0);
+        let floor = pos2(point.x, axes.0.bottom().max(point.y));
+        mesh.colored_vertex(point, colour.gamma_multiply(fill * opacity));
+        mesh.colored_vertex(floor, colour.gamma_multiply(fill * 0.12));
         if let Some(first) = (2 * column as u32).checked_sub(2) {
             mesh.add_triangle(first, first + 1, first + 2);
             mesh.add_triangle(first + 1, first + 2, first + 3);
@@ -84,8 +71,8 @@ fn paint_trace(
 
 /// A sideways drag sets the pitch, with the spectrum following the pointer.
 fn drag_in_picture(ui: &Ui, edits: &mut Edits, axes: Axes, painter: &Painter) {
-    let response = ui.interact(axes.0, Id::unique("spectrum"), Sense::CLICK | Sense::DRAG);
-    response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Spectrum"));
+    let sense = Sense::CLICK | Sense::DRAG;
+    let response = interact(ui, axes.0, sense, Role::Image, "Spectrum");
     if response.dragged_by(PointerButton::Primary) {
         let delta = drag_movement(&response);
         let (min, max) = Control::PITCH.spec().range();
@@ -93,24 +80,16 @@ fn drag_in_picture(ui: &Ui, edits: &mut Edits, axes: Axes, painter: &Painter) {
         drag_control(ui, edits, Control::PITCH, semitones / (max - min));
         ui.set_cursor_icon(CursorIcon::ResizeHorizontal);
         if let Some(at) = response.interact_pointer_pos() {
-            let text = format!(
-                "Pitch  {}",
-                reading(Control::PITCH, edits.get(Control::PITCH))
-            );
+            let pitch = reading(Control::PITCH, edits.get(Control::PITCH));
+            let text = format!("Pitch  {pitch}");
             tag(painter, at - vec2(0.0, 24.0), &text, theme::ACCENT);
         }
     } else if let Some(at) = response.hover_pos() {
         let hz = axes.hz(at.x);
-        painter.vline(
-            at.x,
-            axes.0.y_range(),
-            Stroke::new(1.0, theme::TEXT.gamma_multiply(0.18)),
-        );
-        let text = format!(
-            "{}  ·  {}  ·  drag sideways for pitch",
-            note_text(hz),
-            hz_text(hz)
-        );
+        let stroke = Stroke::new(1.0, theme::TEXT.gamma_multiply(0.18));
+        painter.vline(at.x, axes.0.y_range(), stroke);
+        let (note, frequency) = (note_text(hz), hz_text(hz));
+        let text = format!("{note}  ·  {frequency}  ·  drag sideways for pitch");
         tag(painter, pos2(at.x, axes.0.bottom()), &text, theme::TEXT);
     }
     if response.double_clicked() {
@@ -136,12 +115,8 @@ fn cut(ui: &Ui, edits: &mut Edits, axes: Axes, painter: &Painter) {
     let handle_y = axes.0.top() + 54.0;
     if edits.controls().keep() == Keep::Loudest {
         if bins < ALL_BINS {
-            tag(
-                painter,
-                pos2(axes.0.right(), handle_y),
-                &format!("Loudest {count}"),
-                theme::TEXT,
-            );
+            let at = pos2(axes.0.right(), handle_y);
+            tag(painter, at, &format!("Loudest {count}"), theme::TEXT);
         }
         return;
     }
@@ -149,19 +124,18 @@ fn cut(ui: &Ui, edits: &mut Edits, axes: Axes, painter: &Painter) {
     let x = axes.x(bins * bin_hz).clamp(axes.0.left() + 7.0, rightmost);
     let is_cutting = x < rightmost;
     let reach = Rect::from_x_y_ranges(x - 7.0..=x + 7.0, handle_y - 14.0..=axes.0.bottom());
-    let response = ui.interact(reach, Id::unique("cut"), Sense::CLICK | Sense::DRAG);
-    response.widget_info(|| WidgetInfo::labeled(Role::Splitter, true, "Bins cut"));
+    let sense = Sense::CLICK | Sense::DRAG;
+    let response = interact(ui, reach, sense, Role::Splitter, "Bins cut");
     if response.double_clicked() {
         edits.set(Control::BINS, ALL_BINS);
     } else if response.dragged_by(PointerButton::Primary)
         && let Some(at) = response.interact_pointer_pos()
     {
-        let bins = if at.x >= rightmost {
-            ALL_BINS
-        } else {
-            (axes.hz(at.x) / bin_hz).round()
-        };
-        edits.drag(Control::BINS, bins);
+        let bins = (axes.hz(at.x) / bin_hz).round();
+        edits.drag(
+            Control::BINS,
+            if at.x < rightmost { bins } else { ALL_BINS },
+        );
     }
 
     let is_active = response.hovered() || response.dragged();

@@ -3,11 +3,8 @@
 use super::axes::{note_hz, note_text};
 use super::spectrogram::{CELLS, HISTORY_SECONDS, ROWS, Spectrogram};
 use crate::editor::theme;
-use crate::editor::widgets::{focus_ring, wheel_notches};
-use egui::{
-    Align2, Color32, CursorIcon, EventFilter, Id, Key, Mesh, Pos2, Rect, Role, Sense, Stroke, Ui,
-    WidgetInfo, lerp, vec2,
-};
+use crate::editor::widgets::{focus_ring, interact, keep_arrow_keys, presses, wheel_notches};
+use egui::{Color32, CursorIcon, Key, Mesh, Pos2, Rect, Role, Sense, Stroke, Ui, lerp, vec2};
 use sinebank_engine::{PICTURE_COLUMNS, hz_column};
 
 /// The landscape runs from −1 to 1 across, which is frequency. Time and level have these sizes.
@@ -36,21 +33,10 @@ impl Default for Camera {
 
 impl Camera {
     fn steer(&mut self, ui: &Ui, area: Rect) {
-        let response = ui.interact(area, Id::unique("surface"), Sense::click_and_drag());
-        response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Surface"));
-        let arrows = EventFilter {
-            horizontal_arrows: true,
-            vertical_arrows: true,
-            ..EventFilter::default()
-        };
-        ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, arrows));
-        let has_focus = response.has_focus();
-        let keys = |more, less| match has_focus {
-            true => {
-                ui.input(|input| input.num_presses(more) as f32 - input.num_presses(less) as f32)
-            }
-            false => 0.0,
-        };
+        let response = interact(ui, area, Sense::click_and_drag(), Role::Image, "Surface");
+        keep_arrow_keys(ui, &response);
+        let keys =
+            |more, less| (presses(ui, &response, more) - presses(ui, &response, less)) as f32;
         let by_keys = vec2(
             keys(Key::ArrowRight, Key::ArrowLeft),
             keys(Key::ArrowDown, Key::ArrowUp),
@@ -73,20 +59,13 @@ impl Camera {
     fn projection(self, area: Rect) -> impl Fn([f32; 3]) -> Pos2 {
         let (turn_sin, turn_cos) = self.turn_radians.sin_cos();
         let (tilt_sin, tilt_cos) = self.tilt_radians.sin_cos();
-        let scale = self.zoom
-            * vec2(
-                area.width() * 0.37,
-                (area.height() * 0.78).min(area.width() * 0.45),
-            );
+        let height = (area.height() * 0.78).min(area.width() * 0.45);
+        let scale = self.zoom * vec2(area.width() * 0.37, height);
         move |[across, up, away]| {
-            let (x, depth) = (
-                across * turn_cos - away * turn_sin,
-                across * turn_sin + away * turn_cos,
-            );
-            let (y, depth) = (
-                up * tilt_cos + depth * tilt_sin,
-                depth * tilt_cos - up * tilt_sin,
-            );
+            let x = across * turn_cos - away * turn_sin;
+            let ground_depth = across * turn_sin + away * turn_cos;
+            let y = up * tilt_cos + ground_depth * tilt_sin;
+            let depth = ground_depth * tilt_cos - up * tilt_sin;
             area.center() + scale * vec2(x, -y) * (EYE_DISTANCE / (EYE_DISTANCE + depth))
         }
     }
@@ -117,32 +96,17 @@ pub fn show(ui: &Ui, camera: &mut Camera, spectrogram: &Spectrogram, area: Rect)
     for hz in (24..=132).step_by(12).map(|note| note_hz(note as f32)) {
         let across = 2.0 * hz_column(hz) / (PICTURE_COLUMNS - 1) as f32 - 1.0;
         let at = project([across, 0.0, end * HALF_DEPTH]) + vec2(0.0, 11.0);
-        painter.text(
-            at,
-            Align2::CENTER_CENTER,
-            note_text(hz),
-            theme::strong(10.0),
-            theme::DIM,
-        );
+        theme::strong(10.0, theme::DIM).centred(&painter, at, note_text(hz));
     }
     for seconds in 0..=HISTORY_SECONDS {
-        let away = lerp(
-            -HALF_DEPTH..=HALF_DEPTH,
-            seconds as f32 / HISTORY_SECONDS as f32,
-        );
-        let text = if seconds == 0 {
-            "now".to_owned()
-        } else {
-            format!("−{seconds} s")
+        let age = seconds as f32 / HISTORY_SECONDS as f32;
+        let away = lerp(-HALF_DEPTH..=HALF_DEPTH, age);
+        let text = match seconds {
+            0 => "now".to_owned(),
+            _ => format!("−{seconds} s"),
         };
         let at = project([side * 1.07, 0.0, away]);
-        painter.text(
-            at,
-            Align2::CENTER_CENTER,
-            text,
-            theme::regular(10.0),
-            theme::FAINT,
-        );
+        theme::regular(10.0, theme::FAINT).centred(&painter, at, text);
     }
     painter.add(landscape(spectrogram, &project, camera.foot()));
 }
@@ -159,10 +123,8 @@ fn landscape(
     };
     let away = |row: usize| lerp(-HALF_DEPTH..=HALF_DEPTH, age(row));
     let up = |row: usize, cell: usize| {
-        PEAK_HEIGHT
-            * spectrogram.rows[row.min(ROWS - 1)][cell.min(CELLS - 1)]
-                .height
-                .powf(1.5)
+        let point = spectrogram.rows[row.min(ROWS - 1)][cell.min(CELLS - 1)];
+        PEAK_HEIGHT * point.height.powf(1.5)
     };
 
     let mut mesh = Mesh::default();
@@ -191,10 +153,8 @@ fn landscape(
     let cells = farthest_first(CELLS, &across, foot[0]);
     for row in farthest_first(ROWS, &away, foot[1]) {
         for &cell in &cells {
-            let (near, far) = (
-                (row * CELLS + cell) as u32,
-                ((row + 1) * CELLS + cell) as u32,
-            );
+            let near = (row * CELLS + cell) as u32;
+            let far = near + CELLS as u32;
             mesh.add_triangle(far, far + 1, near);
             mesh.add_triangle(far + 1, near + 1, near);
         }

@@ -70,10 +70,8 @@ impl Default for Traces {
 impl Traces {
     pub fn fall(&mut self, seconds: f32) {
         let traces = self.voices.iter_mut().chain([&mut self.input]);
-        for level in traces
-            .flat_map(|trace| &mut trace.0)
-            .chain(&mut self.envelope)
-        {
+        let levels = traces.flat_map(|trace| &mut trace.0);
+        for level in levels.chain(&mut self.envelope) {
             *level = (*level - FALL_DB_PER_SECOND * seconds).max(SILENT_DB);
         }
     }
@@ -94,10 +92,8 @@ impl Traces {
 
     /// The voices that can be seen, with their slots.
     pub fn visible_voices(&self) -> impl DoubleEndedIterator<Item = (usize, &Trace)> {
-        self.voices
-            .iter()
-            .enumerate()
-            .filter(|(_, trace)| trace.is_visible())
+        let voices = self.voices.iter().enumerate();
+        voices.filter(|(_, trace)| trace.is_visible())
     }
 
     pub fn is_silent(&self) -> bool {

@@ -2,8 +2,8 @@
 
 use super::dialog::Dialog;
 use crate::editor::theme::{self, BUTTON_HEIGHT};
-use crate::editor::widgets::{Button, Row, described_item, menu_item};
-use egui::{Align2, Id, Rect, ScrollArea, Stroke, Ui, UiBuilder, vec2};
+use crate::editor::widgets::{Button, Row, described_item, menu_item, scroll_area};
+use egui::{Id, Rect, Stroke, Ui, vec2};
 use sinebank_engine::presets::PresetEntry;
 
 const SIZE: egui::Vec2 = vec2(640.0, 340.0);
@@ -25,10 +25,9 @@ pub struct Browser {
 }
 
 fn category(entry: &PresetEntry) -> &str {
-    if entry.built_in {
-        &entry.category
-    } else {
-        USERS_CATEGORY
+    match entry.built_in {
+        true => &entry.category,
+        false => USERS_CATEGORY,
     }
 }
 
@@ -52,11 +51,8 @@ impl Browser {
         let (_, area) = ui.allocate_space(SIZE);
         let (left, right) = area.split_left_right_at_x(area.left() + CATEGORY_WIDTH);
         self.categories(ui, left);
-        ui.painter().vline(
-            right.left() + 7.5,
-            area.y_range(),
-            Stroke::new(1.0, theme::LINE),
-        );
+        let edge = Stroke::new(1.0, theme::LINE);
+        ui.painter().vline(right.left() + 7.5, area.y_range(), edge);
         let mut list = right.with_min_x(right.left() + 16.0);
         let mut action = None;
         if self.category == USERS_CATEGORY {
@@ -65,39 +61,28 @@ impl Browser {
             action = self.users_buttons(ui, current, buttons);
         }
 
-        let entries = self
-            .entries
-            .iter()
-            .filter(|entry| category(entry) == self.category);
-        let mut ui = ui.new_child(UiBuilder::new().max_rect(list).id_salt(&self.category));
-        ui.spacing_mut().item_spacing.y = 0.0;
-        if entries.clone().next().is_none() {
+        let is_listed = |entry: &&PresetEntry| category(entry) == self.category;
+        let entries = Vec::from_iter(self.entries.iter().filter(is_listed));
+        if entries.is_empty() {
             let text = "Presets that you save are listed here.";
-            ui.painter().text(
-                list.center(),
-                Align2::CENTER_CENTER,
-                text,
-                theme::regular(12.0),
-                theme::FAINT,
-            );
+            theme::regular(12.0, theme::FAINT).centred(ui.painter(), list.center(), text);
         }
         let is_new = !ui.is_sizing_pass() && std::mem::take(&mut self.is_new);
-        ScrollArea::vertical()
-            .auto_shrink(false)
-            .show(&mut ui, |ui| {
-                for entry in entries {
-                    let response =
-                        described_item(ui, &entry.name, &entry.description, entry.name == current);
-                    if response.gained_focus() || is_new && entry.name == current {
-                        response.scroll_to_me(None);
-                    }
-                    if response.double_clicked() {
-                        ui.close();
-                    } else if response.clicked() {
-                        action = Some(BrowserAction::Load(entry.name.clone()));
-                    }
+        scroll_area(ui, list, &self.category, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            for entry in entries {
+                let is_current = entry.name == current;
+                let response = described_item(ui, &entry.name, &entry.description, is_current);
+                if response.gained_focus() || is_new && is_current {
+                    response.scroll_to_me(None);
                 }
-            });
+                if response.double_clicked() {
+                    ui.close();
+                } else if response.clicked() {
+                    action = Some(BrowserAction::Load(entry.name.clone()));
+                }
+            }
+        });
         action
     }
 
@@ -111,39 +96,28 @@ impl Browser {
         for (index, name) in names.into_iter().enumerate() {
             let corner = area.min + vec2(0.0, index as f32 * CATEGORY_HEIGHT);
             let rect = Rect::from_min_size(corner, vec2(area.width(), CATEGORY_HEIGHT));
-            if name == self.category {
+            let is_chosen = name == self.category;
+            if is_chosen {
                 ui.painter().rect_filled(rect, theme::RADIUS, theme::RAISED);
             }
-            if menu_item(
-                ui,
-                Id::unique(("category", name)),
-                rect,
-                name,
-                name == self.category,
-            )
-            .clicked()
-            {
+            if menu_item(ui, Id::unique(("category", name)), rect, name, is_chosen).clicked() {
                 self.category = name.to_owned();
             }
         }
     }
 
     fn users_buttons(&self, ui: &Ui, current: &str, area: Rect) -> Option<BrowserAction> {
-        let is_users = self
-            .entries
-            .iter()
-            .any(|entry| !entry.built_in && entry.name == current);
-        let mut row = Row::at(
-            area.right() - 180.0,
-            area.with_min_y(area.bottom() - BUTTON_HEIGHT),
-        );
+        let mut users = self.entries.iter().filter(|entry| !entry.built_in);
+        let is_users = users.any(|entry| entry.name == current);
+        let area = area.with_min_y(area.bottom() - BUTTON_HEIGHT);
+        let mut row = Row::at(area.right() - 180.0, area);
         let mut action = None;
         for (text, dialog) in [
             ("Rename…", Dialog::rename as fn(&str) -> Dialog),
             ("Delete…", Dialog::delete),
         ] {
             let rect = row.skip(6.0).take(84.0, BUTTON_HEIGHT);
-            if Button::new(text).enabled(is_users).show(ui, rect).clicked() {
+            if Button::new(text).enabled(is_users).clicked(ui, rect) {
                 action = Some(BrowserAction::Ask(dialog(current)));
                 ui.close();
             }

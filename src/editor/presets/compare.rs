@@ -12,23 +12,13 @@ pub const COMPARE_WIDTH: f32 = 56.0 + 2.0 + 44.0;
 /// B starts as a copy of A.
 pub fn show_compare(ui: &Ui, edits: &mut Edits, selection: &mut Selection, row: &mut Row) {
     let heard = |edits: &Edits, selection: &Selection| {
-        Side::new(
-            selection.preset.clone(),
-            edits.controls(),
-            edits.kernel(),
-            edits.frozen(),
-        )
+        let preset = selection.preset.clone();
+        Side::new(preset, edits.controls(), edits.kernel(), edits.frozen())
     };
     let about = ("Compare", "Switch between two sets of settings");
     let side = usize::from(selection.is_on_b);
-    if segments(
-        ui,
-        row.take(56.0, BUTTON_HEIGHT + 2.0),
-        about,
-        &["A", "B"],
-        side,
-    ) == Some(1 - side)
-    {
+    let rect = row.take(56.0, BUTTON_HEIGHT + 2.0);
+    if segments(ui, rect, about, &["A", "B"], side) == Some(1 - side) {
         selection.is_on_b = !selection.is_on_b;
         if let Some(other) = selection.other_side.replace(heard(edits, selection)) {
             let controls = other.controls();
@@ -39,17 +29,12 @@ pub fn show_compare(ui: &Ui, edits: &mut Edits, selection: &mut Selection, row: 
             selection.preset = other.preset;
         }
     }
-    let name = if selection.is_on_b {
-        "Copy B to A"
-    } else {
-        "Copy A to B"
+    let name = match selection.is_on_b {
+        true => "Copy B to A",
+        false => "Copy A to B",
     };
-    let copy = Button::new(name).text("Copy").flat();
-    if copy
-        .show(ui, row.skip(2.0).take(44.0, BUTTON_HEIGHT))
-        .on_hover_text(name)
-        .clicked()
-    {
+    let copy = Button::new(name).text("Copy").help(name).flat();
+    if copy.clicked(ui, row.skip(2.0).take(44.0, BUTTON_HEIGHT)) {
         selection.other_side = Some(heard(edits, selection));
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::editor::theme::{self, BUTTON_HEIGHT};
 use crate::editor::widgets::{Button, Row, text_field};
-use egui::{Align, Color32, Frame, Id, Key, Modal, RichText, Ui, vec2};
+use egui::{Align, Color32, Frame, Id, Key, Modal, Ui, vec2};
 use sinebank_engine::presets::{Preset, PresetError, PresetLibrary};
 
 const WIDTH: f32 = 320.0;
@@ -89,11 +89,7 @@ impl Dialog {
         };
         ui.set_width(WIDTH);
         ui.spacing_mut().item_spacing.y = 12.0;
-        ui.label(
-            RichText::new(title)
-                .font(theme::strong(14.0))
-                .color(theme::TEXT),
-        );
+        ui.label(theme::strong(14.0, theme::TEXT).rich(title));
         let mut wants_focus = !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus);
         let mut is_entered = false;
         match self.question {
@@ -114,7 +110,7 @@ impl Dialog {
         let mut row = Row::at(buttons.right() - 2.0 * BUTTON_WIDTH - 8.0, buttons);
         let cancel = row.take(BUTTON_WIDTH, BUTTON_HEIGHT);
         if !matches!(self.question, Question::Unreadable)
-            && Button::new("Cancel").flat().show(ui, cancel).clicked()
+            && Button::new("Cancel").flat().clicked(ui, cancel)
         {
             ui.close();
         }

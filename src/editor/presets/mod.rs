@@ -11,12 +11,10 @@ use super::edits::Edits;
 use super::song_key::song_controls;
 use super::state::EditorState;
 use super::theme::{self, BUTTON_HEIGHT};
-use super::widgets::{Button, Icon, Row, focus_ring};
+use super::widgets::{Button, Icon, Row, focus_ring, interact, set_value};
 use browser::{Browser, BrowserAction};
 use dialog::Dialog;
-use egui::{
-    Align2, Id, Popup, PopupCloseBehavior, Rect, RectAlign, Role, Sense, Ui, WidgetInfo, pos2, vec2,
-};
+use egui::{Popup, PopupCloseBehavior, Rect, RectAlign, Role, Sense, Ui, pos2, vec2};
 use kept_key::{KeptKey, asks_for_key};
 use sinebank_engine::presets::{Preset, PresetLibrary};
 
@@ -60,17 +58,13 @@ impl PresetBar {
     }
 
     pub fn show(&mut self, ui: &Ui, edits: &mut Edits, state: &mut EditorState, row: &mut Row) {
-        let whole = row
-            .clone()
-            .take(2.0 * BUTTON_HEIGHT + NAME_WIDTH, BUTTON_HEIGHT + 2.0);
+        let height = BUTTON_HEIGHT + 2.0;
+        let whole = row.clone().take(2.0 * BUTTON_HEIGHT + NAME_WIDTH, height);
         ui.painter()
             .rect_filled(whole, theme::RADIUS + 1.0, theme::WELL);
         let arrow = |name, icon, row: &mut Row| {
-            let rect = row.take(BUTTON_HEIGHT, BUTTON_HEIGHT + 2.0).shrink(2.0);
-            Button::symbol(name, icon)
-                .show(ui, rect)
-                .on_hover_text(name)
-                .clicked()
+            let rect = row.take(BUTTON_HEIGHT, height).shrink(2.0);
+            Button::symbol(name, icon).help(name).clicked(ui, rect)
         };
         if arrow("Previous preset", Icon::Left, row) {
             self.step(edits, state, -1);
@@ -80,29 +74,19 @@ impl PresetBar {
             self.step(edits, state, 1);
         }
 
-        let icon = if state.is_locked {
-            Icon::Locked
-        } else {
-            Icon::Unlocked
+        let icon = match state.is_locked {
+            true => Icon::Locked,
+            false => Icon::Unlocked,
         };
-        let lock = Button::symbol("Lock key and scale", icon).lit(Role::Switch, state.is_locked);
-        let lock = lock.show(ui, row.skip(6.0).take(BUTTON_HEIGHT, BUTTON_HEIGHT));
-        if lock
-            .on_hover_text("Keep the key and the scale while you try presets")
-            .clicked()
-        {
-            state.is_locked = !state.is_locked;
-        }
-        let save = Button::new("Save preset").text("Save").flat();
-        let save = save.show(ui, row.skip(6.0).take(48.0, BUTTON_HEIGHT));
-        if save
-            .on_hover_text("Save these settings as a preset")
-            .clicked()
-        {
-            let own = self
-                .library
-                .find(current_name(state))
-                .filter(|entry| !entry.built_in);
+        let help = "Keep the key and the scale while you try presets";
+        let lock = Button::symbol("Lock key and scale", icon).help(help);
+        let rect = row.skip(6.0).take(BUTTON_HEIGHT, BUTTON_HEIGHT);
+        lock.toggle(ui, rect, &mut state.is_locked);
+        let help = "Save these settings as a preset";
+        let save = Button::new("Save preset").text("Save").help(help).flat();
+        if save.clicked(ui, row.skip(6.0).take(48.0, BUTTON_HEIGHT)) {
+            let current = self.library.find(current_name(state));
+            let own = current.filter(|entry| !entry.built_in);
             self.dialog = Some(Dialog::save(own.as_ref().map_or("", |entry| &entry.name)));
         }
 
@@ -159,33 +143,18 @@ impl PresetBar {
             Some(preset) if is_as_loaded(preset, edits, state.is_locked) => name.to_owned(),
             _ => format!("{name} *"),
         };
-        let description = preset
-            .as_ref()
-            .map(|preset| preset.description.clone())
-            .unwrap_or_default();
+        let description = preset.as_ref().map(|preset| preset.description.clone());
+        let description = description.unwrap_or_default();
 
-        let response = ui.interact(rect, Id::unique("presets"), Sense::click());
-        response.widget_info(|| WidgetInfo {
-            current_text_value: Some(text.clone()),
-            ..WidgetInfo::labeled(Role::ComboBox, true, "Preset")
-        });
+        let response = interact(ui, rect, Sense::click(), Role::ComboBox, "Preset");
+        set_value(&response, &text);
         if response.hovered() {
             ui.painter().rect_filled(rect, theme::RADIUS, theme::RAISED);
         }
         let room = rect.shrink2(vec2(16.0, 0.0)).translate(vec2(-6.0, 0.0));
-        let text = theme::fitted_text(
-            ui.painter(),
-            room,
-            Align2::CENTER_CENTER,
-            &text,
-            theme::regular(12.5),
-            theme::TEXT,
-        );
-        Icon::Down.paint(
-            ui.painter(),
-            pos2(text.right() + 11.0, rect.center().y),
-            theme::FAINT,
-        );
+        let text = theme::regular(12.5, theme::TEXT).centred_in(ui.painter(), room, &text);
+        let arrow = pos2(text.right() + 11.0, rect.center().y);
+        Icon::Down.paint(ui.painter(), arrow, theme::FAINT);
         focus_ring(ui, &response);
         if response.clicked() {
             self.browser = Browser::new(self.library.catalogue(), name);
@@ -196,10 +165,8 @@ impl PresetBar {
             .gap(8.0)
             .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
             .accessible_name("Presets");
-        match popup
-            .show(|ui| self.browser.show(ui, name))
-            .map(|shown| shown.inner)
-        {
+        let shown = popup.show(|ui| self.browser.show(ui, name));
+        match shown.map(|shown| shown.inner) {
             Some(Some(BrowserAction::Load(name))) => self.load(edits, state, &name),
             Some(Some(BrowserAction::Ask(dialog))) => self.dialog = Some(dialog),
             None if !description.is_empty() => _ = response.on_hover_text(description),

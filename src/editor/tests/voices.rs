@@ -57,6 +57,17 @@ fn in_a_key_nodes_move_by_degree_and_across_may_be_delay() {
 }
 
 #[test]
+fn a_new_voice_takes_an_interval_that_no_voice_has() {
+    let mut rig = harmonising();
+    rig.load_preset("Harmony", "Thirds in Key");
+    for _ in 1..8 {
+        rig.click("Add a voice");
+    }
+    let degrees = [0, 1, 2, 3, 4, 5, 6, 7].map(|it| rig.get(Control::voice(it, Degree)));
+    assert_eq!(degrees, [2.0, 4.0, -3.0, -7.0, 7.0, -5.0, 5.0, 0.0]);
+}
+
+#[test]
 fn a_double_click_adds_a_voice_there_or_removes_one() {
     let mut rig = harmonising();
     let at = rig.node("Voice 1 node").rect().center() + vec2(80.0, -70.0);

@@ -7,8 +7,8 @@ use super::steps::{round, snaps_to_semitones, step};
 use crate::editor::{edits::Edits, theme};
 use egui::accesskit::{Action, ActionData};
 use egui::{
-    CursorIcon, Event, EventFilter, Id, Key, MouseWheelUnit, PointerButton, Rect, Response,
-    RichText, Sense, Ui, Vec2, WidgetInfo,
+    CursorIcon, Event, EventFilter, Id, Key, MouseWheelUnit, Painter, PointerButton, Rect,
+    Response, Sense, Ui, Vec2, WidgetInfo,
 };
 use sinebank_engine::controls::Control;
 
@@ -17,19 +17,21 @@ const POINTS_PER_SEMITONE: f32 = 7.0;
 const POINTS_PER_NOTCH: f32 = 24.0;
 const FINE_SPEED: f32 = 0.1;
 
-/// Makes `rect` adjust a control, and calls `paint` with whether it is hovered or dragged. A value is typed
-/// over `field`, which a click opens if `click_to_type`.
+/// Makes `rect` adjust a control, and calls `paint` with its value and whether it is hovered or
+/// dragged. A value is typed over `field`.
 pub fn adjust(
     ui: &mut Ui,
     edits: &mut Edits,
     control: Control,
     rect: Rect,
-    (field, click_to_type): (Rect, bool),
-    paint: impl FnOnce(&Ui, f32, bool),
+    field: Rect,
+    paint: impl FnOnce(&Painter, f32, bool),
 ) {
     let spec = control.spec();
     let response = ui.interact(rect, control_id(control), Sense::click_and_drag());
-    let is_on_field = click_to_type && response.hover_pos().is_some_and(|at| field.contains(at));
+    // The number is where people grab the pitch dial, so a double click there has to reset it.
+    let is_on_field =
+        control != Control::PITCH && response.hover_pos().is_some_and(|at| field.contains(at));
     let is_entered = response.has_focus() && ui.input(|input| input.key_pressed(Key::Enter));
 
     if response.dragged_by(PointerButton::Primary) {
@@ -49,14 +51,17 @@ pub fn adjust(
     step_control(ui, edits, control, steps);
 
     let value = edits.get(control);
-    paint(ui, value, response.hovered() || response.dragged());
+    paint(
+        ui.painter(),
+        value,
+        response.hovered() || response.dragged(),
+    );
     focus_ring(ui, &response);
     describe(ui, &response, control, value);
     if !entry::show(ui, edits, control, field) {
-        let cursor = if is_on_field {
-            CursorIcon::Text
-        } else {
-            CursorIcon::ResizeVertical
+        let cursor = match is_on_field {
+            true => CursorIcon::Text,
+            false => CursorIcon::ResizeVertical,
         };
         response
             .on_hover_cursor(cursor)
@@ -125,52 +130,50 @@ pub fn wheel_notches(ui: &Ui, response: &Response) -> i32 {
     })
 }
 
-/// The steps asked for by keys and screen readers. Their other requests are carried out here.
-fn keyed_steps(ui: &Ui, edits: &mut Edits, control: Control, response: &Response) -> i32 {
-    let spec = control.spec();
-    let has_focus = response.has_focus();
+/// Stops the arrow keys from moving the focus away from a widget.
+pub fn keep_arrow_keys(ui: &Ui, response: &Response) {
     let arrows = EventFilter {
         horizontal_arrows: true,
         vertical_arrows: true,
         ..EventFilter::default()
     };
     ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, arrows));
-    let (steps, value) = ui.input(|input| {
-        let requests = |action| input.num_accesskit_action_requests(response.id, action) as i32;
-        let presses = |key| {
-            if has_focus {
-                input.num_presses(key) as i32
-            } else {
-                0
-            }
-        };
-        let page = if snaps_to_semitones(control) { 12 } else { 10 };
-        let steps = requests(Action::Increment) - requests(Action::Decrement)
-            + presses(Key::ArrowUp)
-            + presses(Key::ArrowRight)
-            - presses(Key::ArrowDown)
-            - presses(Key::ArrowLeft)
-            + page * (presses(Key::PageUp) - presses(Key::PageDown));
-        let (min, max) = spec.range();
-        let jumps = [
-            (Key::Home, min),
-            (Key::End, max),
-            (Key::Delete, spec.default),
-            (Key::Backspace, spec.default),
-        ];
-        let jump = jumps.into_iter().find(|&(key, _)| presses(key) > 0);
-        let requested = input
-            .accesskit_action_requests(response.id, Action::SetValue)
-            .find_map(|request| match request.data {
-                Some(ActionData::NumericValue(value)) => Some(value as f32),
-                _ => None,
-            });
-        (steps, jump.map(|(_, value)| value).or(requested))
+}
+
+/// How often a key was pressed in this frame, if the widget has the focus.
+pub fn presses(ui: &Ui, response: &Response, key: Key) -> i32 {
+    i32::from(response.has_focus()) * ui.input(|input| input.num_presses(key) as i32)
+}
+
+/// The steps asked for by keys and screen readers. Their other requests are carried out here.
+fn keyed_steps(ui: &Ui, edits: &mut Edits, control: Control, response: &Response) -> i32 {
+    keep_arrow_keys(ui, response);
+    let (spec, id) = (control.spec(), response.id);
+    let presses = |key| presses(ui, response, key);
+    let (min, max) = spec.range();
+    let jumps = [
+        (Key::Home, min),
+        (Key::End, max),
+        (Key::Delete, spec.default),
+        (Key::Backspace, spec.default),
+    ];
+    let jump = jumps.into_iter().find(|&(key, _)| presses(key) > 0);
+    let requested = ui.input(|input| {
+        let mut requests = input.accesskit_action_requests(id, Action::SetValue);
+        requests.find_map(|request| match request.data {
+            Some(ActionData::NumericValue(value)) => Some(value as f32),
+            _ => None,
+        })
     });
-    if let Some(value) = value {
+    if let Some(value) = jump.map(|(_, value)| value).or(requested) {
         edits.set(control, value);
     }
-    steps
+    let requests =
+        |action| ui.input(|input| input.num_accesskit_action_requests(id, action) as i32);
+    let more = requests(Action::Increment) + presses(Key::ArrowUp) + presses(Key::ArrowRight);
+    let less = requests(Action::Decrement) + presses(Key::ArrowDown) + presses(Key::ArrowLeft);
+    let page = if snaps_to_semitones(control) { 12 } else { 10 };
+    more - less + page * (presses(Key::PageUp) - presses(Key::PageDown))
 }
 
 fn describe(ui: &Ui, response: &Response, control: Control, value: f32) {
@@ -191,12 +194,8 @@ fn describe(ui: &Ui, response: &Response, control: Control, value: f32) {
 fn tooltip(ui: &mut Ui, control: Control) {
     let spec = control.spec();
     let title = format!("{}: {}", spec.name, spec.allowed_values());
-    ui.label(
-        RichText::new(title)
-            .font(theme::strong(12.0))
-            .color(theme::TEXT),
-    );
+    ui.label(theme::strong(12.0, theme::TEXT).rich(title));
     ui.label(spec.help);
     let hint = "Shift: fine  ·  Double-click: reset  ·  Right-click: type";
-    ui.label(RichText::new(hint).size(10.5).color(theme::FAINT));
+    ui.label(theme::regular(10.5, theme::FAINT).rich(hint));
 }

@@ -2,9 +2,7 @@
 
 use super::icons::Icon;
 use crate::editor::{edits::Edits, theme};
-use egui::{
-    Align2, Color32, Id, Rect, Response, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, pos2,
-};
+use egui::{Color32, Id, Rect, Response, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, pos2};
 use sinebank_engine::controls::Control;
 
 const ICON_WIDTH: f32 = 16.0;
@@ -13,6 +11,7 @@ pub struct Button<'a> {
     /// For screen readers, and unique in the window.
     name: &'a str,
     text: &'a str,
+    help: Option<&'a str>,
     icon: Option<Icon>,
     role: Role,
     is_on: Option<bool>,
@@ -28,6 +27,7 @@ impl<'a> Button<'a> {
         Self {
             name,
             text: name,
+            help: None,
             icon: None,
             role: Role::Button,
             is_on: None,
@@ -41,27 +41,25 @@ impl<'a> Button<'a> {
 
     /// An icon alone.
     pub fn symbol(name: &'a str, icon: Icon) -> Self {
-        Self::new(name).text("").icon(icon).flat()
+        let mut button = Self::new(name).text("").flat();
+        button.icon = Some(icon);
+        button
+    }
+
+    /// Its tooltip.
+    pub fn help(mut self, help: &'a str) -> Self {
+        self.help = Some(help);
+        self
     }
 
     pub fn text(self, text: &'a str) -> Self {
         Self { text, ..self }
     }
 
-    pub fn icon(self, icon: Icon) -> Self {
-        Self {
-            icon: Some(icon),
-            ..self
-        }
-    }
-
     /// Makes it a button with two states, lit in the one.
-    pub fn lit(self, role: Role, is_on: bool) -> Self {
-        Self {
-            role,
-            is_on: Some(is_on),
-            ..self
-        }
+    pub fn lit(mut self, role: Role, is_on: bool) -> Self {
+        (self.role, self.is_on) = (role, Some(is_on));
+        self
     }
 
     /// Its colour when lit.
@@ -70,37 +68,50 @@ impl<'a> Button<'a> {
     }
 
     /// Its text's colour when it is not lit.
-    pub fn ink(self, ink: Color32) -> Self {
-        Self {
-            ink: Some(ink),
-            ..self
-        }
+    pub fn ink(mut self, ink: Color32) -> Self {
+        self.ink = Some(ink);
+        self
     }
 
     /// Without a background until it is pointed at.
-    pub fn flat(self) -> Self {
-        Self {
-            fill: Color32::TRANSPARENT,
-            ..self
-        }
+    pub fn flat(mut self) -> Self {
+        self.fill = Color32::TRANSPARENT;
+        self
     }
 
-    pub fn small(self) -> Self {
-        Self {
-            is_small: true,
-            ..self
-        }
+    pub fn small(mut self) -> Self {
+        self.is_small = true;
+        self
     }
 
     pub fn enabled(self, is_enabled: bool) -> Self {
         Self { is_enabled, ..self }
     }
 
+    pub fn clicked(self, ui: &Ui, rect: Rect) -> bool {
+        self.show(ui, rect).clicked()
+    }
+
+    /// Shows it lit while `is_on`, which a click inverts.
+    pub fn toggle(self, ui: &Ui, rect: Rect, is_on: &mut bool) -> Response {
+        let response = self.lit(Role::Switch, *is_on).show(ui, rect);
+        *is_on ^= response.clicked();
+        response
+    }
+
+    /// Shows it for a control that is on or off, which gives it its name and its help.
+    pub fn switch(mut self, ui: &Ui, edits: &mut Edits, control: Control, rect: Rect) {
+        let (spec, mut is_on) = (control.spec(), edits.is_on(control));
+        (self.name, self.icon) = (spec.name, Some(Icon::Power));
+        if self.help(spec.help).toggle(ui, rect, &mut is_on).clicked() {
+            edits.set(control, is_on.into());
+        }
+    }
+
     pub fn show(self, ui: &Ui, rect: Rect) -> Response {
-        let sense = if self.is_enabled {
-            Sense::click()
-        } else {
-            Sense::hover()
+        let sense = match self.is_enabled {
+            true => Sense::click(),
+            false => Sense::hover(),
         };
         let response = ui.interact(rect, Id::unique(("button", self.name)), sense);
         response.widget_info(|| WidgetInfo {
@@ -124,25 +135,20 @@ impl<'a> Button<'a> {
         if self.icon.is_some() {
             room.min.x += ICON_WIDTH;
         }
-        let font = theme::regular(if self.is_small { 10.5 } else { 12.0 });
-        let text = theme::fitted_text(
-            painter,
-            room,
-            Align2::CENTER_CENTER,
-            self.text,
-            font,
-            colour,
-        );
+        let size = if self.is_small { 10.5 } else { 12.0 };
+        let text = theme::regular(size, colour).centred_in(painter, room, self.text);
         if let Some(icon) = self.icon {
-            let x = if self.text.is_empty() {
-                rect.center().x
-            } else {
-                text.left() - 11.0
+            let x = match self.text {
+                "" => rect.center().x,
+                _ => text.left() - 11.0,
             };
             icon.paint(painter, pos2(x, rect.center().y), colour);
         }
         focus_ring(ui, &response);
-        response
+        match self.help {
+            Some(help) => response.on_hover_text(help),
+            None => response,
+        }
     }
 }
 
@@ -152,25 +158,6 @@ pub fn focus_ring(ui: &Ui, response: &Response) {
         // On a fresh painter, so that it is never faded with its control.
         let painter = egui::Painter::new(ui.ctx().clone(), ui.layer_id(), ui.clip_rect());
         painter.rect_stroke(response.rect, theme::RADIUS, stroke, StrokeKind::Inside);
-    }
-}
-
-/// A button for a control that is on or off. `restyle` may change how it looks.
-pub fn switch<'a>(
-    ui: &Ui,
-    edits: &mut Edits,
-    control: Control,
-    rect: Rect,
-    restyle: impl FnOnce(Button<'a>) -> Button<'a>,
-) {
-    let (spec, is_on) = (control.spec(), edits.is_on(control));
-    let button = restyle(
-        Button::new(spec.name)
-            .icon(Icon::Power)
-            .lit(Role::Switch, is_on),
-    );
-    if button.show(ui, rect).on_hover_text(spec.help).clicked() {
-        edits.set(control, f32::from(!is_on));
     }
 }
 

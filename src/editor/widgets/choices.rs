@@ -2,11 +2,13 @@
 
 use super::adjust::wheel_notches;
 use super::buttons::{Button, focus_ring};
+use super::columns;
 use super::icons::Icon;
+use super::labels::{interact, set_value};
 use crate::editor::note_names::both_names;
 use crate::editor::{edits::Edits, theme};
 use egui::{
-    Align2, Id, Popup, Rect, Response, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2,
+    Id, Popup, Rect, Response, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2,
 };
 use sinebank_engine::controls::{Control, Kind};
 
@@ -35,24 +37,16 @@ pub fn segments(
     chosen: usize,
 ) -> Option<usize> {
     let edge = Stroke::new(1.0, theme::LINE);
-    ui.painter().rect(
-        rect,
-        theme::RADIUS + 1.0,
-        theme::WELL,
-        edge,
-        StrokeKind::Inside,
-    );
-    let inner = rect.shrink(2.0);
-    let size = vec2(inner.width() / labels.len() as f32, inner.height());
+    let radius = theme::RADIUS + 1.0;
+    ui.painter()
+        .rect(rect, radius, theme::WELL, edge, StrokeKind::Inside);
     let mut clicked = None;
-    for (index, label) in labels.iter().map(AsRef::as_ref).enumerate() {
-        let rect = Rect::from_min_size(inner.min + vec2(size.x * index as f32, 0.0), size);
+    for (index, rect) in columns(rect.shrink(2.0), labels.len()).enumerate() {
+        let label = labels[index].as_ref();
         let name = format!("{name}: {label}");
-        let button = Button::new(&name)
-            .text(label)
-            .flat()
-            .lit(Role::RadioButton, index == chosen);
-        if button.show(ui, rect).on_hover_text(help).clicked() {
+        let button = Button::new(&name).text(label).help(help).flat();
+        let button = button.lit(Role::RadioButton, index == chosen);
+        if button.clicked(ui, rect) {
             clicked = Some(index);
         }
     }
@@ -85,11 +79,8 @@ pub fn dropdown(ui: &Ui, edits: &mut Edits, control: Control, rect: Rect) {
 
 /// The closed look of a menu.
 pub fn combo_box(ui: &Ui, rect: Rect, name: &str, text: &str) -> Response {
-    let response = ui.interact(rect, Id::unique(("menu", name)), Sense::click());
-    response.widget_info(|| WidgetInfo {
-        current_text_value: Some(text.to_owned()),
-        ..WidgetInfo::labeled(Role::ComboBox, true, name)
-    });
+    let response = interact(ui, rect, Sense::click(), Role::ComboBox, name);
+    set_value(&response, text);
     let painter = ui.painter();
     let fill = if response.hovered() {
         theme::HOVERED
@@ -98,19 +89,9 @@ pub fn combo_box(ui: &Ui, rect: Rect, name: &str, text: &str) -> Response {
     };
     painter.rect_filled(rect, theme::RADIUS, fill);
     let room = Rect::from_x_y_ranges(rect.left() + 10.0..=rect.right() - 17.0, rect.y_range());
-    theme::fitted_text(
-        painter,
-        room,
-        Align2::LEFT_CENTER,
-        text,
-        theme::regular(12.0),
-        theme::TEXT,
-    );
-    Icon::Down.paint(
-        painter,
-        pos2(rect.right() - 12.0, rect.center().y),
-        theme::DIM,
-    );
+    theme::regular(12.0, theme::TEXT).left_in(painter, room, text);
+    let arrow = pos2(rect.right() - 12.0, rect.center().y);
+    Icon::Down.paint(painter, arrow, theme::DIM);
     focus_ring(ui, &response);
     response
 }
@@ -124,9 +105,8 @@ pub fn menu(
 ) -> Option<usize> {
     let popup = Popup::menu(button).gap(4.0).accessible_name(name);
     let shown = popup.show(|ui| {
-        let rows = labels
-            .len()
-            .div_ceil(labels.len().div_ceil(LONGEST_COLUMN).min(MOST_COLUMNS));
+        let columns = labels.len().div_ceil(LONGEST_COLUMN).min(MOST_COLUMNS);
+        let rows = labels.len().div_ceil(columns);
         let size = vec2(button.rect.width().clamp(64.0, 150.0), 24.0);
         let (_, area) =
             ui.allocate_space(size * vec2(labels.len().div_ceil(rows) as f32, rows as f32));
@@ -134,15 +114,8 @@ pub fn menu(
         for (index, label) in labels.iter().enumerate() {
             let corner = area.min + size * vec2((index / rows) as f32, (index % rows) as f32);
             let rect = Rect::from_min_size(corner, size);
-            if menu_item(
-                ui,
-                button.id.with(index),
-                rect,
-                label,
-                Some(index) == chosen,
-            )
-            .clicked()
-            {
+            let is_chosen = Some(index) == chosen;
+            if menu_item(ui, button.id.with(index), rect, label, is_chosen).clicked() {
                 clicked = Some(index);
                 ui.close();
             }
@@ -168,14 +141,7 @@ pub fn menu_item(ui: &Ui, id: Id, rect: Rect, label: &str, is_chosen: bool) -> R
         theme::TEXT
     };
     let room = rect.shrink2(vec2(8.0, 0.0));
-    theme::fitted_text(
-        ui.painter(),
-        room,
-        Align2::LEFT_CENTER,
-        label,
-        theme::regular(12.0),
-        colour,
-    );
+    theme::regular(12.0, colour).left_in(ui.painter(), room, label);
     focus_ring(ui, &response);
     response
 }
@@ -183,12 +149,9 @@ pub fn menu_item(ui: &Ui, id: Id, rect: Rect, label: &str, is_chosen: bool) -> R
 /// An item in a scrolling list, over its description.
 pub fn described_item(ui: &mut Ui, name: &str, about: &str, is_chosen: bool) -> Response {
     let width = ui.available_width();
-    let description = ui.painter().layout(
-        about.to_owned(),
-        theme::regular(11.0),
-        theme::DIM,
-        width - 28.0,
-    );
+    let mut job = theme::regular(11.0, theme::DIM).job(about);
+    job.wrap.max_width = width - 28.0;
+    let description = ui.painter().layout_job(job);
     let (rect, response) =
         ui.allocate_exact_size(vec2(width, description.size().y + 28.0), Sense::click());
     response.widget_info(|| WidgetInfo::selected(Role::MenuItemRadio, true, is_chosen, name));
@@ -202,14 +165,7 @@ pub fn described_item(ui: &mut Ui, name: &str, about: &str, is_chosen: bool) -> 
     let painter = ui.painter();
     painter.rect_filled(rect, theme::RADIUS, fill);
     let title = Rect::from_min_size(rect.min + vec2(10.0, 5.0), vec2(width - 28.0, 17.0));
-    theme::fitted_text(
-        painter,
-        title,
-        Align2::LEFT_CENTER,
-        name,
-        theme::strong(12.5),
-        colour,
-    );
+    theme::strong(12.5, colour).left_in(painter, title, name);
     painter.galley(title.left_bottom(), description, theme::DIM);
     focus_ring(ui, &response);
     response

@@ -1,10 +1,11 @@
 //! Lays out a tab's controls from top to bottom.
 
 use super::buttons::faded_unless;
-use super::choices::dropdown;
+use super::choices::{dropdown, selector};
 use super::knobs::{KNOB_SIZE, knob};
+use super::labels::interact;
 use crate::editor::{edits::Edits, theme};
-use egui::{Align2, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
+use egui::{Align2, Rect, Role, Sense, Ui, pos2, vec2};
 use sinebank_engine::controls::Control;
 
 const MARGIN: f32 = 12.0;
@@ -23,30 +24,25 @@ pub struct Column<'a> {
 
 impl<'a> Column<'a> {
     pub fn new(ui: &'a mut Ui, edits: &'a mut Edits, area: Rect) -> Self {
-        let gap = ((area.height() - TIGHTEST_HEIGHT) / 14.0)
-            .clamp(0.0, 10.0)
-            .floor();
+        let spare_height = area.height() - TIGHTEST_HEIGHT;
         Self {
             ui,
             edits,
             rest: area.shrink2(vec2(MARGIN, 4.0)),
-            gap,
+            gap: (spare_height / 14.0).clamp(0.0, 10.0).floor(),
             knobs_across: 3,
         }
     }
 
     pub fn take(&mut self, height: f32) -> Rect {
-        let taken;
-        (taken, self.rest) = self
-            .rest
-            .split_top_bottom_at_y(self.rest.top() + self.gap + height);
-        taken.with_min_y(taken.top() + self.gap)
+        let top = self.rest.top() + self.gap;
+        self.rest.min.y = top + height;
+        Rect::from_x_y_ranges(self.rest.x_range(), top..=top + height)
     }
 
     /// A row for a button or a menu, with room around it.
     pub fn take_button_row(&mut self) -> Rect {
-        self.take(theme::BUTTON_HEIGHT + 8.0)
-            .shrink2(vec2(4.0, 4.0))
+        self.take(theme::BUTTON_HEIGHT + 8.0).shrink(4.0)
     }
 
     pub fn heading(&mut self, title: &str) {
@@ -57,22 +53,14 @@ impl<'a> Column<'a> {
     /// A few words of help, in the room of so many `lines`.
     pub fn note(&mut self, lines: u8, text: &str) {
         self.rest.min.y -= self.gap / 2.0;
-        let rect = self
-            .take(15.0 * f32::from(lines) + 4.0)
-            .shrink2(vec2(4.0, 2.0));
-        let mut job = egui::text::LayoutJob::simple(
-            text.to_owned(),
-            theme::regular(11.5),
-            theme::FAINT,
-            rect.width(),
-        );
+        let height = 15.0 * f32::from(lines) + 4.0;
+        let rect = self.take(height).shrink2(vec2(4.0, 2.0));
+        let mut job = theme::regular(11.5, theme::FAINT).job(text);
+        job.wrap.max_width = rect.width();
         job.wrap.max_rows = lines.into();
         let painter = self.ui.painter();
         painter.galley(rect.min, painter.layout_job(job), theme::FAINT);
-        let response = self
-            .ui
-            .interact(rect, egui::Id::unique(("note", text)), Sense::hover());
-        response.widget_info(|| WidgetInfo::labeled(Role::Label, true, text));
+        interact(self.ui, rect, Sense::hover(), Role::Label, text);
     }
 
     /// One row. Each knob has a label, and is faded unless it has an effect.
@@ -81,29 +69,23 @@ impl<'a> Column<'a> {
         self.knobs_across = self.knobs_across.max(knobs.len());
         let step = row.width() / self.knobs_across as f32;
         for (index, &(control, label, has_effect)) in knobs.iter().enumerate() {
-            let centre = pos2(
-                (row.left() + step * (index as f32 + 0.5)).round(),
-                row.center().y,
-            );
-            let rect = Rect::from_center_size(centre, KNOB_SIZE);
+            let x = (row.left() + step * (index as f32 + 0.5)).round();
+            let rect = Rect::from_center_size(pos2(x, row.center().y), KNOB_SIZE);
             faded_unless(self.ui, has_effect, |ui| {
                 knob(ui, self.edits, control, label, rect)
             });
         }
     }
 
+    pub fn selector(&mut self, control: Control) {
+        let rect = self.take_button_row();
+        selector(self.ui, self.edits, control, rect);
+    }
+
     /// A menu, with its name on the left.
     pub fn dropdown(&mut self, control: Control) {
         let (name, menu) = self.take_button_row().split_left_right_at_fraction(0.5);
-        let font = theme::regular(12.0);
-        theme::fitted_text(
-            self.ui.painter(),
-            name,
-            Align2::LEFT_CENTER,
-            control.spec().name,
-            font,
-            theme::DIM,
-        );
+        theme::regular(12.0, theme::DIM).left_in(self.ui.painter(), name, control.spec().name);
         dropdown(self.ui, self.edits, control, menu);
     }
 }

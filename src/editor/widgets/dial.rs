@@ -1,4 +1,4 @@
-//! The parts that round controls are drawn from.
+//! How round controls are drawn.
 
 use crate::editor::theme;
 use egui::{Color32, Mesh, Painter, Pos2, Stroke, Vec2, vec2};
@@ -11,36 +11,56 @@ pub fn direction(position: f32) -> Vec2 {
     Vec2::angled((position - 0.5) * SWEEP_RADIANS - PI / 2.0)
 }
 
-pub fn arc(painter: &Painter, centre: Pos2, radius: f32, [from, to]: [f32; 2], stroke: Stroke) {
-    let pieces = ((to - from).abs() * radius * 1.5).ceil().max(1.0);
-    let point = |piece: f32| centre + radius * direction(from + (to - from) * piece / pieces);
-    if from != to {
-        painter.line(
-            (0..=pieces as usize)
-                .map(|piece| point(piece as f32))
-                .collect(),
-            stroke,
-        );
-    }
-    for end in [0.0, pieces] {
-        painter.circle_filled(point(end), stroke.width / 2.0, stroke.color);
-    }
+/// The radii and widths of a round control's parts.
+pub struct Dial {
+    pub track_radius: f32,
+    pub track_width: f32,
+    pub cap_radius: f32,
+    pub pointer_radii: [f32; 2],
+    pub pointer_width: f32,
 }
 
-pub fn modulation_dot(painter: &Painter, centre: Pos2, radius: f32, position: Option<f32>) {
-    if let Some(position) = position {
-        painter.circle_filled(centre + radius * direction(position), 3.0, theme::WARNING);
+impl Dial {
+    /// `lit` runs from the control's origin to its position.
+    pub fn paint(
+        &self,
+        painter: &Painter,
+        centre: Pos2,
+        lit: [f32; 2],
+        modulation: Option<f32>,
+        is_active: bool,
+    ) {
+        self.arc(painter, centre, [0.0, 1.0], theme::HOVERED);
+        self.arc(painter, centre, lit, theme::ACCENT);
+        if let Some(position) = modulation {
+            let at = centre + self.track_radius * direction(position);
+            painter.circle_filled(at, 3.0, theme::WARNING);
+        }
+        cap(painter, centre, self.cap_radius, is_active);
+        let point = |radius| centre + radius * direction(lit[1]);
+        let stroke = Stroke::new(self.pointer_width, theme::TEXT);
+        painter.line_segment(self.pointer_radii.map(point), stroke);
+    }
+
+    fn arc(&self, painter: &Painter, centre: Pos2, [from, to]: [f32; 2], colour: Color32) {
+        let radius = self.track_radius;
+        let pieces = ((to - from).abs() * radius * 1.5).ceil().max(1.0);
+        let point = |piece: f32| centre + radius * direction(from + (to - from) * piece / pieces);
+        if from != to {
+            let points = (0..=pieces as usize).map(|piece| point(piece as f32));
+            painter.line(points.collect(), Stroke::new(self.track_width, colour));
+        }
+        for end in [0.0, pieces] {
+            painter.circle_filled(point(end), self.track_width / 2.0, colour);
+        }
     }
 }
 
 /// A knob's body, lit from above.
-pub fn cap(painter: &Painter, centre: Pos2, radius: f32, is_active: bool) {
+fn cap(painter: &Painter, centre: Pos2, radius: f32, is_active: bool) {
     for (spread, alpha) in [(3.0, 22), (1.5, 44)] {
-        painter.circle_filled(
-            centre + vec2(0.0, 1.5),
-            radius + spread,
-            Color32::from_black_alpha(alpha),
-        );
+        let shadow = Color32::from_black_alpha(alpha);
+        painter.circle_filled(centre + vec2(0.0, 1.5), radius + spread, shadow);
     }
     let top = theme::HOVERED.lerp_to_gamma(theme::DIM, if is_active { 0.2 } else { 0.08 });
     let bottom = theme::PANEL.lerp_to_gamma(theme::RAISED, 0.6);
@@ -48,10 +68,8 @@ pub fn cap(painter: &Painter, centre: Pos2, radius: f32, is_active: bool) {
     let mut mesh = Mesh::default();
     for corner in 0..CORNERS {
         let outwards = Vec2::angled(corner as f32 / CORNERS as f32 * TAU);
-        mesh.colored_vertex(
-            centre + radius * outwards,
-            top.lerp_to_gamma(bottom, 0.5 + outwards.y / 2.0),
-        );
+        let colour = top.lerp_to_gamma(bottom, 0.5 + outwards.y / 2.0);
+        mesh.colored_vertex(centre + radius * outwards, colour);
         if corner >= 2 {
             mesh.add_triangle(0, corner - 1, corner);
         }

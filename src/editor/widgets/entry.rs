@@ -8,7 +8,7 @@ use sinebank_engine::controls::Control;
 
 const LONGEST_TEXT: usize = 200;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Entry {
     text: String,
     is_new: bool,
@@ -30,9 +30,8 @@ pub fn open(ui: &Ui, control: Control, value: f32, returns_focus: bool) {
     let entry = Entry {
         text: control.spec().format(value),
         is_new: true,
-        is_edited: false,
         returns_focus,
-        error: None,
+        ..Entry::default()
     };
     ui.data_mut(|data| data.insert_temp(entry_id(control), entry));
 }
@@ -70,13 +69,9 @@ pub fn show(ui: &mut Ui, edits: &mut Edits, control: Control, rect: Rect) -> boo
         }
     }
     if let Some(error) = &entry.error {
-        Tooltip::always_open(
-            ui.ctx().clone(),
-            ui.layer_id(),
-            id,
-            PopupAnchor::ParentRect(rect),
-        )
-        .show(|ui| ui.colored_label(theme::DANGER, error));
+        let anchor = PopupAnchor::ParentRect(rect);
+        Tooltip::always_open(ui.ctx().clone(), ui.layer_id(), id, anchor)
+            .show(|ui| ui.colored_label(theme::DANGER, error));
     }
     ui.data_mut(|data| data.insert_temp(id, entry));
     true

@@ -2,6 +2,7 @@
 
 use egui::{Color32, Painter, Pos2, Rect, Stroke, Vec2, vec2};
 use std::f32::consts::{PI, TAU};
+use std::iter::once;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Icon {
@@ -40,24 +41,16 @@ impl Icon {
             Self::Undo | Self::Redo => {
                 let mirror = vec2(if self == Self::Undo { 1.0 } else { -1.0 }, 1.0);
                 let bend = half_circle(-PI / 2.0).map(|point| vec2(1.5, 1.5) + 3.8 * point);
-                let shaft = [vec2(-5.0, -2.3)]
-                    .into_iter()
-                    .chain(bend)
-                    .chain([vec2(-2.0, 5.3)]);
+                let shaft = once(vec2(-5.0, -2.3)).chain(bend).chain([vec2(-2.0, 5.3)]);
                 line(&Vec::from_iter(shaft.map(|point| point * mirror)));
-                line(
-                    &[vec2(-2.0, -5.5), vec2(-5.2, -2.3), vec2(-2.0, 0.9)]
-                        .map(|point| point * mirror),
-                );
+                let head = [vec2(-2.0, -5.5), vec2(-5.2, -2.3), vec2(-2.0, 0.9)];
+                line(&head.map(|point| point * mirror));
             }
             Self::Locked | Self::Unlocked => {
                 let x = if self == Self::Locked { 0.0 } else { 4.5 };
                 let bend = half_circle(PI).map(|point| vec2(x, -3.2) + 2.8 * point);
-                let shackle = [vec2(x - 2.8, 0.0)]
-                    .into_iter()
-                    .chain(bend)
-                    .chain([vec2(x + 2.8, -1.0)]);
-                line(&Vec::from_iter(shackle));
+                let (left, right) = (vec2(x - 2.8, 0.0), vec2(x + 2.8, -1.0));
+                line(&Vec::from_iter(once(left).chain(bend).chain([right])));
                 let body = Rect::from_center_size(centre + vec2(0.0, 2.5), vec2(10.0, 7.5));
                 painter.rect_filled(body, 1.5, colour);
             }

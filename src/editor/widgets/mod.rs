@@ -11,16 +11,37 @@ mod knobs;
 mod labels;
 mod steps;
 
-pub use adjust::{drag_control, drag_movement, step_control, wheel_notches};
-pub use buttons::{Button, faded_unless, focus_ring, switch};
-pub use choices::{combo_box, described_item, dropdown, menu, menu_item, segments, selector};
+pub use adjust::{
+    drag_control, drag_movement, keep_arrow_keys, presses, step_control, wheel_notches,
+};
+pub use buttons::{Button, faded_unless, focus_ring};
+pub use choices::{combo_box, described_item, dropdown, menu, menu_item, segments};
 pub use column::Column;
 pub use entry::text_field;
 pub use icons::Icon;
 pub use knobs::{KNOB_SIZE, bar, knob, pitch_dial, reading};
-pub use labels::{describe_reading, label, tag};
+pub use labels::{describe_reading, interact, label, set_value, tag};
 
-use egui::{Rect, pos2};
+use egui::{Rect, ScrollArea, Ui, UiBuilder, pos2, vec2};
+
+/// So many equal parts, from left to right.
+pub fn columns(area: Rect, count: usize) -> impl Iterator<Item = Rect> {
+    let size = vec2(area.width() / count as f32, area.height());
+    (0..count)
+        .map(move |index| Rect::from_min_size(area.min + vec2(size.x * index as f32, 0.0), size))
+}
+
+/// Fills `area`. Its place is remembered by `name`.
+pub fn scroll_area<T>(
+    ui: &mut Ui,
+    area: Rect,
+    name: &str,
+    contents: impl FnOnce(&mut Ui) -> T,
+) -> T {
+    let mut ui = ui.new_child(UiBuilder::new().max_rect(area).id_salt(name));
+    let scroll = ScrollArea::vertical().auto_shrink(false);
+    scroll.show(&mut ui, contents).inner
+}
 
 /// Hands out rectangles from left to right, centred on one line.
 #[derive(Clone)]
@@ -44,7 +65,7 @@ impl Row {
     pub fn take(&mut self, width: f32, height: f32) -> Rect {
         let corner = pos2(self.x, (self.centre_y - height / 2.0).round());
         self.x += width;
-        Rect::from_min_size(corner, egui::vec2(width, height))
+        Rect::from_min_size(corner, vec2(width, height))
     }
 
     pub fn skip(&mut self, width: f32) -> &mut Self {

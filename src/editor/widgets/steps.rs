@@ -11,10 +11,7 @@ pub fn snaps_to_semitones(control: Control) -> bool {
 /// The distance between round values, where it is the same all along the range.
 fn spacing(control: Control, is_fine: bool) -> Option<f32> {
     let (coarse, fine) = match control.spec().kind {
-        Kind::Number {
-            taper: Taper::Logarithmic | Taper::Cubic,
-            ..
-        } => return None,
+        Kind::Number { taper, .. } if taper != Taper::Linear => return None,
         Kind::Number { unit, .. } => match unit {
             Unit::Semitones if snaps_to_semitones(control) => (1.0, 0.01),
             Unit::Semitones => (0.5, 0.01),

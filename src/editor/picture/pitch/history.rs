@@ -12,7 +12,7 @@ const ENVELOPE_STEPS: usize = 10;
 /// So that the room before the first phrase does not count as loud.
 const LEAST_TOP_LEVEL: f32 = 0.03;
 /// A line is broken where the pitch leaps by more than this between two readings.
-pub const LEAP_SEMITONES: f32 = 3.0;
+const LEAP_SEMITONES: f32 = 3.0;
 
 /// Newest first, with ages in seconds.
 pub type Readings<'a> = [(f32, &'a PitchReading)];
@@ -44,26 +44,18 @@ impl PitchHistory {
         let (seconds, reading) = (step.seconds, step.reading);
         let holds_note = reading.held_keys.iter().any(Option::is_some);
         let has_pitch = holds_note || input_pitches(&reading).next().is_some();
-        self.seconds_since_note = if holds_note {
-            0.0
-        } else {
-            self.seconds_since_note + seconds
-        };
-        self.seconds_since_pitch = if has_pitch {
-            0.0
-        } else {
-            self.seconds_since_pitch + seconds
-        };
+        let since = |is_now, before| if is_now { 0.0 } else { before + seconds };
+        self.seconds_since_note = since(holds_note, self.seconds_since_note);
+        self.seconds_since_pitch = since(has_pitch, self.seconds_since_pitch);
         self.latest = reading;
         if self.seconds_since_pitch < RUN_ON_SECONDS {
             self.now_seconds += f64::from(seconds);
             self.steps.push_back((self.now_seconds, step));
             let oldest_seconds = self.now_seconds - HISTORY_SECONDS;
-            while self
+            let old = self
                 .steps
-                .pop_front_if(|(time, _)| *time < oldest_seconds)
-                .is_some()
-            {}
+                .partition_point(|(time, _)| *time < oldest_seconds);
+            self.steps.drain(..old);
         }
     }
 
@@ -80,9 +72,7 @@ impl PitchHistory {
         // The input is ahead of the analysis, so each point takes the mean of older ones.
         let mean =
             |index| peaks[index..].iter().take(ENVELOPE_STEPS).sum::<f32>() / ENVELOPE_STEPS as f32;
-        (0..peaks.len())
-            .map(|index| mean(index) / highest)
-            .collect()
+        Vec::from_iter((0..peaks.len()).map(|index| mean(index) / highest))
     }
 
     pub fn has_no_notes(&self) -> bool {
@@ -107,4 +97,9 @@ pub fn is_chord(reading: &PitchReading) -> bool {
 pub fn chord_pitches(reading: &PitchReading) -> impl Iterator<Item = f32> {
     let notes = reading.chord.iter().flatten().copied();
     notes.filter(|_| is_chord(reading))
+}
+
+/// Whether the pitches of two readings in a row belong to one line.
+pub fn are_joined(one: Option<f32>, next: Option<f32>) -> bool {
+    matches!((one, next), (Some(one), Some(next)) if (one - next).abs() < LEAP_SEMITONES)
 }

@@ -2,7 +2,7 @@
 
 use crate::editor::note_names::key_name;
 use crate::editor::song_key::{in_detected_key, key_shift};
-use crate::editor::widgets::Button;
+use crate::editor::widgets::{Button, set_value};
 use crate::editor::{edits::Edits, theme};
 use egui::{Align2, Pos2, Ui, vec2};
 use sinebank_engine::controls::Control;
@@ -23,12 +23,11 @@ pub fn show(ui: &Ui, edits: &mut Edits, detected: Key, corner: Pos2) {
         shift => key_name(detected, shift),
     };
     let text = format!("Sounds like {}  ·  Use {offer}", key_name(detected, 0));
-    let width = theme::text_width(ui.painter(), &text, theme::regular(12.0)).ceil() + 24.0;
-    let rect = Align2::LEFT_BOTTOM.anchor_size(corner, vec2(width, theme::BUTTON_HEIGHT));
+    let width = theme::regular(12.0, theme::TEXT).width(ui.painter(), &text);
+    let size = vec2(width.ceil() + 24.0, theme::BUTTON_HEIGHT);
     let button = Button::new("Use the detected key").text(&text);
-    let response = button.show(ui, rect);
-    ui.ctx()
-        .accesskit_node_builder(response.id, |node| node.set_value(text.as_str()));
+    let response = button.show(ui, Align2::LEFT_BOTTOM.anchor_size(corner, size));
+    set_value(&response, &text);
     if response.clicked() {
         for control in [Control::KEY, Control::SCALE] {
             edits.set(control, tuned.get(control));

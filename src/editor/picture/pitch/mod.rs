@@ -10,9 +10,9 @@ pub use history::PitchHistory;
 pub use range::NoteRange;
 
 use crate::editor::note_names::NoteNames;
-use crate::editor::widgets::wheel_notches;
+use crate::editor::widgets::{interact, wheel_notches};
 use crate::editor::{edits::Edits, theme};
-use egui::{Align2, Id, Rect, Role, Sense, Ui, WidgetInfo, vec2};
+use egui::{Rect, Role, Sense, Ui, vec2};
 use roll::Roll;
 
 const KEYS_WIDTH: f32 = 44.0;
@@ -28,8 +28,7 @@ pub fn show(
     let names = NoteNames::of(edits.controls());
     tuner::show(ui, pitches, names, tuner);
 
-    let response = ui.interact(area, Id::unique("roll"), Sense::CLICK);
-    response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Piano roll"));
+    let response = interact(ui, area, Sense::CLICK, Role::Image, "Piano roll");
     let notches = wheel_notches(ui, &response);
     if notches != 0 {
         let semitones = range.fixed_semitones.unwrap_or(range.semitones());
@@ -58,13 +57,7 @@ pub fn show(
     roll.paint_keys(keys, edits.controls(), names, &pitches.latest);
     if pitches.steps.is_empty() {
         let text = "Sing or play, and the notes are drawn here";
-        roll.painter.text(
-            plot.center(),
-            Align2::CENTER_CENTER,
-            text,
-            theme::regular(12.0),
-            theme::FAINT,
-        );
+        theme::regular(12.0, theme::FAINT).centred(&roll.painter, plot.center(), text);
     }
     if let Some(key) = pitches.latest.key {
         key_offer::show(ui, edits, key, plot.left_bottom() + vec2(10.0, -10.0));

@@ -1,6 +1,6 @@
 //! Which notes the roll shows. It follows the music, and holds still while the music fits.
 
-use super::history::{LEAP_SEMITONES, Readings, input_pitches};
+use super::history::{Readings, are_joined, input_pitches};
 
 const LEAST_SEMITONES: f32 = 12.0;
 const MARGIN_SEMITONES: f32 = 2.0;
@@ -70,10 +70,8 @@ impl NoteRange {
             None => (LEAST_SEMITONES - 0.01..1.4 * needed).contains(&(top - bottom)),
         };
         if !has_right_size || lowest < bottom + 0.7 || highest > top - 0.7 {
-            let (middle, half) = (
-                (lowest + highest) / 2.0,
-                self.fixed_semitones.unwrap_or(needed) / 2.0,
-            );
+            let middle = (lowest + highest) / 2.0;
+            let half = self.fixed_semitones.unwrap_or(needed) / 2.0;
             self.goal = [middle - half, middle + half];
         }
     }
@@ -81,19 +79,15 @@ impl NoteRange {
 
 /// For each reading, whether it is part of a note and not of a blip.
 fn are_notes(readings: &Readings, envelope: &[f32]) -> Vec<bool> {
-    let pitches = Vec::from_iter(
-        readings
-            .iter()
-            .zip(envelope)
-            .map(|(&(age, reading), &level)| {
-                let pitch = input_pitches(reading).next();
-                (age, pitch.filter(|_| level >= FAINTEST_NOTE_SHARE))
-            }),
-    );
-    let runs = pitches.chunk_by(|(_, a), (_, b)| {
-        a.zip(*b)
-            .is_some_and(|(a, b)| (a - b).abs() < LEAP_SEMITONES)
-    });
+    let pitches = readings
+        .iter()
+        .zip(envelope)
+        .map(|(&(age, reading), &level)| {
+            let pitch = input_pitches(reading).next();
+            (age, pitch.filter(|_| level >= FAINTEST_NOTE_SHARE))
+        });
+    let pitches = Vec::from_iter(pitches);
+    let runs = pitches.chunk_by(|one, next| are_joined(one.1, next.1));
     runs.flat_map(|run| {
         let seconds = run[run.len() - 1].0 - run[0].0;
         std::iter::repeat_n(seconds >= SHORTEST_NOTE_SECONDS, run.len())

@@ -1,10 +1,10 @@
 //! Paints the piano roll: rows, keys, notes as bars and pitches as lines.
 
-use super::history::{HISTORY_SECONDS, LEAP_SEMITONES, Readings, chord_pitches, solo_pitch};
+use super::history::{HISTORY_SECONDS, Readings, are_joined, chord_pitches, solo_pitch};
 use crate::editor::note_names::{NoteNames, is_black_key};
 use crate::editor::picture::spectrum::INPUT_COLOUR;
 use crate::editor::theme;
-use egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Stroke, pos2, remap};
+use egui::{Color32, Mesh, Painter, Rect, Stroke, pos2, remap};
 use sinebank_engine::controls::{Control, Controls};
 use sinebank_engine::{PitchReading, VOICE_SLOTS, VoicePitch, scale_notes};
 use std::ops::RangeInclusive;
@@ -32,18 +32,17 @@ impl Roll {
     }
 
     fn y(&self, pitch: f32) -> f32 {
+        let [lowest, highest] = self.notes;
         remap(
             pitch,
-            self.notes[0]..=self.notes[1],
+            lowest..=highest,
             self.plot.bottom()..=self.plot.top(),
         )
     }
 
     fn row(&self, note: i32, across: impl Into<egui::Rangef>) -> Rect {
-        Rect::from_x_y_ranges(
-            across,
-            self.y(note as f32 + 0.5)..=self.y(note as f32 - 0.5),
-        )
+        let [top, bottom] = [0.5, -0.5].map(|edge| self.y(note as f32 + edge));
+        Rect::from_x_y_ranges(across, top..=bottom)
     }
 
     fn shown_notes(&self) -> RangeInclusive<i32> {
@@ -104,15 +103,11 @@ impl Roll {
             let is_home = is_in_scale && is_tonic(note, controls);
             let (fill, ink) = match (light, is_black_key(note)) {
                 (Some(colour), _) => (colour, theme::WELL),
-                (None, true) => (
-                    theme::SIDE,
-                    if is_home { theme::ACCENT } else { theme::FAINT },
-                ),
-                (None, false) => (
-                    theme::RAISED,
-                    if is_home { theme::ACCENT } else { theme::DIM },
-                ),
+                (None, true) => (theme::SIDE, theme::FAINT),
+                (None, false) => (theme::RAISED, theme::DIM),
             };
+            let is_marked = is_home && light.is_none();
+            let ink = if is_marked { theme::ACCENT } else { ink };
             self.painter
                 .rect_filled(row.with_min_y(row.top() + 1.0), 0.0, fill);
             let (is_landmark, is_named) = match has_scale {
@@ -122,13 +117,7 @@ impl Roll {
             if (is_landmark || row.height() >= 11.0 && (is_named || light.is_some()))
                 && area.shrink(5.0).y_range().contains(row.center().y)
             {
-                self.painter.text(
-                    row.center(),
-                    Align2::CENTER_CENTER,
-                    names.name(note),
-                    theme::strong(10.0),
-                    ink,
-                );
+                theme::strong(10.0, ink).centred(&self.painter, row.center(), names.name(note));
             }
         }
     }
@@ -144,22 +133,15 @@ impl Roll {
             let target = |reading: &PitchReading| {
                 Vec::from_iter(reading.voices[slot].and_then(|voice| voice.target))
             };
-            self.paint_bars(
-                readings,
-                theme::voice_colour(slot).gamma_multiply(0.16),
-                0.8,
-                target,
-            );
+            let colour = theme::voice_colour(slot).gamma_multiply(0.16);
+            self.paint_bars(readings, colour, 0.8, target);
         }
         self.paint_body(readings, envelope);
         self.paint_line(readings, Stroke::new(2.2, SUNG_COLOUR), solo_pitch);
         for slot in (0..VOICE_SLOTS).rev() {
             let output = |reading: &PitchReading| reading.voices[slot].map(|voice| voice.output);
-            self.paint_line(
-                readings,
-                Stroke::new(2.0, theme::voice_colour(slot)),
-                output,
-            );
+            let stroke = Stroke::new(2.0, theme::voice_colour(slot));
+            self.paint_line(readings, stroke, output);
         }
     }
 
@@ -172,15 +154,9 @@ impl Roll {
         notes: impl Fn(&PitchReading) -> Vec<i32>,
     ) {
         let mut open: Vec<(i32, f32)> = Vec::new();
-        let end = (
-            readings.last().map_or(0.0, |&(age_seconds, _)| age_seconds),
-            Vec::new(),
-        );
-        for (age_seconds, notes) in readings
-            .iter()
-            .map(|&(age, reading)| (age, notes(reading)))
-            .chain([end])
-        {
+        let oldest_seconds = readings.last().map_or(0.0, |&(age_seconds, _)| age_seconds);
+        let steps = readings.iter().map(|&(age, reading)| (age, notes(reading)));
+        for (age_seconds, notes) in steps.chain([(oldest_seconds, Vec::new())]) {
             let x = self.x(age_seconds);
             for (note, right) in open.extract_if(.., |(note, _)| !notes.contains(note)) {
                 if right - x >= SHORTEST_BAR_POINTS {
@@ -217,7 +193,7 @@ impl Roll {
                 let at = pos2(self.x(age_seconds), self.y(pitch) + offset);
                 mesh.colored_vertex(at, INPUT_COLOUR.gamma_multiply(opacity));
             }
-            if before.is_some_and(|before| (before - pitch).abs() < LEAP_SEMITONES) {
+            if are_joined(before, last_pitch) {
                 for corner in first..first + 4 {
                     mesh.add_triangle(corner - 5, corner - 4, corner);
                     mesh.add_triangle(corner - 4, corner, corner + 1);
@@ -233,19 +209,12 @@ impl Roll {
         stroke: Stroke,
         pitch: impl Fn(&PitchReading) -> Option<f32>,
     ) {
-        let is_joined = |a: &(f32, &PitchReading), b: &(f32, &PitchReading)| {
-            pitch(a.1)
-                .zip(pitch(b.1))
-                .is_some_and(|(a, b)| (a - b).abs() < LEAP_SEMITONES)
-        };
-        for run in readings
-            .chunk_by(is_joined)
-            .filter(|run| run.len() >= SHORTEST_LINE_STEPS)
-        {
+        let runs = readings.chunk_by(|one, next| are_joined(pitch(one.1), pitch(next.1)));
+        for run in runs.filter(|run| run.len() >= SHORTEST_LINE_STEPS) {
             let point = |&(age, reading): &(f32, &PitchReading)| {
                 Some(pos2(self.x(age), self.y(pitch(reading)?)))
             };
-            let points: Vec<Pos2> = run.iter().filter_map(point).collect();
+            let points = run.iter().filter_map(point).collect();
             self.painter.line(points, stroke);
         }
     }

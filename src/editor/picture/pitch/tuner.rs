@@ -4,7 +4,7 @@ use super::history::{PitchHistory, input_pitches, is_chord, solo_pitch};
 use crate::editor::note_names::{NoteNames, signed};
 use crate::editor::theme;
 use crate::editor::widgets::describe_reading;
-use egui::{Align2, Color32, Painter, Pos2, Rect, Stroke, Ui, lerp, pos2, vec2};
+use egui::{Color32, Painter, Pos2, Rect, Stroke, Ui, lerp, pos2, vec2};
 use sinebank_engine::PitchReading;
 
 /// The last note stays this long, so that it does not flicker at each consonant.
@@ -20,13 +20,7 @@ pub fn show(ui: &Ui, pitches: &PitchHistory, names: NoteNames, area: Rect) {
     let at = |x: f32| area.left_center() + vec2(x, 0.0);
     let text = match typical_reading(pitches).map(|it| (it, solo_pitch(it))) {
         None => {
-            painter.text(
-                at(0.0),
-                Align2::LEFT_CENTER,
-                "–",
-                theme::strong(28.0),
-                theme::HOVERED,
-            );
+            theme::strong(28.0, theme::HOVERED).left(&painter, at(0.0), "–");
             "no pitch".to_owned()
         }
         Some((reading, None)) => {
@@ -35,43 +29,21 @@ pub fn show(ui: &Ui, pitches: &PitchHistory, names: NoteNames, area: Rect) {
             notes.sort_unstable();
             notes.dedup();
             let text = Vec::from_iter(notes.into_iter().map(|note| names.name(note))).join("  ");
-            theme::fitted_text(
-                &painter,
-                area,
-                Align2::LEFT_CENTER,
-                &text,
-                theme::strong(20.0),
-                theme::TEXT,
-            );
+            theme::strong(20.0, theme::TEXT).left_in(&painter, area, &text);
             text
         }
         Some((reading, Some(sung))) => {
             let centre = reading.centre.unwrap_or(sung);
-            let (name, cents) = (
-                names.name(centre.round() as i32),
-                (100.0 * (centre - centre.round())).round(),
-            );
-            let colour = if cents.abs() <= IN_TUNE_CENTS {
-                theme::ACCENT
-            } else {
-                theme::WARNING
+            let name = names.name(centre.round() as i32);
+            let cents = (100.0 * (centre - centre.round())).round();
+            let colour = match cents.abs() <= IN_TUNE_CENTS {
+                true => theme::ACCENT,
+                false => theme::WARNING,
             };
             let error = format!("{} ct", signed(cents as i32));
-            painter.text(
-                at(0.0),
-                Align2::LEFT_CENTER,
-                &name,
-                theme::strong(28.0),
-                theme::TEXT,
-            );
+            theme::strong(28.0, theme::TEXT).left(&painter, at(0.0), &name);
             if area.width() >= NOTE_WIDTH + CENTS_WIDTH - 10.0 {
-                painter.text(
-                    at(NOTE_WIDTH),
-                    Align2::LEFT_CENTER,
-                    &error,
-                    theme::strong(20.0),
-                    colour,
-                );
+                theme::strong(20.0, colour).left(&painter, at(NOTE_WIDTH), &error);
             }
             if area.width() >= NOTE_WIDTH + CENTS_WIDTH + NEEDLE_WIDTH + 8.0 {
                 needle(&painter, at(NOTE_WIDTH + CENTS_WIDTH), cents, colour);
@@ -86,24 +58,17 @@ pub fn show(ui: &Ui, pitches: &PitchHistory, names: NoteNames, area: Rect) {
 fn needle(painter: &Painter, left: Pos2, cents: f32, colour: Color32) {
     let x = |cents: f32| lerp(left.x..=left.x + NEEDLE_WIDTH, 0.5 + cents / 100.0);
     for mark in (-50..=50).step_by(10) {
-        let (reach, colour) = if mark == 0 {
-            (9.0, theme::DIM)
-        } else {
-            (4.0, theme::HOVERED)
+        let (reach, colour) = match mark {
+            0 => (9.0, theme::DIM),
+            _ => (4.0, theme::HOVERED),
         };
         let x = painter.round_to_pixel_center(x(mark as f32));
         painter.vline(x, left.y - reach..=left.y + reach, Stroke::new(1.0, colour));
     }
-    painter.hline(
-        x(0.0).min(x(cents))..=x(0.0).max(x(cents)),
-        left.y,
-        Stroke::new(3.0, colour.gamma_multiply(0.5)),
-    );
-    painter.rect_filled(
-        Rect::from_center_size(pos2(x(cents), left.y), vec2(4.0, 20.0)),
-        2.0,
-        colour,
-    );
+    let error = x(0.0).min(x(cents))..=x(0.0).max(x(cents));
+    painter.hline(error, left.y, Stroke::new(3.0, colour.gamma_multiply(0.5)));
+    let needle = Rect::from_center_size(pos2(x(cents), left.y), vec2(4.0, 20.0));
+    painter.rect_filled(needle, 2.0, colour);
 }
 
 /// The median of the last few that had a pitch, so that a slip of the tracker does not flash by.

@@ -1,12 +1,15 @@
 //! Colours, type, and the style of the few stock widgets.
 
+mod text;
+
+pub use text::{heading, monospace, regular, strong};
+
 use damascene_fonts_inter::INTER_VARIABLE;
 use damascene_fonts_jetbrains_mono::JETBRAINS_MONO_VARIABLE;
 use egui::epaint::text::VariationCoords;
 use egui::{
-    Align2, Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId,
-    FontTweak, Margin, Painter, Pos2, Rect, Shadow, Stroke, TextStyle, Theme, text::LayoutJob,
-    vec2,
+    Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, FontTweak,
+    Margin, Shadow, Stroke, Theme, vec2,
 };
 
 const fn rgb(hex: u32) -> Color32 {
@@ -46,55 +49,12 @@ pub fn voice_colour(slot: usize) -> Color32 {
     COLOURS[slot % COLOURS.len()]
 }
 
-pub fn regular(size: f32) -> FontId {
-    FontId::proportional(size)
-}
-
-pub fn strong(size: f32) -> FontId {
-    FontId::new(size, strong_family())
-}
-
-fn strong_family() -> FontFamily {
-    FontFamily::Name("strong".into())
-}
-
-/// A group's title, in spaced capitals.
-pub fn heading(painter: &Painter, position: Pos2, anchor: Align2, title: &str) -> Rect {
-    let mut job = LayoutJob::simple_singleline(title.to_uppercase(), strong(10.0), FAINT);
-    job.sections[0].format.extra_letter_spacing = 1.2;
-    let galley = painter.layout_job(job);
-    let rect = anchor.anchor_size(position, galley.size());
-    painter.galley(rect.min, galley, FAINT);
-    rect
-}
-
-/// One line of text, which ends in an ellipsis if it is wider than `rect`.
-pub fn fitted_text(
-    painter: &Painter,
-    rect: Rect,
-    anchor: Align2,
-    text: &str,
-    font: FontId,
-    colour: Color32,
-) -> Rect {
-    let mut job = LayoutJob::simple_singleline(text.to_owned(), font, colour);
-    job.wrap = egui::text::TextWrapping::truncate_at_width(rect.width());
-    let galley = painter.layout_job(job);
-    let rect = anchor.align_size_within_rect(galley.size(), rect);
-    painter.galley(rect.min, galley, colour);
-    rect
-}
-
-pub fn text_width(painter: &Painter, text: &str, font: FontId) -> f32 {
-    painter.layout_no_wrap(text.to_owned(), font, TEXT).size().x
-}
-
 /// Call before a context's first frame.
 pub fn install_theme(context: &Context) {
     let mut fonts = FontDefinitions::empty();
     for (family, data, weight) in [
         (FontFamily::Proportional, INTER_VARIABLE, 440.0),
-        (strong_family(), INTER_VARIABLE, 600.0),
+        (text::strong_family(), INTER_VARIABLE, 600.0),
         (FontFamily::Monospace, JETBRAINS_MONO_VARIABLE, 400.0),
     ] {
         let name = family.to_string();
@@ -109,8 +69,9 @@ pub fn install_theme(context: &Context) {
     context.set_theme(Theme::Dark);
     context.options_mut(|options| options.zoom_with_keyboard = false);
     context.all_styles_mut(|style| {
-        style.text_styles.insert(TextStyle::Body, regular(12.0));
-        style.text_styles.insert(TextStyle::Button, regular(12.0));
+        for kind in [egui::TextStyle::Body, egui::TextStyle::Button] {
+            style.text_styles.insert(kind, FontId::proportional(12.0));
+        }
         style.interaction.selectable_labels = false;
         style.interaction.tooltip_delay = 0.6;
         style.spacing.item_spacing = vec2(8.0, 4.0);
