@@ -65,9 +65,8 @@ impl Activation {
 
         self.spare_dry.record(channels);
         let tail_samples = self.with_processor(shared, |processor| {
-            processor
-                .shifter
-                .set_transport(transport(context.transport()));
+            let transport = transport(context.transport());
+            processor.shifter.set_transport(transport);
             let api = context.plugin_api();
             processor.process(channels, api, std::iter::from_fn(|| context.next_event()));
             processor.shifter.tail_samples()
@@ -128,7 +127,7 @@ impl Activation {
         shared: &InstanceState,
         work: impl FnOnce(&mut Processor) -> T,
     ) -> Option<T> {
-        if shared.has_failed() {
+        if shared.health.has_failed() {
             return None;
         }
         let result = contained(|| work(&mut self.processor));

@@ -19,6 +19,7 @@ pub(super) struct Health {
 }
 
 impl Health {
+    /// Whether a fault in our code has muted this instance, until it is restarted.
     pub fn has_failed(&self) -> bool {
         self.failed.load(Relaxed)
     }

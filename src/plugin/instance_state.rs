@@ -30,11 +30,6 @@ impl InstanceState {
         &self.extras.editor
     }
 
-    /// Whether a fault in our code has muted this instance, until it is restarted.
-    pub fn has_failed(&self) -> bool {
-        self.health.has_failed()
-    }
-
     /// The values as they are set, without the host's modulation.
     pub fn controls(&self) -> Controls {
         let mut controls = Controls::default();
@@ -47,10 +42,8 @@ impl InstanceState {
 
     /// The value that is heard.
     pub fn modulated_value(&self, control: Control) -> f32 {
-        value_at(
-            control.spec(),
-            self.parameters[control].modulated_position(),
-        )
+        let position = self.parameters[control].modulated_position();
+        value_at(control.spec(), position)
     }
 
     /// Takes a value in the control's own unit, during a gesture.

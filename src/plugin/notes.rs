@@ -31,9 +31,9 @@ impl NoteTranslator {
     }
 
     pub fn translate(&mut self, event: HostEvent<()>, mut play: impl FnMut(NoteEvent)) {
+        let id = event.voice_id().unwrap_or(VoiceID::Wildcard);
         match event {
             HostEvent::NoteOn {
-                voice_id: id,
                 channel,
                 key: Key::Number(key),
                 velocity,
@@ -57,34 +57,23 @@ impl NoteTranslator {
                     velocity: velocity.clamp(0.0, 1.0),
                 });
             }
-            HostEvent::NoteOff {
-                voice_id,
-                channel,
-                key,
-                ..
-            } => {
-                for (channel, key) in self.matching(voice_id, channel, key) {
+            HostEvent::NoteOff { channel, key, .. } => {
+                for (channel, key) in self.matching(id, channel, key) {
                     play(NoteEvent::Off { channel, key });
                 }
             }
-            HostEvent::Choke {
-                voice_id,
-                channel,
-                key,
-                ..
-            } => {
-                for (channel, key) in self.matching(voice_id, channel, key) {
+            HostEvent::Choke { channel, key, .. } => {
+                for (channel, key) in self.matching(id, channel, key) {
                     play(NoteEvent::Choke { channel, key });
                 }
             }
             HostEvent::PolyTuning {
-                voice_id,
                 channel,
                 key,
                 tuning,
                 ..
             } if tuning.is_finite() => {
-                for (channel, key) in self.matching(voice_id, channel, key) {
+                for (channel, key) in self.matching(id, channel, key) {
                     play(NoteEvent::Tuning {
                         channel,
                         key,
@@ -93,10 +82,8 @@ impl NoteTranslator {
                 }
             }
             HostEvent::MidiPitchBend { channel, value, .. } if value.is_finite() => {
-                play(NoteEvent::PitchBend {
-                    channel,
-                    amount: bend_amount(value),
-                });
+                let amount = bend_amount(value);
+                play(NoteEvent::PitchBend { channel, amount });
             }
             HostEvent::MidiCC {
                 channel, cc, value, ..

@@ -23,6 +23,7 @@ macro_rules! with_param {
         }
     };
 }
+pub(super) use with_param;
 
 impl Parameter {
     pub fn new(control: Control) -> Self {

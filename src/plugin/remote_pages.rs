@@ -1,6 +1,6 @@
 //! CLAP's remote control pages, for controllers with eight knobs.
 
-use super::parameter::Parameter;
+use super::parameter::{Parameter, with_param};
 use super::parameters::Parameters;
 use nice_plug::prelude::*;
 use sinebank_engine::controls::{Control as C, Group, VOICE_COUNT, VoiceControl};
@@ -12,11 +12,7 @@ pub(super) fn add_remote_pages(parameters: &Parameters, context: &mut impl Remot
         for (name, controls) in remote_pages() {
             section.add_page(name, |page| {
                 for control in controls.into_iter().take(KNOBS_PER_PAGE) {
-                    match &parameters[control] {
-                        Parameter::Number(param) => page.add_param(param),
-                        Parameter::Steps(param) => page.add_param(param),
-                        Parameter::Switch(param) => page.add_param(param),
-                    }
+                    with_param!(&parameters[control], param => page.add_param(param));
                 }
             });
         }
@@ -25,35 +21,28 @@ pub(super) fn add_remote_pages(parameters: &Parameters, context: &mut impl Remot
 
 /// `mode`, `window`, `swarm` and `link` are on none, since turning them restarts the plugin.
 fn remote_pages() -> Vec<(&'static str, Vec<C>)> {
-    let in_group = |group| C::all().filter(move |control| control.spec().group == group);
-    let each_voice = |control| (0..VOICE_COUNT).map(move |voice| C::voice(voice, control));
-    let main = in_group(Group::Main).chain(in_group(Group::Formants));
-    let scale = [C::KEY, C::SCALE, C::SNAP, C::SNAP_SPEED, C::TUNING];
+    use VoiceControl::{Degree, Delay, FormantShift, Gain, On, Pan, Pitch};
+    let in_group = |group| Vec::from_iter(C::all().filter(|it| it.spec().group == group));
+    let each_voice = |control| Vec::from_iter((0..VOICE_COUNT).map(|it| C::voice(it, control)));
+    let main = [Group::Main, Group::Formants].map(in_group).concat();
+    let spectral = [in_group(Group::Spectral), vec![C::DETUNE]].concat();
+    let scale = vec![C::KEY, C::SCALE, C::SNAP, C::SNAP_SPEED, C::TUNING];
+    let mut swarm = in_group(Group::Swarm);
+    swarm.retain(|&control| control != C::SWARM);
     vec![
-        ("Main", main.collect()),
-        (
-            "Spectral",
-            in_group(Group::Spectral).chain([C::DETUNE]).collect(),
-        ),
-        ("Scale", scale.into()),
-        ("MIDI", in_group(Group::Midi).collect()),
-        ("Voices On", each_voice(VoiceControl::On).collect()),
-        ("Voice Pitch", each_voice(VoiceControl::Pitch).collect()),
-        ("Voice Gain", each_voice(VoiceControl::Gain).collect()),
-        ("Voice Pan", each_voice(VoiceControl::Pan).collect()),
-        (
-            "Voice Formants",
-            each_voice(VoiceControl::FormantShift).collect(),
-        ),
-        ("Echo", in_group(Group::Echo).collect()),
-        ("Voice Degree", each_voice(VoiceControl::Degree).collect()),
-        ("Voice Delay", each_voice(VoiceControl::Delay).collect()),
-        (
-            "Swarm",
-            in_group(Group::Swarm)
-                .filter(|&it| it != C::SWARM)
-                .collect(),
-        ),
-        ("Kernel", in_group(Group::Kernel).collect()),
+        ("Main", main),
+        ("Spectral", spectral),
+        ("Scale", scale),
+        ("MIDI", in_group(Group::Midi)),
+        ("Voices On", each_voice(On)),
+        ("Voice Pitch", each_voice(Pitch)),
+        ("Voice Gain", each_voice(Gain)),
+        ("Voice Pan", each_voice(Pan)),
+        ("Voice Formants", each_voice(FormantShift)),
+        ("Echo", in_group(Group::Echo)),
+        ("Voice Degree", each_voice(Degree)),
+        ("Voice Delay", each_voice(Delay)),
+        ("Swarm", swarm),
+        ("Kernel", in_group(Group::Kernel)),
     ]
 }

@@ -47,13 +47,12 @@ impl Extras {
     }
 
     pub fn serialize_fields(&self) -> Fields {
-        let editor = || self.editor.lock();
         [
             field("format", || FORMAT_VERSION),
             field("device", || self.links.device.saved_choice()),
             field("frozen", || self.links.frozen.save()),
             field("kernel", || self.links.kernel.save()),
-            field("editor", || editor().clone()),
+            field("editor", || self.editor.lock().clone()),
         ]
         .into_iter()
         .flatten()

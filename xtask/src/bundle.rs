@@ -14,10 +14,8 @@ const HELPER: &str = "sinebank-driver";
 
 pub fn build(project: &Project, universal: bool) -> Result<()> {
     ensure!(!universal || OS == "macos", "--universal needs macOS");
-    let targets = macos::TARGETS
-        .iter()
-        .filter(|_| universal)
-        .map(|target| format!("--target={target}"));
+    let triples = macos::TARGETS.iter().filter(|_| universal);
+    let targets = triples.map(|triple| format!("--target={triple}"));
     setup::system_packages(project, &["xtask"])?;
     let shell = &project.shell;
     cmd!(shell, "cargo build --release {targets...}").run()?;
@@ -40,10 +38,8 @@ pub fn build(project: &Project, universal: bool) -> Result<()> {
 
 /// Makes `bundled` in cargo's `target` folder, from what `cargo build --release` left there.
 pub fn assemble(shell: &Shell, target: &Path, args: &[String], universal: bool) -> Result<()> {
-    let (args, bundled) = (
-        [args, &["--release".to_owned()]].concat(),
-        target.join("bundled"),
-    );
+    let args = [args, &["--release".to_owned()]].concat();
+    let bundled = target.join("bundled");
     shell.remove_path(&bundled)?;
     nice_plug_xtask::bundle(target, PACKAGE, &args, universal)?;
     // The bundler takes the command for a standalone version of the plugin.

@@ -113,21 +113,17 @@ pub fn measure(project: &Project, script: &str, args: &[OsString]) -> Result<()>
 pub fn lint(project: &Project) -> Result<()> {
     setup::system_packages(project, &["xtask"])?;
     let (shell, python) = (&project.shell, setup::python(project, ".ci")?);
+    let lints = ["--", "--deny", "warnings"];
     let linters = [
         cmd!(shell, "cargo fmt --all --check"),
         cmd!(shell, "{python} -m ruff check"),
         cmd!(shell, "{python} -m ruff format --check"),
         cmd!(shell, "{python} -m mypy scoreboard"),
-        cmd!(
-            shell,
-            "cargo clippy --workspace --all-targets -- --deny warnings"
-        ),
+        cmd!(shell, "cargo clippy --workspace --all-targets {lints...}"),
     ];
     // Each runs even after a failure, so that one run shows everything.
-    Ok(linters
-        .map(|linter| linter.run())
-        .into_iter()
-        .collect::<Result<(), _>>()?)
+    let outcomes = linters.map(|linter| linter.run());
+    Ok(outcomes.into_iter().collect::<Result<(), _>>()?)
 }
 
 fn pytest(project: &Project, args: &[OsString]) -> Result<()> {
@@ -141,12 +137,13 @@ fn pytest(project: &Project, args: &[OsString]) -> Result<()> {
 /// On Linux a virtual one, even on a desktop, since tests move the pointer.
 pub fn on_a_screen(project: &Project, program: impl AsRef<OsStr>) -> Cmd<'_> {
     let program = program.as_ref();
-    if cfg!(target_os = "linux") {
-        cmd!(
-            project.shell,
-            "xvfb-run --auto-servernum --server-args '-screen 0 2560x1600x24' {program}"
-        )
-    } else {
-        project.shell.cmd(program)
+    let options = [
+        "--auto-servernum",
+        "--server-args",
+        "-screen 0 2560x1600x24",
+    ];
+    match cfg!(target_os = "linux") {
+        true => cmd!(project.shell, "xvfb-run {options...} {program}"),
+        false => project.shell.cmd(program),
     }
 }

@@ -18,12 +18,8 @@ pub fn run(project: &Project) -> Result<()> {
     let folder = project.shell.create_dir(project.target.join("demo"))?;
     let (original, shifted) = (folder.join("original.wav"), folder.join("shifted.wav"));
     synthesise(&original)?;
-    let binary = project.binary();
-    cmd!(
-        project.shell,
-        "{binary} render {original} {shifted} --pitch +7"
-    )
-    .run()?;
+    let (shell, binary) = (&project.shell, project.binary());
+    cmd!(shell, "{binary} render {original} {shifted} --pitch +7").run()?;
     println!();
     for (what, path) in [
         ("A plucked phrase", original),

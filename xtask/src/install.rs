@@ -24,11 +24,8 @@ pub fn uninstall() -> Result<()> {
     for (name, folder) in destinations()? {
         let installed = folder.join(name);
         let was_there = remove(&installed).with_context(|| cannot("remove", &installed))?;
-        println!(
-            "{} {}",
-            if was_there { "Removed" } else { "There is no" },
-            installed.display()
-        );
+        let outcome = if was_there { "Removed" } else { "There is no" };
+        println!("{outcome} {}", installed.display());
     }
     Ok(())
 }
@@ -44,17 +41,12 @@ fn cannot(verb: &str, path: &Path) -> String {
 /// Each file or folder in `bundled`, with the folder that it goes to.
 fn destinations() -> Result<Vec<(PathBuf, PathBuf)>> {
     // Some hosts on Windows, Ardour among them, do not look in the user's own folders.
-    let (base, clap, vst3) = if cfg!(windows) {
-        let common = env::var_os("COMMONPROGRAMFILES").map(PathBuf::from);
-        (common, "CLAP", "VST3")
-    } else if cfg!(target_os = "macos") {
-        (
-            dirs::home_dir(),
-            "Library/Audio/Plug-Ins/CLAP",
-            "Library/Audio/Plug-Ins/VST3",
-        )
-    } else {
-        (dirs::home_dir(), ".clap", ".vst3")
+    let common = env::var_os("COMMONPROGRAMFILES").map(PathBuf::from);
+    let library = |home: PathBuf| home.join("Library/Audio/Plug-Ins");
+    let (base, clap, vst3) = match OS {
+        "windows" => (common, "CLAP", "VST3"),
+        "macos" => (dirs::home_dir().map(library), "CLAP", "VST3"),
+        _ => (dirs::home_dir(), ".clap", ".vst3"),
     };
     let base = base.context("cannot find the folder for plugins")?;
     let claps = bundle::clap_files(OS).into_iter();

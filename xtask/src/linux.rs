@@ -16,10 +16,8 @@ pub fn build(project: &Project) -> Result<Release> {
     setup::system_packages(project, &["xtask"])?;
     let python = setup::python(project, "xtask/linux")?;
     let zigbuild = python.with_file_name("cargo-zigbuild");
-    let build = cmd!(
-        project.shell,
-        "{zigbuild} zigbuild --target {triple}.{GLIBC}"
-    );
+    let shell = &project.shell;
+    let build = cmd!(shell, "{zigbuild} zigbuild --target {triple}.{GLIBC}");
     (cross.configure(build))
         .env("CARGO_ZIGBUILD_PYTHON_PATH", python)
         .run()?;

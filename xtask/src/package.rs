@@ -43,10 +43,8 @@ pub fn make(project: &Project, universal: bool) -> Result<()> {
 
 pub fn pack(project: &Project, release: &Release) -> Result<()> {
     let (shell, system) = (&project.shell, release.system);
-    let name = format!(
-        "{PACKAGE}-{}-{system}-{}",
-        project.version, release.processor
-    );
+    let (version, processor) = (&project.version, &release.processor);
+    let name = format!("{PACKAGE}-{version}-{system}-{processor}");
     let folder = project.target.join("dist");
     let contents = folder.join(&name);
     shell.remove_path(&contents)?;
@@ -59,11 +57,8 @@ pub fn pack(project: &Project, release: &Release) -> Result<()> {
     }
     shell.copy_file(&release.command, &contents)?;
     shell.copy_file(format!("xtask/{system}/INSTALL.txt"), &contents)?;
-    write_licences(
-        shell,
-        &release.triple,
-        &contents.join("third-party-licenses"),
-    )?;
+    let licences = contents.join("third-party-licenses");
+    write_licences(shell, &release.triple, &licences)?;
 
     let is_zip = system == "windows";
     let archive = format!("{name}.{}", if is_zip { "zip" } else { "tar.gz" });

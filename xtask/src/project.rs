@@ -43,8 +43,7 @@ impl Project {
 
     /// The `sinebank` command.
     pub fn binary(&self) -> PathBuf {
-        self.target
-            .join("release")
-            .join(format!("{PACKAGE}{}", env::consts::EXE_SUFFIX))
+        let name = format!("{PACKAGE}{}", env::consts::EXE_SUFFIX);
+        self.target.join("release").join(name)
     }
 }

@@ -19,27 +19,20 @@ pub fn system_packages(project: &Project, folders: &[&str]) -> Result<()> {
 /// Makes a virtual environment for the folder under `target/`, and returns its Python.
 pub fn python(project: &Project, folder: &str) -> Result<PathBuf> {
     let shell = &project.shell;
-    let environment = project
-        .target
-        .join("venv")
-        .join(folder.replace(['/', '.'], ""));
+    let name = folder.replace(['/', '.'], "");
+    let environment = project.target.join("venv").join(name);
     let (system_python, python) = match cfg!(windows) {
         true => ("python", environment.join("Scripts/python.exe")),
         false => ("python3", environment.join("bin/python")),
     };
-    let (list, installed_list) = (
-        format!("{folder}/requirements.txt"),
-        environment.join("installed.txt"),
-    );
+    let list = format!("{folder}/requirements.txt");
+    let installed_list = environment.join("installed.txt");
     let requirements = shell.read_file(&list)?;
     if !python.exists() || shell.read_file(&installed_list).ok().as_ref() != Some(&requirements) {
         install_missing(project, &["python3", "python3-venv"])?;
         cmd!(shell, "{system_python} -m venv --clear {environment}").run()?;
-        cmd!(
-            shell,
-            "{python} -m pip install --quiet --disable-pip-version-check -r {list}"
-        )
-        .run()?;
+        let pip = cmd!(shell, "{python} -m pip install --quiet -r {list}");
+        pip.arg("--disable-pip-version-check").run()?;
         shell.write_file(installed_list, requirements)?;
     }
     Ok(python)
@@ -55,12 +48,10 @@ fn install_missing(project: &Project, wanted: &[&str]) -> Result<()> {
     if !cfg!(target_os = "linux") {
         return Ok(());
     }
+    let list = wanted.join(" ");
     let format = "${db:Status-Status} ${Package} ${Provides}\n";
     let Ok(statuses) = cmd!(shell, "dpkg-query --show --showformat {format}").read() else {
-        eprintln!(
-            "This is not Debian, so see to its equivalents of: {}",
-            wanted.join(" ")
-        );
+        eprintln!("This is not Debian, so see to its equivalents of: {list}");
         return Ok(());
     };
     let missing = &missing(wanted, &statuses);
@@ -81,37 +72,24 @@ fn install_missing(project: &Project, wanted: &[&str]) -> Result<()> {
     } else {
         bail!(advice);
     };
-    let apt = || {
-        cmd!(
-            shell,
-            "env {as_root...} env DEBIAN_FRONTEND=noninteractive apt-get -qq"
-        )
-    };
+    let get = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"];
+    let apt = || cmd!(shell, "env {as_root...} {get...}");
     // `.ci/run` has two tasks under way, and apt fails if another is running.
     let turn = File::create(project.target.join("apt.lock"))?;
     turn.lock()?;
     // One broken source fails the update, though the others may have all that is needed.
     apt().arg("update").ignore_status().run()?;
-    apt()
-        .args(["install", "--no-install-recommends"])
-        .args(missing)
-        .run()
-        .ok()
-        .context(advice)
+    let install = apt().args(["install", "--no-install-recommends"]);
+    install.args(missing).run().ok().context(advice)
 }
 
 /// A package also counts as present when an installed one provides it under a newer name.
 fn missing<'a>(wanted: &[&'a str], statuses: &str) -> Vec<&'a str> {
-    let installed = statuses
-        .lines()
-        .filter_map(|line| line.strip_prefix("installed "));
+    let lines = statuses.lines();
+    let installed = lines.filter_map(|line| line.strip_prefix("installed "));
     let present = Vec::from_iter(installed.flat_map(|line| line.split([' ', ','])));
-    let mut missing = Vec::from_iter(
-        wanted
-            .iter()
-            .copied()
-            .filter(|name| !present.contains(name)),
-    );
+    let mut missing = wanted.to_vec();
+    missing.retain(|name| !present.contains(name));
     missing.sort_unstable();
     missing.dedup();
     missing

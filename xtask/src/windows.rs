@@ -33,11 +33,8 @@ pub fn run(project: &Project, test_args: &[OsString]) -> Result<()> {
     on_a_screen(project, "wineboot").arg("--init").run()?;
     cmd!(shell, "wineserver --wait").run()?;
     let shim = prefix.join("drive_c/windows/system32/bcryptprimitives.dll");
-    cmd!(
-        shell,
-        "x86_64-w64-mingw32-gcc -shared xtask/windows/bcryptprimitives.c -o {shim}"
-    )
-    .run()?;
+    let source = "xtask/windows/bcryptprimitives.c";
+    cmd!(shell, "x86_64-w64-mingw32-gcc -shared {source} -o {shim}").run()?;
 
     let cargo = on_a_screen(project, "cargo").args(["test", "--target", TRIPLE]);
     let outcome = (cross.configure(cargo).args(TESTS))

@@ -63,7 +63,7 @@ impl Host for PluginHost {
     }
 
     fn has_failed(&self) -> bool {
-        self.shared.has_failed()
+        self.shared.health.has_failed()
     }
 }
 
@@ -89,17 +89,10 @@ impl App {
             context,
         });
         let state = shared.editor_state().clone();
-
-        let editor = Some(Editor::new(
-            host,
-            shared.links(),
-            state,
-            PresetLibrary::user(),
-            KernelLibrary::user(),
-        ));
+        let (presets, kernels) = (PresetLibrary::user(), KernelLibrary::user());
         Self {
+            editor: Some(Editor::new(host, shared.links(), state, presets, kernels)),
             shared,
-            editor,
             is_typing: false,
             x11: None,
             thread,

@@ -27,10 +27,8 @@ pub fn pass_on_unused(context: &Context, window: &X11Window) {
 
 fn send(window: &X11Window, keysym: Keysym, is_pressed: bool, modifiers: Modifiers) -> Option<()> {
     let (connection, tree) = (&window.connection, window.tree()?);
-    let (first, last) = (
-        connection.setup().min_keycode,
-        connection.setup().max_keycode,
-    );
+    let setup = connection.setup();
+    let (first, last) = (setup.min_keycode, setup.max_keycode);
     let map = connection.get_keyboard_mapping(first, last - first + 1);
     let map = map.ok()?.reply().ok()?;
     let place = map.keysyms.iter().position(|&other| other == keysym)?;
