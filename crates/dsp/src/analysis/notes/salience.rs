@@ -154,9 +154,9 @@ fn factorise(all: &mut Salience, floor: &Cells) {
             *sum += weight * ratio;
         }
     }
-    for cell in 0..NOTE_CELLS {
-        let step = support[cell] * all.inverse_costs[cell];
-        all.activations[cell] = (all.activations[cell] * step * step.sqrt()).clamp(TINY, 1e6);
+    let steps = support.iter().zip(&all.inverse_costs).map(|(a, b)| a * b);
+    for (activation, step) in all.activations.iter_mut().zip(steps) {
+        *activation = (*activation * step * step.sqrt()).clamp(TINY, 1e6);
     }
 }
 
