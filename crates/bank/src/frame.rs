@@ -16,9 +16,10 @@ use crate::nyquist_fade::NyquistFade;
 use crate::resident::{resident_room, resident_rows};
 use bytemuck::{Pod, Zeroable};
 use rustfft::num_complex::Complex32;
+use serde::{Deserialize, Serialize};
 
 /// What all the frames of one stream have in common.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FrameLayout {
     pub channels: usize,
     /// Even, but not always a power of two.
@@ -132,43 +133,30 @@ impl Frame {
         let mut values = (self.bin_frequency.iter().chain(&self.region_shift))
             .chain(voice_values)
             .chain(phasors.flat_map(|phasor| [&phasor.re, &phasor.im]));
-        first_broken([
-            (
-                bins <= layout.max_bins
-                    && self.region_count <= layout.max_regions
-                    && voices <= layout.max_voices
-                    && self.layer_ends.len() <= layout.window_compensation.len(),
-                "the frame fits its layout",
-            ),
-            (
-                self.layer_ends.is_sorted()
-                    && self.layer_ends.last().map_or(0, |&end| end as usize) == bins,
-                "the layers ascend and cover the bins",
-            ),
-            (
-                self.bin_region.len() == bins && self.bin_phasors.len() == bins * layout.channels,
-                "each bin has a region, and a phasor for each channel",
-            ),
-            (
-                (self.bin_region.iter()).all(|&region| (region as usize) < self.region_count),
-                "each bin's region exists",
-            ),
-            (
-                self.region_shift.len() == voice_regions
-                    && self.region_rotor.len() == voice_regions,
-                "each voice has a shift and a rotor for each region",
-            ),
-            (
-                !self.expansion.is_active()
-                    || (self.expansion.is_well_formed(voices, self.region_count)
-                        && self.expansion.copies.len() <= KERNELS_AT_ONCE * layout.max_copies),
-                "the expansion's tables match the frame",
-            ),
-            (
-                values.all(|value| value.is_finite()),
-                "every value is finite",
-            ),
-        ])
+        let ensure = |holds: bool, rule| if holds { Ok(()) } else { Err(rule) };
+        let fits = bins <= layout.max_bins
+            && self.region_count <= layout.max_regions
+            && voices <= layout.max_voices
+            && self.layer_ends.len() <= layout.window_compensation.len();
+        ensure(fits, "the frame fits its layout")?;
+        let end = self.layer_ends.last().map_or(0, |&end| end as usize);
+        let is_covered = self.layer_ends.is_sorted() && end == bins;
+        ensure(is_covered, "the layers ascend and cover the bins")?;
+        ensure(
+            self.bin_region.len() == bins && self.bin_phasors.len() == bins * layout.channels,
+            "each bin has a region, and a phasor for each channel",
+        )?;
+        let exist = (self.bin_region.iter()).all(|&it| (it as usize) < self.region_count);
+        ensure(exist, "each bin's region exists")?;
+        ensure(
+            [self.region_shift.len(), self.region_rotor.len()] == [voice_regions; 2],
+            "each voice has a shift and a rotor for each region",
+        )?;
+        let matches = !self.expansion.is_active()
+            || (self.expansion.is_well_formed(voices, self.region_count)
+                && self.expansion.copies.len() <= KERNELS_AT_ONCE * layout.max_copies);
+        ensure(matches, "the expansion's tables match the frame")?;
+        ensure(values.all(|it| it.is_finite()), "every value is finite")
     }
 
     /// The bins of each layer.
@@ -178,11 +166,6 @@ impl Frame {
             .zip(&self.layer_ends)
             .map(|(&start, &end)| start as usize..end as usize)
     }
-}
-
-fn first_broken<const N: usize>(rules: [(bool, &'static str); N]) -> Result<(), &'static str> {
-    let broken = rules.into_iter().find(|&(holds, _)| !holds);
-    broken.map_or(Ok(()), |(_, rule)| Err(rule))
 }
 
 #[cfg(test)]

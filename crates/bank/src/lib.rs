@@ -11,10 +11,7 @@ mod synthetic;
 mod thinner;
 
 pub use cpu::{CopyExpander, CopyPass, CpuEngine, InstructionSet, Interrupt};
-pub use device::{
-    Backend, BackendLimits, Deferral, DeviceEngine, DeviceError, ExpansionJob, FakeBackend,
-    LAUNCH_TIMEOUT, Launch, LaunchSizes, LaunchTimes, Rendered, Wait,
-};
+pub use device::*;
 pub use expansion::{
     Bus, BusRoute, CopyUniforms, ENVELOPE_POINTS, Expansion, KERNELS_AT_ONCE, MAX_BUSES,
     MAX_COPIES, NO_PAST, PhaseLink, VoiceCopy,

@@ -59,20 +59,15 @@ impl Thinner {
     fn measure(&mut self, frame: &Frame) {
         self.region_powers.clear();
         self.region_powers.resize(frame.region_count, 0.0);
-        for (voice, rotors) in frame
-            .voices
-            .iter()
-            .zip(frame.region_rotor.chunks(frame.region_count))
-        {
+        let rows = frame.region_rotor.chunks(frame.region_count);
+        for (voice, rotors) in frame.voices.iter().zip(rows) {
             let gain: f32 = voice.channel_gains.iter().map(|gain| gain * gain).sum();
             for (power, rotor) in self.region_powers.iter_mut().zip(rotors) {
                 *power += gain * rotor.norm_sqr();
             }
         }
-        let bins = frame
-            .bin_phasors
-            .chunks(self.channels)
-            .zip(&frame.bin_region);
+        let phasors = frame.bin_phasors.chunks(self.channels);
+        let bins = phasors.zip(&frame.bin_region);
         self.bin_powers.clear();
         self.bin_powers.extend(bins.map(|(phasors, &region)| {
             self.region_powers[region as usize]

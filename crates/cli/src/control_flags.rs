@@ -48,14 +48,10 @@ fn flag(spec: &'static Spec) -> Arg {
     let repeats = matches!(spec.group, Group::Voice(1..))
         || (1..8).any(|knob| Control::knob(knob).id() == spec.id)
         || (1..12).any(|note| Control::scale_note(note).id() == spec.id);
-    let default = spec.format(spec.default);
+    let (allowed, default) = (spec.allowed_values(), spec.format(spec.default));
     let flag = Arg::new(spec.id)
         .long(spec.id)
-        .help(format!(
-            "{} [{}; default {default}]",
-            spec.help,
-            spec.allowed_values()
-        ))
+        .help(format!("{} [{allowed}; default {default}]", spec.help))
         .help_heading(heading)
         .hide_short_help(repeats)
         .hide_possible_values(true)

@@ -18,23 +18,23 @@ pub struct DevicesArgs {
 }
 
 pub fn run(args: &DevicesArgs) -> anyhow::Result<()> {
+    let mut out = std::io::stdout().lock();
     if let Some(choice) = &args.default {
-        return make_default(choice);
+        let choice = make_default(choice)?;
+        return Ok(writeln!(out, "Your default is now {choice}.")?);
     }
     let list = device_list();
-    let (auto, instructions) = (
-        DeviceChoice::Auto.find(&list),
-        InstructionSet::best().name(),
-    );
+    let auto = DeviceChoice::Auto.find(&list);
+    let instructions = InstructionSet::best().name();
     let too_old = list.devices.iter().filter_map(|it| it.usable().err());
     let problems = list.problems.iter().cloned().chain(too_old);
     let problems = Vec::from_iter(problems.map(|problem| problem.to_string()));
-    let mut out = std::io::stdout().lock();
+    let default = DeviceChoice::user_default();
     if args.json {
         let report = serde_json::json!({
             "cpu": instructions,
             "auto": auto.map_or("cpu", |device| &device.name),
-            "default": DeviceChoice::user_default().to_string(),
+            "default": default.to_string(),
             "platforms": list.platforms,
             "devices": list.devices,
             "problems": problems,
@@ -55,29 +55,21 @@ pub fn run(args: &DevicesArgs) -> anyhow::Result<()> {
     for problem in problems {
         writeln!(out, "Note: {problem}.")?;
     }
-    match auto {
-        Ok(device) => writeln!(
-            out,
-            "auto uses {} for a large swarm, else the CPU.",
-            device.name
-        )?,
+    match auto.map(|device| &device.name) {
+        Ok(name) => writeln!(out, "auto uses {name} for a large swarm, else the CPU.")?,
         Err(_) => writeln!(out, "auto uses the CPU, because there is no GPU to use.")?,
     }
-    let default = DeviceChoice::user_default();
     Ok(writeln!(out, "Your default is {default}.")?)
 }
 
 /// A particular device is saved by its whole name, since its index can change.
-fn make_default(choice: &DeviceChoice) -> anyhow::Result<()> {
+fn make_default(choice: &DeviceChoice) -> anyhow::Result<DeviceChoice> {
     let choice = match choice {
         DeviceChoice::Auto | DeviceChoice::Cpu | DeviceChoice::OpenCl => choice.clone(),
         _ => DeviceChoice::Named(choice.find(&device_list())?.name.clone()),
     };
     (choice.make_user_default()).context("cannot save your default device")?;
-    Ok(writeln!(
-        std::io::stdout(),
-        "Your default is now {choice}."
-    )?)
+    Ok(choice)
 }
 
 fn describe(out: &mut impl Write, device: &DeviceInfo) -> std::io::Result<()> {

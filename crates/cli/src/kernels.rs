@@ -2,7 +2,7 @@
 
 use crate::quantities::read_number;
 use anyhow::{Result, bail};
-use sinebank_engine::kernels::{KNOBS, KernelChoice, KernelError, KernelLibrary};
+use sinebank_engine::kernels::{KernelChoice, KernelError, KernelLibrary};
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -61,13 +61,8 @@ pub fn print(name_or_file: Option<&str>) -> Result<()> {
         let origin = if entry.built_in { "built in" } else { "yours" };
         let about = (entry.error).map_or(entry.description, |error| error.to_string());
         writeln!(out, "{:<12} {origin:<9} {about}", entry.name)?;
-        let knobs = (0..KNOBS).filter_map(|index| {
-            Some(format!(
-                "--knob{} {}",
-                index + 1,
-                entry.knob_names[index].as_ref()?
-            ))
-        });
+        let knobs = (1..).zip(entry.knob_names);
+        let knobs = knobs.filter_map(|(number, name)| Some(format!("--knob{number} {}", name?)));
         let knobs = Vec::from_iter(knobs).join(", ");
         if !knobs.is_empty() {
             writeln!(out, "{:<22} {knobs}", "")?;

@@ -123,9 +123,6 @@ fn print_presets(name: Option<&str>) -> Result<()> {
         let origin = if entry.built_in { "built in" } else { "yours" };
         writeln!(out, "{:<18} {origin:<9} {}", entry.name, entry.description)?;
     }
-    Ok(writeln!(
-        out,
-        "\nYour own go in {}",
-        library.folder().display()
-    )?)
+    let folder = library.folder().display();
+    Ok(writeln!(out, "\nYour own go in {folder}")?)
 }

@@ -62,21 +62,13 @@ pub fn read_time(cell: &str) -> Result<f64> {
         "ms" | "milliseconds" => Some(1000.0),
         _ => None,
     };
-    let parts = number
-        .trim()
-        .split(':')
-        .enumerate()
-        .try_fold(0.0, |total, (index, part)| {
-            let limit = if index == 0 { f64::INFINITY } else { 60.0 };
-            let part = part
-                .parse::<f64>()
-                .ok()
-                .filter(|part| part.is_sign_positive() && *part < limit && index < 3)?;
-            Some(total * 60.0 + part)
-        });
-    let seconds = parts
-        .zip(per_second)
-        .map(|(count, per_second)| count / per_second);
+    let mut parts = number.trim().split(':').enumerate();
+    let count = parts.try_fold(0.0, |total, (index, part)| {
+        let limit = if index == 0 { f64::INFINITY } else { 60.0 };
+        let part: f64 = part.parse().ok()?;
+        (part.is_sign_positive() && part < limit && index < 3).then_some(total * 60.0 + part)
+    });
+    let seconds = (count.zip(per_second)).map(|(count, per_second)| count / per_second);
     seconds.with_context(|| {
         format!("`{cell:.40}` is not a time: expected seconds from the start, such as 1.5")
     })

@@ -195,12 +195,7 @@ impl DisplayTap {
         self.pitch_step.input_peak = self.pitch_step.input_peak.max(input);
         let shared = &self.link.0;
         shared.has_played.store(true, Relaxed);
-        let sides = if self.plotter.is_mono() {
-            0..2
-        } else {
-            channel % 2..channel % 2 + 1
-        };
-        for side in sides {
+        for side in (0..2).filter(|&side| side == channel % 2 || self.plotter.is_mono()) {
             shared.input_peaks[side].fetch_max(input.to_bits(), Relaxed);
             shared.output_peaks[side].fetch_max(output.to_bits(), Relaxed);
         }

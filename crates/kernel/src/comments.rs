@@ -2,7 +2,7 @@
 
 use crate::error::line_breaks;
 use crate::field::KNOBS;
-use crate::token::{Class, Lexeme};
+use crate::token::{Token, TokenKind};
 
 #[derive(Debug, Default)]
 pub(crate) struct Documentation {
@@ -12,15 +12,15 @@ pub(crate) struct Documentation {
 
 impl Documentation {
     /// `before` is all that comes before the kernel. A blank line ends its comments.
-    pub fn from_comments(before: &[Lexeme]) -> Self {
-        let belongs = |lexeme: &Lexeme| match lexeme.class {
-            Class::Space => line_breaks(lexeme.text) < 2,
-            class => class == Class::Comment,
+    pub fn from_comments(before: &[Token]) -> Self {
+        let belongs = |token: &Token| match token.kind {
+            TokenKind::Space => line_breaks(token.text) < 2,
+            kind => kind == TokenKind::Comment,
         };
-        let start = before.iter().rposition(|lexeme| !belongs(lexeme));
+        let start = before.iter().rposition(|token| !belongs(token));
         let lines = before[start.map_or(0, |index| index + 1)..]
             .iter()
-            .filter(|lexeme| lexeme.class == Class::Comment)
+            .filter(|token| token.kind == TokenKind::Comment)
             .flat_map(|comment| comment.text.trim_end_matches("*/").split(['\n', '\r']))
             .map(|line| line.trim_start().trim_start_matches(['/', '*']));
 

@@ -33,15 +33,9 @@ pub struct Partials<'a> {
 /// Scratch space that is large enough for any kernel. Making it allocates.
 pub struct Registers(Vec<Lanes>);
 
-impl Registers {
-    pub fn new() -> Self {
-        Self(vec![[0; LANES]; MAX_COST as usize])
-    }
-}
-
 impl Default for Registers {
     fn default() -> Self {
-        Self::new()
+        Self(vec![[0; LANES]; MAX_COST as usize])
     }
 }
 
@@ -103,15 +97,9 @@ impl Schedule {
     }
 
     pub fn run(&self, Registers(registers): &mut Registers, uniforms: &Uniforms, all: Partials) {
-        let slices = [
-            &*all.hz,
-            all.gain,
-            all.pan,
-            all.input_hz,
-            all.level,
-            all.age,
-        ];
-        let count = slices.iter().map(|slice| slice.len()).min().unwrap_or(0);
+        let outputs = [&*all.hz, all.gain, all.pan].into_iter();
+        let slices = outputs.chain([all.input_hz, all.level, all.age]);
+        let count = slices.map(<[f32]>::len).min().unwrap_or(0);
         execute(&self.uniform, registers, uniforms, &all, 0..0);
         for start in (0..count).step_by(LANES) {
             let batch = start..count.min(start + LANES);

@@ -24,6 +24,17 @@ pub(crate) struct Mistake {
     pub message: String,
 }
 
+/// Returns a `Mistake` at a span. Its message is a variable, or is formatted.
+macro_rules! bail {
+    ($span:expr, $message:ident) => {
+        return Err($crate::error::Mistake::new(&$span, $message).into())
+    };
+    ($span:expr, $($message:tt)+) => {
+        return Err($crate::error::Mistake::new(&$span, format!($($message)+)).into())
+    };
+}
+pub(crate) use bail;
+
 impl Mistake {
     pub fn new(span: &Span, message: impl Into<String>) -> Self {
         Self {

@@ -27,13 +27,9 @@ pub(crate) struct Graph {
 
 impl Graph {
     pub fn new() -> Self {
-        let mut graph = Self {
-            nodes: Vec::new(),
-            known: HashMap::new(),
-        };
-        graph.add(Node::Constant(0));
-        graph.add(Node::Constant(1));
-        graph
+        let nodes = vec![Node::Constant(0), Node::Constant(1)];
+        let known = nodes.iter().copied().zip(0..).collect();
+        Self { nodes, known }
     }
 
     pub fn add(&mut self, node: Node) -> Value {

@@ -31,4 +31,5 @@ pub use error::SourceError;
 pub use field::{Field, KNOBS};
 pub use limits::MAX_GAIN;
 pub use program::{Kernel, Program};
-pub use vocabulary::{Token, TokenKind, tokens};
+pub use token::{Token, TokenKind};
+pub use vocabulary::tokens;

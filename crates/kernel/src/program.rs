@@ -4,20 +4,18 @@ use crate::checker::check;
 use crate::code::Code;
 use crate::comments::Documentation;
 use crate::cpu::{Partials, Registers, Schedule, Uniforms};
-use crate::error::{Mistake, SourceError};
+use crate::error::{Mistake, SourceError, bail};
 use crate::field::Field;
 use crate::graph::Node;
 use crate::limits::MAX_SOURCE_BYTES;
-use crate::token::lexemes;
+use crate::token::lex;
 use crate::{opencl, parser};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 /// Has at least one kernel.
 #[derive(Clone, Debug)]
-pub struct Program {
-    kernels: Vec<Arc<Kernel>>,
-}
+pub struct Program(Vec<Arc<Kernel>>);
 
 impl Program {
     pub fn parse(source: &str) -> Result<Self, SourceError> {
@@ -26,33 +24,26 @@ impl Program {
 
     /// In the file's order.
     pub fn kernels(&self) -> &[Arc<Kernel>] {
-        &self.kernels
-    }
-
-    pub fn kernel(&self, name: &str) -> Option<&Arc<Kernel>> {
-        self.kernels.iter().find(|kernel| kernel.name == name)
+        &self.0
     }
 
     fn compile(source: &str) -> Result<Self, Mistake> {
         if source.len() > MAX_SOURCE_BYTES {
-            let message = format!("the source is over {} kB", MAX_SOURCE_BYTES / 1024);
-            return Err(Mistake::new(&(0..0), message));
+            bail!(0..0, "the source is over {} kB", MAX_SOURCE_BYTES / 1024);
         }
         let items = parser::parse(source)?;
-        let lexemes = Vec::from_iter(lexemes(source));
+        let tokens = Vec::from_iter(lex(source));
         let kernels = check(&items)?.into_iter().map(|(function, code)| {
-            let before = lexemes.partition_point(|lexeme| lexeme.span.start < function.start);
+            let before = tokens.partition_point(|token| token.span.start < function.start);
             Arc::new(Kernel {
                 name: function.name.text.to_owned(),
-                documentation: Documentation::from_comments(&lexemes[..before]),
+                documentation: Documentation::from_comments(&tokens[..before]),
                 id: BuildHasherDefault::<DefaultHasher>::new().hash_one(&code),
                 schedule: Schedule::new(&code),
                 code,
             })
         });
-        Ok(Self {
-            kernels: kernels.collect(),
-        })
+        Ok(Self(kernels.collect()))
     }
 }
 

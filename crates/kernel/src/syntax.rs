@@ -1,36 +1,13 @@
 //! The syntax tree. Runs of operators and of `else if` are lists, so that it stays shallow.
 
 use crate::error::Span;
-
-pub(crate) const TYPES: [&str; 5] = ["float", "int", "bool", "void", "Partial"];
-pub(crate) const KEYWORDS: [&str; 13] = [
-    "if",
-    "else",
-    "for",
-    "break",
-    "continue",
-    "return",
-    "true",
-    "false",
-    "const",
-    "constant",
-    "__constant",
-    "static",
-    "inline",
-];
+use crate::token::Token;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Type {
     Bool,
     Int,
     Float,
-}
-
-/// A name or an operator, and where it stands.
-#[derive(Clone, Debug)]
-pub(crate) struct Word<'s> {
-    pub text: &'s str,
-    pub span: Span,
 }
 
 pub(crate) enum Item<'s> {
@@ -43,7 +20,7 @@ pub(crate) struct Function<'s> {
     pub start: usize,
     /// `None` for `void`.
     pub result: Option<Type>,
-    pub name: Word<'s>,
+    pub name: Token<'s>,
     pub parameters: Vec<Parameter<'s>>,
     pub body: Vec<Statement<'s>>,
 }
@@ -57,13 +34,13 @@ impl Function<'_> {
 pub(crate) struct Parameter<'s> {
     /// `None` for `Partial *`.
     pub kind: Option<Type>,
-    pub name: Word<'s>,
+    pub name: Token<'s>,
 }
 
 pub(crate) struct Declaration<'s> {
     pub kind: Type,
     pub is_const: bool,
-    pub names: Vec<(Word<'s>, Initialiser<'s>)>,
+    pub names: Vec<(Token<'s>, Initialiser<'s>)>,
 }
 
 pub(crate) enum Initialiser<'s> {
@@ -77,10 +54,11 @@ pub(crate) enum Statement<'s> {
     Assignment(Assignment<'s>),
     Call(Call<'s>),
     Block(Vec<Statement<'s>>),
-    If {
-        branches: Vec<(Expression<'s>, Statement<'s>)>,
-        otherwise: Option<Box<Statement<'s>>>,
-    },
+    /// Each condition with its statement, and the last `else`.
+    If(
+        Vec<(Expression<'s>, Statement<'s>)>,
+        Option<Box<Statement<'s>>>,
+    ),
     For(Box<Loop<'s>>),
     Break(Span),
     Continue(Span),
@@ -90,7 +68,7 @@ pub(crate) enum Statement<'s> {
 pub(crate) struct Assignment<'s> {
     pub target: Expression<'s>,
     /// The `+` of `+=` or `++`.
-    pub operator: Option<Word<'s>>,
+    pub operator: Option<Token<'s>>,
     pub value: Expression<'s>,
 }
 
@@ -102,7 +80,7 @@ pub(crate) struct Loop<'s> {
 }
 
 pub(crate) struct Call<'s> {
-    pub name: Word<'s>,
+    pub name: Token<'s>,
     pub arguments: Vec<Expression<'s>>,
 }
 
@@ -114,16 +92,16 @@ pub(crate) struct Expression<'s> {
 pub(crate) enum Form<'s> {
     /// A value's bits.
     Literal(Type, u32),
-    Name(Word<'s>),
+    Name(Token<'s>),
     /// `pointer->field`
-    Field(Word<'s>, Word<'s>),
+    Field(Token<'s>, Token<'s>),
     /// `table[index]`
-    Entry(Word<'s>, Box<Expression<'s>>),
+    Entry(Token<'s>, Box<Expression<'s>>),
     Call(Call<'s>),
     Cast(Type, Box<Expression<'s>>),
-    Unary(Word<'s>, Box<Expression<'s>>),
+    Unary(Token<'s>, Box<Expression<'s>>),
     /// Binary operators, applied from left to right.
-    Chain(Box<Expression<'s>>, Vec<(Word<'s>, Expression<'s>)>),
+    Chain(Box<Expression<'s>>, Vec<(Token<'s>, Expression<'s>)>),
     /// `a ? b : c`
     Conditional(Box<[Expression<'s>; 3]>),
 }
@@ -134,10 +112,9 @@ impl Statement<'_> {
         match self {
             Self::Return(..) => true,
             Self::Block(statements) => statements.iter().any(Self::always_returns),
-            Self::If {
-                branches,
-                otherwise: Some(otherwise),
-            } => otherwise.always_returns() && branches.iter().all(|(_, it)| it.always_returns()),
+            Self::If(branches, Some(otherwise)) => {
+                otherwise.always_returns() && branches.iter().all(|(_, it)| it.always_returns())
+            }
             _ => false,
         }
     }

@@ -1,29 +1,41 @@
-//! Cuts source into lexemes. Every byte belongs to one, whatever the text.
+//! Cuts source into tokens. Every byte belongs to one, whatever the text.
 
 use crate::error::Span;
+use std::fmt;
 use winnow::combinator::{alt, opt, repeat};
 use winnow::error::EmptyError;
 use winnow::prelude::*;
 use winnow::token::{any, one_of, rest, take_till, take_until, take_while};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Class {
+pub enum TokenKind {
     Space,
     Comment,
-    Word,
+    Keyword,
+    Type,
+    Name,
+    /// Only an editor's `tokens` tell these two from other names. A field comes after `->`.
+    Field,
+    BuiltIn,
     /// Anything that starts as a number does. The parser reads its value.
     Number,
     Symbol,
     Invalid,
-    /// The parser's mark for the end of the file.
-    End,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Lexeme<'s> {
-    pub class: Class,
+pub struct Token<'s> {
+    pub kind: TokenKind,
     pub text: &'s str,
+    /// Bytes of the source.
     pub span: Span,
+}
+
+/// As a message quotes it.
+impl fmt::Display for Token<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "`{}`", self.text)
+    }
 }
 
 const LONG_SYMBOLS: [&str; 21] = [
@@ -31,37 +43,46 @@ const LONG_SYMBOLS: [&str; 21] = [
     "*=", "/=", "%=", "&=", "|=", "^=",
 ];
 
-pub(crate) fn lexemes(source: &str) -> impl Iterator<Item = Lexeme<'_>> {
+pub(crate) fn lex(source: &str) -> impl Iterator<Item = Token<'_>> {
     let mut unread = source;
     std::iter::from_fn(move || {
         let start = source.len() - unread.len();
-        let (class, text) = class.with_taken().parse_next(&mut unread).ok()?;
+        let (kind, text) = kind.with_taken().parse_next(&mut unread).ok()?;
         let span = start..start + text.len();
-        Some(Lexeme { class, text, span })
+        Some(Token { kind, text, span })
     })
 }
 
-fn class(input: &mut &str) -> Result<Class, EmptyError> {
+fn kind(input: &mut &str) -> Result<TokenKind, EmptyError> {
     // Text pasted from a web page or saved on Windows has spaces of no width.
     let is_space = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');
     let comment = alt((
-        ("//", take_till(0.., ['\n', '\r'])).value(Class::Comment),
-        ("/*", take_until(0.., "*/"), "*/").value(Class::Comment),
-        ("/*", rest).value(Class::Invalid),
+        ("//", take_till(0.., ['\n', '\r'])).value(TokenKind::Comment),
+        ("/*", take_until(0.., "*/"), "*/").value(TokenKind::Comment),
+        ("/*", rest).value(TokenKind::Invalid),
     ));
     let symbol = alt((
         alt(LONG_SYMBOLS).void(),
         one_of(|c| "+-*/%<>=!~&|^?:;,.(){}[]".contains(c)).void(),
     ));
     alt((
-        take_while(1.., is_space).value(Class::Space),
+        take_while(1.., is_space).value(TokenKind::Space),
         comment,
-        number.value(Class::Number),
-        take_while(1.., is_word_letter).value(Class::Word),
-        symbol.value(Class::Symbol),
-        any.value(Class::Invalid),
+        number.value(TokenKind::Number),
+        take_while(1.., is_word_letter).map(kind_of_word),
+        symbol.value(TokenKind::Symbol),
+        any.value(TokenKind::Invalid),
     ))
     .parse_next(input)
+}
+
+fn kind_of_word(word: &str) -> TokenKind {
+    match word {
+        "float" | "int" | "bool" | "void" | "Partial" => TokenKind::Type,
+        "if" | "else" | "for" | "break" | "continue" | "return" | "true" | "false" | "const"
+        | "constant" | "__constant" | "static" | "inline" => TokenKind::Keyword,
+        _ => TokenKind::Name,
+    }
 }
 
 /// C's "preprocessing number", so that `1.2.3` and `440Hz` are each one mistake.

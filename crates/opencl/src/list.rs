@@ -42,14 +42,10 @@ pub struct DeviceList {
 }
 
 impl DeviceInfo {
-    /// Sinebank's kernels are OpenCL C 1.2, which Mesa's Clover, for one, cannot build.
-    pub fn is_too_old(&self) -> bool {
-        (["OpenCL 1.0", "OpenCL 1.1"].iter()).any(|old| self.version.starts_with(old))
-    }
-
-    /// Itself, or why Sinebank cannot use it.
+    /// Itself, or why Sinebank cannot use it. Its kernels are OpenCL C 1.2, which Mesa's Clover, for
+    /// one, cannot build.
     pub fn usable(&self) -> Result<&Self, DeviceError> {
-        if self.is_too_old() {
+        if (["OpenCL 1.0", "OpenCL 1.1"].iter()).any(|old| self.version.starts_with(old)) {
             return Err(DeviceError::TooOld(self.name.clone()));
         }
         Ok(self)
@@ -72,11 +68,7 @@ fn best_of<'a>(devices: impl DoubleEndedIterator<Item = &'a DeviceInfo>) -> Opti
     // Reversed, so that the first of equals wins.
     devices.rev().max_by_key(|device| {
         let speed = u64::from(device.compute_units) * u64::from(device.clock_mhz);
-        (
-            !device.is_too_old(),
-            device.kind,
-            !device.shares_host_memory,
-            speed,
-        )
+        let (is_usable, is_card) = (device.usable().is_ok(), !device.shares_host_memory);
+        (is_usable, device.kind, is_card, speed)
     })
 }

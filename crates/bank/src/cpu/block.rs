@@ -62,11 +62,8 @@ impl OscillatorBlock {
                 *pair = [left.re, left.im, right.re, right.im];
             }
         } else {
-            for (pair, bin) in self
-                .phasors
-                .iter_mut()
-                .zip(all.chunks_exact(layer.channels))
-            {
+            let bins = all.chunks_exact(layer.channels);
+            for (pair, bin) in self.phasors.iter_mut().zip(bins) {
                 let left = bin[layer.first_channel];
                 let right = bin.get(layer.first_channel + 1).unwrap_or(&Complex32::ZERO);
                 *pair = [left.re, left.im, right.re, right.im];

@@ -7,7 +7,8 @@ use crate::{Frame, FrameLayout, FrameVoice, NyquistFade};
 use multiversion::multiversion;
 use rustfft::num_complex::Complex32;
 use sinebank_kernel::{Kernel, Partials, Registers, Uniforms};
-use sinebank_math::{ROUNDER, rotor, wrap_turns};
+use sinebank_math::{ROUNDER, exp2, rotor, wrap_turns};
+use std::iter::repeat_n;
 
 /// This many copies are expanded at a time, and share their FFTs.
 pub const SLICE_COPIES: usize = 32;
@@ -49,7 +50,7 @@ impl CopyExpander {
             pans: resident_room(regions),
             own_phases: resident_room(regions),
             kernel_scratch: has_copies.then(|| KernelScratch {
-                registers: Registers::new(),
+                registers: Registers::default(),
                 input_hz: resident_room(regions),
                 hz: resident_room(regions),
                 gains: resident_room(regions),
@@ -67,14 +68,10 @@ impl CopyExpander {
         let expansion = &frame.expansion;
         let (shifts, rotors) = voice_row(frame, copy);
         let voiced = expansion.region_frequency.iter().zip(shifts);
-        refill(
-            &mut self.extra_shifts,
-            voiced.map(|(frequency, shift)| copy.ratio_less_one * (frequency + shift)),
-        );
-        self.gains.clear();
-        self.gains.resize(frame.region_count, 1.0);
-        self.pans.clear();
-        self.pans.resize(frame.region_count, copy.pan);
+        let extras = voiced.map(|(frequency, shift)| copy.ratio_less_one * (frequency + shift));
+        refill(&mut self.extra_shifts, extras);
+        refill(&mut self.gains, repeat_n(1.0, frame.region_count));
+        refill(&mut self.pans, repeat_n(copy.pan, frame.region_count));
         if let Ok(envelope) = expansion.envelope[..].try_into() {
             write_timbre(&mut self.gains, &expansion.region_frequency, envelope, copy);
             keep_power(&mut self.gains, &expansion.region_level, rotors);
@@ -94,16 +91,10 @@ impl CopyExpander {
         let voiced = (frequencies.clone().zip(voice_row(frame, copy).0))
             .map(|(frequency, shift)| frequency + shift);
         let hz_of = |frequency: f32| frequency.abs() * shared.sample_rate_hz;
-        refill(
-            &mut scratch.input_hz,
-            frequencies.map(|&frequency| hz_of(frequency)),
-        );
-        refill(
-            &mut scratch.hz,
-            (voiced.clone().zip(&self.extra_shifts)).map(|(voiced, extra)| hz_of(voiced + extra)),
-        );
-        scratch.gains.clear();
-        scratch.gains.resize(frame.region_count, 1.0);
+        let shifted = (voiced.clone().zip(&self.extra_shifts)).map(|(it, extra)| it + extra);
+        refill(&mut scratch.input_hz, frequencies.copied().map(hz_of));
+        refill(&mut scratch.hz, shifted.map(hz_of));
+        refill(&mut scratch.gains, repeat_n(1.0, frame.region_count));
         let uniforms = Uniforms {
             fundamental: shared.fundamental_hz,
             voice: copy.slot as f32,
@@ -160,19 +151,12 @@ impl CopyExpander {
         self.shape(frame, copy);
         let (expansion, extras) = (&frame.expansion, &self.extra_shifts);
         let past_regions = expansion.uniforms.past_regions as usize;
-        let past = (copy.past < expansion.uniforms.past_copies).then(|| {
-            past.get(copy.past as usize * past_regions..)?
-                .get(..past_regions)
-        });
+        let own_past = copy.past as usize * past_regions..(copy.past as usize + 1) * past_regions;
+        let has_past = copy.past < expansion.uniforms.past_copies;
+        let past = past.get(own_past).filter(|_| has_past).unwrap_or(&[]);
         self.own_phases.resize(frame.region_count, 0);
         let (links, own) = (&expansion.region_links, &mut self.own_phases);
-        write_own_phases(
-            own,
-            links,
-            extras,
-            past.flatten().unwrap_or(&[]),
-            copy.start_phase,
-        );
+        write_own_phases(own, links, extras, past, copy.start_phase);
         write_centre_phases(next, links, extras, own, copy.relax_phase);
 
         let (shifts, rotors) = voice_row(frame, copy);
@@ -180,12 +164,8 @@ impl CopyExpander {
         self.rotors.extend_from_slice(rotors);
         turn(&mut self.rotors[start..], next, &self.gains);
         advance(next, extras, self.half_hop_samples);
-        (self.shifts).extend(
-            shifts
-                .iter()
-                .zip(extras)
-                .map(|(shift, extra)| shift + extra),
-        );
+        let totals = (shifts.iter().zip(extras)).map(|(shift, extra)| shift + extra);
+        self.shifts.extend(totals);
 
         let channel_gains = |pan: f32| {
             let pan = if self.is_stereo { pan } else { 0.0 };
@@ -297,16 +277,6 @@ fn keep_power(gains: &mut [f32], levels: &[f32], rotors: &[Complex32]) {
     }
     let make_up = (before / after).sqrt();
     gains.iter_mut().for_each(|gain| *gain *= make_up);
-}
-
-/// A Taylor series, which unlike the library's function vectorises. Good to 3e-6 for small powers.
-#[inline(always)]
-fn exp2(power: f32) -> f32 {
-    let whole = power + ROUNDER;
-    let x = (power - (whole - ROUNDER)) * std::f32::consts::LN_2;
-    let terms = [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0];
-    let series = terms.into_iter().fold(0.0, |sum, term| sum * x + term);
-    f32::from_bits(f32::to_bits(series).wrapping_add(whole.to_bits() << 23))
 }
 
 #[cfg(test)]

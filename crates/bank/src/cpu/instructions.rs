@@ -7,10 +7,10 @@ use rustfft::num_complex::Complex32;
 
 /// An instruction set that this processor has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct InstructionSet(InstructionLevel);
+pub struct InstructionSet(Level);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum InstructionLevel {
+enum Level {
     Baseline,
     #[cfg(target_arch = "x86_64")]
     Avx2,
@@ -21,24 +21,22 @@ impl InstructionSet {
     pub fn available() -> impl Iterator<Item = Self> {
         #[cfg(target_arch = "x86_64")]
         let wider = (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma"))
-            .then_some(Self(InstructionLevel::Avx2));
+            .then_some(Self(Level::Avx2));
         #[cfg(not(target_arch = "x86_64"))]
         let wider = None;
-        std::iter::once(Self(InstructionLevel::Baseline)).chain(wider)
+        std::iter::once(Self(Level::Baseline)).chain(wider)
     }
 
     pub fn best() -> Self {
-        Self::available()
-            .last()
-            .unwrap_or(Self(InstructionLevel::Baseline))
+        Self::available().last().unwrap_or(Self(Level::Baseline))
     }
 
     pub fn name(self) -> &'static str {
         match self.0 {
-            InstructionLevel::Baseline if cfg!(target_arch = "aarch64") => "NEON",
-            InstructionLevel::Baseline => "baseline",
+            Level::Baseline if cfg!(target_arch = "aarch64") => "NEON",
+            Level::Baseline => "baseline",
             #[cfg(target_arch = "x86_64")]
-            InstructionLevel::Avx2 => "AVX2",
+            Level::Avx2 => "AVX2",
         }
     }
 
@@ -49,10 +47,10 @@ impl InstructionSet {
         spectrum: &mut [Complex32],
     ) -> bool {
         match self.0 {
-            InstructionLevel::Baseline => spreader.spread::<[f32; 8]>(layer, spectrum),
+            Level::Baseline => spreader.spread::<[f32; 8]>(layer, spectrum),
             #[cfg(target_arch = "x86_64")]
             // SAFETY: `available` makes this level only where both features were detected.
-            InstructionLevel::Avx2 => unsafe { spread_avx2(spreader, layer, spectrum) },
+            Level::Avx2 => unsafe { spread_avx2(spreader, layer, spectrum) },
         }
     }
 }

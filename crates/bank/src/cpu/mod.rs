@@ -36,6 +36,17 @@ pub struct CopyPass<'a> {
     pub kept_copies: usize,
 }
 
+impl<'a> CopyPass<'a> {
+    /// Keeps every copy.
+    pub fn whole(past: &'a [u32], next: &'a mut [u32]) -> Self {
+        Self {
+            past,
+            next,
+            kept_copies: usize::MAX,
+        }
+    }
+}
+
 /// Renders frames of one layout. Only making one allocates.
 pub struct CpuEngine {
     transform: Transform,
@@ -89,16 +100,10 @@ impl CpuEngine {
 
     /// Fills `samples` with one block of the frame's voices. It leaves the expansion out.
     pub fn render(&mut self, frame: &Frame, samples: &mut [f32]) {
-        self.render_unless(frame, samples, &mut || false);
+        self.render_voices(frame, samples, &mut || false);
     }
 
-    /// The same, in slices. False if it was interrupted, which leaves `samples` unfinished.
-    pub fn render_unless(
-        &mut self,
-        frame: &Frame,
-        samples: &mut [f32],
-        interrupt: Interrupt,
-    ) -> bool {
+    fn render_voices(&mut self, frame: &Frame, samples: &mut [f32], interrupt: Interrupt) -> bool {
         let rows = VoiceRows {
             voices: &frame.voices,
             shifts: &frame.region_shift,
@@ -109,7 +114,8 @@ impl CpuEngine {
         self.transform.add(frame, rows, samples, interrupt)
     }
 
-    /// Fills `samples` with a block for each bus, in slices. False if it was interrupted.
+    /// Fills `samples` with a block for each bus, or without copies one for the voices. It works in
+    /// slices. False if it was interrupted, which leaves `samples` unfinished.
     pub fn render_copies(
         &mut self,
         frame: &Frame,
@@ -118,14 +124,14 @@ impl CpuEngine {
         interrupt: Interrupt,
     ) -> bool {
         let (expansion, regions) = (&frame.expansion, frame.region_count);
+        if !expansion.is_active() {
+            return self.render_voices(frame, samples, interrupt);
+        }
         let all_copies = expansion.uniforms.copies as usize;
         let make_up = (all_copies as f32 / pass.kept_copies.min(all_copies) as f32).sqrt();
         let block_samples = self.transform.channels * self.transform.span_samples;
-        for (bus, block) in expansion
-            .buses
-            .iter()
-            .zip(samples.chunks_mut(block_samples))
-        {
+        let blocks = samples.chunks_mut(block_samples);
+        for (bus, block) in expansion.buses.iter().zip(blocks) {
             block.fill(0.0);
             for first in bus.copies.clone().step_by(SLICE_COPIES) {
                 self.expander.clear();
@@ -180,13 +186,8 @@ impl Transform {
                 let (left, right) = samples.split_at_mut(span);
                 // The wave is circular, with the middle of the span at its start.
                 for (at, wave) in [(0, &wave[wave.len() - span / 2..]), (span / 2, wave)] {
-                    let gains = &gains[at..][..span / 2];
-                    add_faded(
-                        &mut left[at..],
-                        right.get_mut(at..).unwrap_or_default(),
-                        wave,
-                        gains,
-                    );
+                    let right = right.get_mut(at..).unwrap_or_default();
+                    add_faded(&mut left[at..], right, wave, &gains[at..][..span / 2]);
                 }
             }
         }

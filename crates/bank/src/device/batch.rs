@@ -189,13 +189,10 @@ impl Batch {
             tag,
         });
         self.used.blocks += frame.block_count();
-        if !frame.expansion.buses.is_empty() {
-            assert!(
-                frame
-                    .expansion
-                    .is_well_formed(voice_count, frame.region_count)
-            );
-            self.push_expansion(&frame.expansion, voices, words);
+        let expansion = &frame.expansion;
+        if !expansion.buses.is_empty() {
+            assert!(expansion.is_well_formed(voice_count, frame.region_count));
+            self.push_expansion(expansion, voices, words);
         }
     }
 
@@ -212,11 +209,7 @@ impl Batch {
             first_record: self.used.records as u32,
             uniforms: expansion.uniforms,
         };
-        let last_kernel = expansion
-            .copies
-            .iter()
-            .map(|copy| copy.kernel)
-            .fold(0, u32::max);
+        let last_kernel = (expansion.copies.iter()).fold(0, |last, it| it.kernel.max(last));
         let kernels = expansion.kernels[..=last_kernel as usize].iter();
         let job = ExpansionJob {
             header_at: self.append(words, &[header]) as usize,
@@ -322,9 +315,7 @@ impl Batch {
     fn reserve<'a, T: Pod>(&mut self, words: &'a mut [u32], count: usize) -> (u32, &'a mut [T]) {
         let (start, length) = (self.used.upload_words, count * words_of::<T>());
         self.used.upload_words = (start + length).next_multiple_of(ALIGNMENT_WORDS);
-        (
-            start as u32,
-            bytemuck::cast_slice_mut(&mut words[start..][..length]),
-        )
+        let room = &mut words[start..][..length];
+        (start as u32, bytemuck::cast_slice_mut(room))
     }
 }

@@ -122,14 +122,10 @@ impl DeviceEngine {
         let frames = [&load.frame(1), &copied];
         let expected = frames.map(|frame| self.render_on_cpu(frame));
         let mut matches = [false; 2];
-        self.render(
-            &frames,
-            Wait::Sleeping,
-            |Rendered { index, samples, .. }| {
-                let limit_db = [VOICES_TOLERANCE_DB, COPIES_TOLERANCE_DB][index];
-                matches[index] = error_db(samples, &expected[index]) < limit_db;
-            },
-        )?;
+        self.render(&frames, Wait::Sleeping, |frame| {
+            let limit_db = [VOICES_TOLERANCE_DB, COPIES_TOLERANCE_DB][frame.index];
+            matches[frame.index] = error_db(frame.samples, &expected[frame.index]) < limit_db;
+        })?;
         (matches == [true; 2])
             .then_some(())
             .ok_or(DeviceError::WrongResults)
@@ -138,16 +134,9 @@ impl DeviceEngine {
     /// Its copies must have no past.
     fn render_on_cpu(&mut self, frame: &Frame) -> Vec<f32> {
         let mut samples = vec![0.0; frame.block_count() * self.partition.block_samples];
-        if frame.expansion.is_active() {
-            let pass = CopyPass {
-                past: &[],
-                next: &mut vec![0; frame.expansion.phase_count()],
-                kept_copies: usize::MAX,
-            };
-            (self.cpu).render_copies(frame, pass, &mut samples, &mut || false);
-        } else {
-            self.cpu.render(frame, &mut samples);
-        }
+        let mut phases = vec![0; frame.expansion.phase_count()];
+        let pass = CopyPass::whole(&[], &mut phases);
+        (self.cpu).render_copies(frame, pass, &mut samples, &mut || false);
         samples
     }
 
@@ -255,13 +244,9 @@ impl DeviceEngine {
     ) -> Result<LaunchTimes, DeviceError> {
         let (partition, upload) = (self.partition, self.backend.upload());
         let mut launch = self.batch.close(upload);
-        let blocks = launch.sizes.result_words / partition.block_words();
-        let upload = &upload[..launch.sizes.upload_words];
-        let sums = upload_sums(
-            upload,
-            partition.limits.group_items,
-            blocks * partition.block_groups(),
-        );
+        let group_items = partition.limits.group_items;
+        let groups = launch.sizes.result_words / partition.block_words() * partition.block_groups();
+        let sums = upload_sums(&upload[..launch.sizes.upload_words], group_items, groups);
         if !launch.expansions.is_empty() {
             launch.seed_phases =
                 usize::from(std::mem::take(&mut self.is_seeded)) * self.phase_count;
@@ -380,12 +365,7 @@ mod tests {
         let expected = frames.each_ref().map(|frame| {
             let (mut samples, mut next) =
                 (vec![0.0; 9 * 140], vec![0; frame.expansion.phase_count()]);
-            let (past, kept_copies) = (&phases[phases.len() - 1], usize::MAX);
-            let pass = CopyPass {
-                past,
-                next: &mut next,
-                kept_copies,
-            };
+            let pass = CopyPass::whole(&phases[phases.len() - 1], &mut next);
             cpu.render_copies(frame, pass, &mut samples, &mut || false);
             phases.push(next);
             samples

@@ -26,26 +26,26 @@ pub enum DeviceError {
         code_name: String,
         log: String,
     },
-    #[error("the device ran out of memory ({code_name} in {call})")]
-    OutOfMemory {
-        call: String,
-        code: i32,
-        code_name: String,
-    },
+    #[error("the device ran out of memory ({0})")]
+    OutOfMemory(FailedCall),
     #[error("the device ran out of memory (a frame is larger than its largest buffer)")]
     FrameTooLarge,
-    #[error("the driver reported an error ({code_name} in {call})")]
-    Call {
-        call: String,
-        code: i32,
-        code_name: String,
-    },
+    #[error("the driver reported an error ({0})")]
+    Call(FailedCall),
     #[error("the device gave wrong results")]
     WrongResults,
     #[error("the device has stopped answering")]
     Stalled,
     #[error("Sinebank could not run the device ({0})")]
     Internal(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+#[error("{code_name} in {call}")]
+pub struct FailedCall {
+    pub call: String,
+    pub code: i32,
+    pub code_name: String,
 }
 
 impl DeviceError {

@@ -91,10 +91,8 @@ impl FakeBackend {
         let (regions, copies) = (header.voices.region_count, expansion.copies as u32);
         let records = header.first_record..header.first_record + copies * regions;
         let past = std::mem::replace(&mut self.device_phases, vec![0; records.len()]);
-        for job in jobs
-            .iter()
-            .filter(|job| records.contains(&job.first_record))
-        {
+        let is_own = |job: &&CopyJob| records.contains(&job.first_record);
+        for job in jobs.iter().filter(is_own) {
             let first = ((job.first_record - records.start) / regions) as usize;
             let kernel =
                 |place: usize| Some(self.kernels[expansion.kernels.get(place)?.as_ref()?].clone());
@@ -115,11 +113,7 @@ impl FakeBackend {
                 is_levelled: false,
             };
             let frame = self.unpack(job.bins, header.voices, expansion);
-            let pass = CopyPass {
-                past: &past,
-                next: &mut self.device_phases,
-                kept_copies: usize::MAX,
-            };
+            let pass = CopyPass::whole(&past, &mut self.device_phases);
             let mut part = vec![0.0; self.layout.block_samples()];
             (self.cpu).render_copies(&frame, pass, &mut part, &mut || false);
             parts.push(part);
@@ -127,10 +121,8 @@ impl FakeBackend {
     }
 
     fn sum_parts(&mut self, blocks: &[BlockJobs], parts: &[Vec<f32>], upload_words: usize) {
-        let (groups, items) = (
-            Partition::new(&self.layout, LIMITS).block_groups(),
-            LIMITS.group_items,
-        );
+        let groups = Partition::new(&self.layout, LIMITS).block_groups();
+        let items = LIMITS.group_items;
         let upload_sums = upload_sums(&self.upload[..upload_words], items, blocks.len() * groups);
         self.results.clear();
         for (block, upload_sums) in blocks.iter().zip(upload_sums.chunks(groups)) {
@@ -175,10 +167,8 @@ impl Backend for FakeBackend {
         let mut parts = Vec::new();
         for job in self.read::<VoiceJob>(header.voice_jobs_at, launch.voice_jobs as u32) {
             let mut part = vec![0.0; self.layout.block_samples()];
-            (self.cpu).render(
-                &self.unpack(job.bins, job.voices, Expansion::default()),
-                &mut part,
-            );
+            let frame = self.unpack(job.bins, job.voices, Expansion::default());
+            self.cpu.render(&frame, &mut part);
             parts.push(part);
         }
         if launch.seed_phases > 0 {
@@ -190,11 +180,8 @@ impl Backend for FakeBackend {
         }
         self.host_phases[..sizes.phases].copy_from_slice(&self.device_phases[..sizes.phases]);
         let blocks = sizes.result_words / Partition::new(&self.layout, LIMITS).block_words();
-        self.sum_parts(
-            &self.read(header.blocks_at, blocks as u32),
-            &parts,
-            sizes.upload_words,
-        );
+        let blocks = self.read(header.blocks_at, blocks as u32);
+        self.sum_parts(&blocks, &parts, sizes.upload_words);
         (self.after_launch)(&mut self.results).map(|()| LaunchTimes::default())
     }
 

@@ -12,5 +12,5 @@ pub use backend::{
     Backend, BackendLimits, ExpansionJob, LAUNCH_TIMEOUT, Launch, LaunchSizes, LaunchTimes, Wait,
 };
 pub use engine::{Deferral, DeviceEngine, Rendered};
-pub use error::DeviceError;
+pub use error::{DeviceError, FailedCall};
 pub use fake::FakeBackend;

@@ -1,6 +1,7 @@
 //! How a file stores its samples.
 
 use clap::ValueEnum;
+use std::fmt::Display;
 use std::path::Path;
 
 #[derive(Clone, Copy, Debug)]
@@ -81,4 +82,8 @@ impl Container {
     pub fn holds(self, depth: Depth) -> bool {
         self == Self::Wav || depth.bits() <= 24
     }
+}
+
+pub fn unsupported(name: impl Display) -> anyhow::Error {
+    anyhow::anyhow!("it is {name}, which is not supported; convert it to WAV or FLAC")
 }

@@ -35,3 +35,14 @@ pub fn deinterleave<T: Copy>(samples: &[T], channels: usize, to_float: impl Fn(T
     };
     (0..channels).map(channel).collect()
 }
+
+pub fn append(block: &mut Block, more: Block) {
+    block.resize(more.len(), Vec::new());
+    for (channel, more) in block.iter_mut().zip(more) {
+        channel.extend(more);
+    }
+}
+
+pub fn take_first(block: &mut Block, samples: usize) -> Block {
+    Block::from_iter(block.iter_mut().map(|it| it.drain(..samples).collect()))
+}

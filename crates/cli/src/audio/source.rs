@@ -93,11 +93,8 @@ impl Source {
 
     fn length_up_to(&self, most: u64) -> io::Result<u64> {
         let wanted = (self.window.start.saturating_add(most)).min(self.window.end);
-        Ok(self
-            .store
-            .lock()
-            .fill(wanted)?
-            .saturating_sub(self.window.start))
+        let found = self.store.lock().fill(wanted)?;
+        Ok(found.saturating_sub(self.window.start))
     }
 }
 

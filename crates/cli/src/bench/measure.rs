@@ -43,7 +43,7 @@ pub struct StartUp {
 }
 
 /// One mono hop, from upload to download.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Hop {
     pub oscillators: usize,
     pub paced: bool,
@@ -154,10 +154,7 @@ fn hop(
         oscillators,
         paced,
         cpu_us: time_cpu(load, budget, pace),
-        plain_us: None,
-        tiled_us: None,
-        kernel_us: None,
-        plain_over_tiled: None,
+        ..Hop::default()
     };
     let Some(device) = device else {
         return Ok(hop);
@@ -192,9 +189,8 @@ fn batched(device: &DeviceInfo, channels: usize, budget: Duration) -> Result<Bat
     }
     let oscillators = load.bins * load.voices;
     let rate = |us: f64| (frames * oscillators * load.span_samples) as f64 / us / 1e3;
-    let kernel_rate = rate(median_us(budget, Duration::ZERO, || {
-        Ok(launch(frames)?.device)
-    })?);
+    let kernel_us = median_us(budget, Duration::ZERO, || Ok(launch(frames)?.device))?;
+    let kernel_rate = rate(kernel_us);
     let round_trip = median_us(budget, Duration::ZERO, || Ok(launch(frames)?.round_trip))?;
     Ok(Batched {
         channels,

@@ -11,7 +11,7 @@ const COPIES: [usize; 6] = [2, 8, 32, 128, 512, MAX_COPIES];
 /// As many as `render` gives a device at once.
 const BATCH_FRAMES: usize = 8;
 /// An engine that takes this long for a frame is not timed with more copies, nor in batches.
-const HOPELESS_US: f64 = 20_000.0;
+const TOO_SLOW_US: f64 = 20_000.0;
 
 /// One stereo hop of Studio with one voice, back to back.
 #[derive(Default, Serialize)]
@@ -42,13 +42,13 @@ pub fn rows(device: Option<&DeviceInfo>, budget: Duration) -> Result<Vec<SwarmRo
             oscillators: frame.oscillator_count(),
             ..SwarmRow::default()
         };
-        let has_hope = |time: fn(&SwarmRow) -> Option<f64>| {
-            (rows.last()).is_none_or(|last| time(last).is_some_and(|us| us < HOPELESS_US))
+        let keeps_up = |time: fn(&SwarmRow) -> Option<f64>| {
+            (rows.last()).is_none_or(|last| time(last).is_some_and(|us| us < TOO_SLOW_US))
         };
-        if has_hope(|row| row.cpu_us) {
+        if keeps_up(|row| row.cpu_us) {
             row.cpu_us = Some(time_cpu(&mut cpu, &frame, layout.max_samples(), budget)?);
         }
-        if let Some(engine) = engine.as_mut().filter(|_| has_hope(|row| row.kernel_us)) {
+        if let Some(engine) = engine.as_mut().filter(|_| keeps_up(|row| row.kernel_us)) {
             time_device(engine, &frame, budget, &mut row)?;
         }
         let share = |us: Option<f64>| {
@@ -72,11 +72,7 @@ fn time_cpu(
     let [mut past, mut next] = [(); 2].map(|()| vec![0; frame.expansion.phase_count()]);
     median_us(budget, Duration::ZERO, || {
         std::mem::swap(&mut past, &mut next);
-        let pass = CopyPass {
-            past: &past,
-            next: &mut next,
-            kept_copies: MAX_COPIES,
-        };
+        let pass = CopyPass::whole(&past, &mut next);
         let start = Instant::now();
         cpu.render_copies(frame, pass, &mut samples, &mut || false);
         Ok(start.elapsed())
@@ -95,7 +91,7 @@ fn time_device(
     row.round_trip_us = Some(median_us(budget, Duration::ZERO, || {
         Ok(launch(1)?.round_trip)
     })?);
-    if kernel_us * (BATCH_FRAMES as f64) < HOPELESS_US {
+    if kernel_us * (BATCH_FRAMES as f64) < TOO_SLOW_US {
         let batch_us = median_us(budget, Duration::ZERO, || Ok(launch(BATCH_FRAMES)?.device))?;
         row.batched_kernel_us = Some(batch_us / BATCH_FRAMES as f64);
     }

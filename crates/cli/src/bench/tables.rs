@@ -54,11 +54,8 @@ pub fn text(report: &BenchReport) -> String {
     );
     for (paced, manner) in [(false, "back to back"), (true, "paced as in playback")] {
         let title = format!("One mono hop, upload to download, {manner}");
-        text += &table(
-            &title,
-            HOP,
-            report.hop.iter().filter(|it| it.paced == paced),
-        );
+        let rows = report.hop.iter().filter(|it| it.paced == paced);
+        text += &table(&title, HOP, rows);
     }
     if !report.batched.is_empty() {
         let title = "Batched, in G oscillator-samples a second";
@@ -71,10 +68,8 @@ pub fn text(report: &BenchReport) -> String {
             Some(load) => format!("\nThe device saves CPU time from {load} oscillators.\n"),
             None => "\nThe device saves no CPU time at the heaviest load.\n".into(),
         };
-        text += &format!(
-            "auto uses a GPU from {}.\n",
-            report.auto_gpu_from_oscillators
-        );
+        let load = report.auto_gpu_from_oscillators;
+        text += &format!("auto uses a GPU from {load}.\n");
     }
     let title = "One stereo hop of a swarm, back to back";
     text + &table(title, SWARM, &report.swarm)

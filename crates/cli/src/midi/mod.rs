@@ -94,10 +94,8 @@ fn read_track(mut track: EventIter, events: &mut Vec<(Order, Event)>) -> Result<
                 }
                 // The end of a note of no length stays behind its start.
                 let is_key = matches!(note, NoteEvent::On { .. } | NoteEvent::Off { .. });
-                events.push((
-                    (tick, is_key && last_start == Some(tick)),
-                    Event::Note(note),
-                ));
+                let is_late = is_key && last_start == Some(tick);
+                events.push(((tick, is_late), Event::Note(note)));
             }
             _ => {}
         }

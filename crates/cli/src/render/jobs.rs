@@ -122,19 +122,14 @@ fn into_folder(
             "standard input has no name to keep in a folder; name the output"
         );
         let container = format.or(Container::of(input)).unwrap_or(Container::Wav);
-        let name = input
-            .file_name()
-            .with_context(|| format!("{} is not a file", input.display()))?;
+        let shown = input.display();
+        let name = (input.file_name()).with_context(|| format!("{shown} is not a file"))?;
         let output = destination.join(name).with_extension(container.extension());
         // macOS and Windows take names that differ only in case for one file.
         let key = output.as_os_str().to_ascii_lowercase();
         if let Some(other) = sources.insert(key, input.clone()) {
-            bail!(
-                "{} and {} would both become {}",
-                other.display(),
-                input.display(),
-                output.display()
-            );
+            let (other, output) = (other.display(), output.display());
+            bail!("{other} and {shown} would both become {output}");
         }
         Ok(Job {
             input: input.clone(),

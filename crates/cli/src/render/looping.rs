@@ -5,7 +5,7 @@
 
 use super::player::Player;
 use super::tail::{ENDLESS_TAIL_SECONDS, QUIET_SECONDS};
-use crate::audio::Block;
+use crate::audio::{Block, append};
 use sinebank_engine::morph;
 
 /// Half a cycle in this time detunes a partial by under half a hertz.
@@ -47,12 +47,5 @@ pub fn play_one_cycle(
     if position >= end {
         morph(&mut own_end, &earlier_end, sample_rate_hz);
         emit(own_end);
-    }
-}
-
-pub fn append(block: &mut Block, more: Block) {
-    block.resize(more.len(), Vec::new());
-    for (channel, more) in block.iter_mut().zip(more) {
-        channel.extend(more);
     }
 }

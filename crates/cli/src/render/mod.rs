@@ -20,8 +20,6 @@ pub use args::RenderArgs;
 
 use crate::messages::{BAD_FLAG, report, say};
 use anyhow::Result;
-use jobs::Job;
-use pipeline::Outcome;
 use progress::Progress;
 use settings::Settings;
 use sinebank_engine::controls::Control;
@@ -64,13 +62,13 @@ pub fn run(args: &RenderArgs) -> Result<ExitCode> {
         for sender in vec![sender; jobs.len().min(args.jobs())] {
             scope.spawn(|| work(sender));
         }
-        for (job, result) in jobs.iter().zip(in_order(results)) {
+        for result in in_order(results) {
             match result {
-                Ok(outcome) => progress.suspend(|| summarise(job, &outcome)),
+                Ok(lines) => progress.bar.suspend(|| lines.iter().for_each(say)),
                 Err(error) if is_fatal(&error) => _ = fatal_error.get_or_insert(error),
                 // One bad file does not hold up the rest.
                 Err(error) => {
-                    progress.suspend(|| report(&error));
+                    progress.bar.suspend(|| report(&error));
                     exit_code = ExitCode::FAILURE;
                 }
             }
@@ -93,19 +91,4 @@ fn in_order<T>(items: Receiver<(usize, T)>) -> impl Iterator<Item = T> {
 fn is_fatal(error: &anyhow::Error) -> bool {
     error.is::<DeviceError>()
         || error.downcast_ref().map(io::Error::kind) == Some(ErrorKind::BrokenPipe)
-}
-
-fn summarise(job: &Job, outcome: &Outcome) {
-    let (seconds, device) = (outcome.seconds, &outcome.device);
-    let (input, output) = (job.input.display(), job.output.display());
-    for warning in &outcome.input_warnings {
-        say(format_args!("warning: {input}: {warning}"));
-    }
-    for warning in &outcome.output_warnings {
-        say(format_args!("warning: {output}: {warning}"));
-    }
-    let moved = (outcome.semitones).map_or(String::new(), |it| format!(" moved by {it:+.2} st,"));
-    say(format_args!(
-        "{output}: {seconds:.2} s,{moved} rendered on {device}"
-    ));
 }

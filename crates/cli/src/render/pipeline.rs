@@ -9,28 +9,20 @@ use super::{RenderArgs, finish, jobs, looping, tail};
 use crate::audio::{AudioFormat, Block, Depth, Encoding, Reader, Source};
 use crate::pending_file::PendingFile;
 use anyhow::{Context, Result};
-use sinebank_engine::{DeviceStatus, Links, Stretcher};
+use sinebank_engine::{Links, Stretcher};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::{self, ScopedJoinHandle};
 
 const QUEUED_BLOCKS: usize = 2;
 
-pub struct Outcome {
-    pub seconds: f64,
-    /// What `--to-note` moved it by.
-    pub semitones: Option<f32>,
-    pub device: DeviceStatus,
-    pub input_warnings: Vec<String>,
-    pub output_warnings: Vec<String>,
-}
-
+/// Returns the lines that tell how it went.
 pub fn render(
     job: &Job,
     args: &RenderArgs,
     settings: &Settings,
     has_spare_cores: bool,
     mut progress: FileProgress,
-) -> Result<Outcome> {
+) -> Result<Vec<String>> {
     let reading = || format!("cannot read {}", job.input.display());
     let writing = || format!("cannot write {}", job.output.display());
     let source = Source::open(&job.input).with_context(reading)?;
@@ -56,7 +48,7 @@ pub fn render(
     }
     progress.expect(encoding.expected_samples)?;
 
-    let output_warnings = thread::scope(|scope| {
+    let output_warnings: Vec<_> = thread::scope(|scope| {
         let (to_shifter, decoded) = sync_channel(QUEUED_BLOCKS);
         let (to_encoder, shifted) = sync_channel(QUEUED_BLOCKS);
         let decoder = scope.spawn(|| decode(&mut reader, to_shifter));
@@ -71,13 +63,17 @@ pub fn render(
         anyhow::Ok(warnings?.into_iter().chain(tail_warning).collect())
     })?;
     output.finish().with_context(writing)?;
-    Ok(Outcome {
-        seconds: progress.samples as f64 / f64::from(plan.format.sample_rate_hz),
-        semitones: args.to_note.map(|_| plan.semitones),
-        device: links.device.status(),
-        input_warnings: reader.warnings,
-        output_warnings,
-    })
+    let (input, output) = (job.input.display(), job.output.display());
+    let mut lines =
+        Vec::from_iter((reader.warnings.iter()).map(|it| format!("warning: {input}: {it}")));
+    lines.extend((output_warnings.iter()).map(|it| format!("warning: {output}: {it}")));
+    let seconds = progress.samples as f64 / f64::from(plan.format.sample_rate_hz);
+    let moved = (args.to_note).map(|_| format!(" moved by {:+.2} st,", plan.semitones));
+    let (moved, device) = (moved.unwrap_or_default(), links.device.status());
+    lines.push(format!(
+        "{output}: {seconds:.2} s,{moved} rendered on {device}"
+    ));
+    Ok(lines)
 }
 
 fn encoding(job: &Job, args: &RenderArgs, plan: &FilePlan, reader: &mut Reader) -> Encoding {
@@ -87,10 +83,9 @@ fn encoding(job: &Job, args: &RenderArgs, plan: &FilePlan, reader: &mut Reader) 
         container: job.container,
         format: AudioFormat {
             channels: plan.format.output_channels,
-            channel_mask: if input.channels > 1 {
-                input.channel_mask
-            } else {
-                0
+            channel_mask: match input.channels {
+                1 => 0,
+                _ => input.channel_mask,
             },
             depth: args.bits.or(kept_depth).unwrap_or(Depth::Int24),
             ..input

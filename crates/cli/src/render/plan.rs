@@ -94,12 +94,12 @@ impl FilePlan {
         }
         if let Some(note) = to_note {
             metadata.transpose(self.semitones.into());
-            metadata.set_root_note(note.into());
+            metadata.root_note = Some(note.into());
         }
         let controls = settings.controls;
         if !controls.is_on(Control::BYPASS) {
             if settings.changes_melody() {
-                metadata.leave_out_key();
+                metadata.transpose_key(None);
             }
             metadata.transpose(controls.semitones().into());
         }

@@ -140,32 +140,24 @@ impl<'a> Player<'a> {
     fn automate(&mut self) -> u64 {
         let (now, mut controls) = (self.position(), self.settings.controls);
         let mut next_change = u64::MAX;
-        for (lane, passed) in self
-            .settings
-            .automation
-            .lanes
-            .iter()
-            .zip(&mut self.points_passed)
-        {
-            let mut positions = lane.points[*passed..]
-                .iter()
-                .map(|point| self.plan.position_at(point.seconds));
-            let next_point = positions.find(|&position| {
-                *passed += usize::from(position <= now);
-                position > now
-            });
+        let lanes = &self.settings.automation.lanes;
+        for (lane, passed) in lanes.iter().zip(&mut self.points_passed) {
+            for point in &lane.points[*passed..] {
+                let position = self.plan.position_at(point.seconds);
+                if position > now {
+                    next_change = next_change.min(position);
+                    break;
+                }
+                *passed += 1;
+            }
             let (value, gliding) = lane.value_after(*passed, self.plan.seconds_at(now));
             controls.set(lane.control, value);
-            let next_step = gliding.then(|| (now + 1).next_multiple_of(AUTOMATION_STEP_SAMPLES));
-            next_change = next_point
-                .into_iter()
-                .chain(next_step)
-                .fold(next_change, u64::min);
+            if gliding {
+                next_change = next_change.min((now + 1).next_multiple_of(AUTOMATION_STEP_SAMPLES));
+            }
         }
-        controls.set(
-            Control::PITCH,
-            controls.get(Control::PITCH) + self.plan.semitones,
-        );
+        let pitch = controls.get(Control::PITCH) + self.plan.semitones;
+        controls.set(Control::PITCH, pitch);
         self.stretcher.stream().set_controls(&controls);
         self.controls = controls;
         next_change

@@ -10,7 +10,7 @@ const BAR: &str = "{msg} {wide_bar} {percent:>3} %, {eta} left";
 const SPINNER: &str = "{msg} {spinner} {elapsed}";
 
 pub struct Progress {
-    bar: ProgressBar,
+    pub bar: ProgressBar,
     sizes_bytes: Vec<u64>,
     files_done: AtomicUsize,
 }
@@ -51,11 +51,6 @@ impl Progress {
             expected_samples: None,
             samples: 0,
         }
-    }
-
-    /// Keeps the bar out of the way of what `print` writes.
-    pub fn suspend(&self, print: impl FnOnce()) {
-        self.bar.suspend(print);
     }
 
     fn is_batch(&self) -> bool {

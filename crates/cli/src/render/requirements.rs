@@ -43,10 +43,8 @@ fn requirement(
     let ever_is = |choice: Control, labels: &[&str]| {
         settings.ever(choice, |it| labels.contains(&&*choice.spec().format(it)))
     };
-    let (has_scale, has_midi) = (
-        settings.uses(Control::SCALE),
-        settings.uses(Control::MIDI_MODE),
-    );
+    let has_scale = settings.uses(Control::SCALE);
+    let has_midi = settings.uses(Control::MIDI_MODE);
     let scale = (has_scale, "a scale, such as --scale major");
     Some(match (control, control.spec().group) {
         (Control::KEY, _) if has_scale => (

@@ -22,10 +22,8 @@ const TO_AND_FRO: u32 = 1;
 
 pub fn mend(spool: &mut Spool, looped: &mut Loop, sample_rate_hz: u32) -> Result<()> {
     let samples = |seconds: f64| (seconds * f64::from(sample_rate_hz)) as usize;
-    let (start, end) = (
-        looped.start as usize,
-        spool.samples.min(looped.end as usize),
-    );
+    let start = looped.start as usize;
+    let end = spool.samples.min(looped.end as usize);
     let margin = samples(MARGIN_SECONDS).min(spool.samples / 8);
     if start >= end || margin < 8 {
         return Ok(());
@@ -73,10 +71,8 @@ fn morph_seam(spool: &mut Spool, Range { start, end }: Range<usize>, rate_hz: u3
     let longest = (LONGEST_MORPH_SECONDS * f64::from(rate_hz)) as usize;
     let mut length = longest.min(start.min(end - start) / 2);
     let (mut own_end, lead_in) = loop {
-        let (own_end, lead_in) = (
-            spool.read(end - length..end)?,
-            spool.read(start - length..start)?,
-        );
+        let own_end = spool.read(end - length..end)?;
+        let lead_in = spool.read(start - length..start)?;
         // An attack or a silence before the loop must not be copied into it.
         if length < longest / 16 || (0.25..4.0).contains(&(energy(&lead_in) / energy(&own_end))) {
             break (own_end, lead_in);

@@ -1,6 +1,6 @@
 //! An output's samples in a temporary file, for the changes that must see all of it first.
 
-use crate::audio::{Block, float_bytes};
+use crate::audio::{Block, deinterleave, float_bytes};
 use std::fs::File;
 use std::io::{Read, Result, Seek, SeekFrom, Write};
 use std::ops::Range;
@@ -32,11 +32,7 @@ impl Spool {
     pub fn read(&self, range: Range<usize>) -> Result<Block> {
         let mut samples = vec![[0; 4]; range.len() * self.channels];
         (self.seek(range.start)?).read_exact(samples.as_flattened_mut())?;
-        let channel = |index| {
-            let frames = samples.chunks_exact(self.channels);
-            Vec::from_iter(frames.map(|frame| f32::from_le_bytes(frame[index])))
-        };
-        Ok((0..self.channels).map(channel).collect())
+        Ok(deinterleave(&samples, self.channels, f32::from_le_bytes))
     }
 
     fn seek(&self, sample: usize) -> Result<&File> {

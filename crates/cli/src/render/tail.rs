@@ -1,8 +1,7 @@
 //! What rings on after the input.
 
-use super::looping::append;
 use super::player::Player;
-use crate::audio::Block;
+use crate::audio::{Block, append, take_first};
 use sinebank_engine::controls::{Control, VoiceControl};
 use std::f32::consts::FRAC_PI_2;
 
@@ -66,8 +65,4 @@ pub fn ring_out(
     }
     emit(end);
     Some(warning)
-}
-
-fn take_first(block: &mut Block, samples: usize) -> Block {
-    Block::from_iter(block.iter_mut().map(|it| it.drain(..samples).collect()))
 }

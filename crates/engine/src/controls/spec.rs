@@ -86,7 +86,7 @@ impl Spec {
 
     /// Whether only whole values are allowed, so that automation steps.
     pub fn is_stepped(&self) -> bool {
-        !matches!(self.kind, Kind::Number { unit, .. } if !matches!(unit, Unit::Note | Unit::Degrees))
+        matches!(self.unit(), None | Some(Unit::Note | Unit::Degrees))
     }
 
     /// For a filter's corner: whether it is at the end of its range, where the filter is off.
@@ -100,20 +100,8 @@ impl Spec {
             return self.default;
         }
         let (min, max) = self.range();
-        if self.is_stepped()
-            || matches!(
-                self.kind,
-                Kind::Number {
-                    unit: Unit::Count,
-                    ..
-                }
-            )
-        {
-            value.round()
-        } else {
-            value
-        }
-        .clamp(min, max)
+        let is_whole = self.is_stepped() || self.unit() == Some(Unit::Count);
+        if is_whole { value.round() } else { value }.clamp(min, max)
     }
 
     /// A knob's position, 0 to 1.
@@ -136,6 +124,13 @@ impl Spec {
             Taper::Logarithmic => between(min.log2(), max.log2()).exp2(),
             Taper::Cubic => between(min.cbrt(), max.cbrt()).powi(3),
         })
+    }
+
+    pub(super) fn unit(&self) -> Option<Unit> {
+        match self.kind {
+            Kind::Number { unit, .. } => Some(unit),
+            _ => None,
+        }
     }
 
     fn taper(&self) -> Taper {

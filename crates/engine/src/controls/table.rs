@@ -117,7 +117,7 @@ const BLOCKS: &[&[Spec]] = &[
     KNOBS,
     STEREO,
 ];
-static SPECS: [Spec; Control::COUNT] = join_blocks(BLOCKS);
+pub(super) static SPECS: [Spec; Control::COUNT] = join_blocks(BLOCKS);
 
 named_rows! {
 MAIN {

@@ -16,9 +16,7 @@ impl Spec {
     pub fn format(&self, value: f32) -> String {
         let value = self.nearest(value);
         match self.kind {
-            Kind::Number {
-                unit: Unit::Corner, ..
-            } if self.is_filter_off(value) => "off".to_owned(),
+            _ if self.unit() == Some(Unit::Corner) && self.is_filter_off(value) => "off".to_owned(),
             Kind::Number { min, unit, .. } => format_number(value.into(), unit, min < 0.0),
             Kind::Choice(labels) => labels[value as usize].to_owned(),
             Kind::Switch => if value == 0.0 { "off" } else { "on" }.to_owned(),
@@ -30,24 +28,14 @@ impl Spec {
         let plain = simplify(text);
         let (min, max) = self.range();
         let mut readings = match self.kind {
-            Kind::Number {
-                unit: Unit::Corner, ..
-            } if plain == "off" => vec![self.default],
+            _ if self.unit() == Some(Unit::Corner) && plain == "off" => vec![self.default],
             Kind::Number { unit, .. } => read_quantity(&plain, unit),
             Kind::Choice(labels) => Vec::from_iter(read_choice(&plain, labels)),
             Kind::Switch => Vec::from_iter(read_switch(&plain)),
         };
         readings.retain(|&value| (min..=max).contains(&value) && self.nearest(value) == value);
         let expected = match readings[..] {
-            [_, whole]
-                if matches!(
-                    self.kind,
-                    Kind::Number {
-                        unit: Unit::Bins | Unit::Count,
-                        ..
-                    }
-                ) =>
-            {
+            [_, whole] if matches!(self.unit(), Some(Unit::Bins | Unit::Count)) => {
                 return Ok(whole);
             }
             [value] => return Ok(value),
@@ -154,10 +142,8 @@ fn read_quantity(text: &str, unit: Unit) -> Vec<f32> {
     let is_word = |letter: char| letter.is_ascii_alphabetic() || letter == '%' || letter == ' ';
     let unprefixed = text.trim_start_matches(is_word);
     let digits = unprefixed.trim_end_matches(is_word);
-    let (prefix, suffix) = (
-        &text[..text.len() - unprefixed.len()],
-        &unprefixed[digits.len()..],
-    );
+    let prefix = &text[..text.len() - unprefixed.len()];
+    let suffix = &unprefixed[digits.len()..];
     let word = match (prefix.trim(), suffix.trim()) {
         (word, "") | ("", word) => word,
         _ => return Vec::new(),
@@ -178,11 +164,7 @@ fn convert(number: f64, word: &str, unit: Unit) -> Option<f64> {
                 "c" | "ct" | "cent" | "cents" => number,
                 _ => return None,
             };
-            return Some(if unit == Unit::Cents {
-                cents
-            } else {
-                cents / 100.0
-            });
+            return Some(cents / if unit == Unit::Cents { 1.0 } else { 100.0 });
         }
         (Unit::Decibels, "db")
         | (Unit::Percent | Unit::Pan, "%" | "percent")
@@ -230,9 +212,7 @@ fn read_number(text: &str) -> impl Iterator<Item = f64> {
 /// Semitones above C, from −1 for C flat, and the text after the name.
 fn read_note_name(text: &str) -> Option<(i32, &str)> {
     let (letter, rest) = text.split_at_checked(1)?;
-    let natural = NOTE_NAMES
-        .iter()
-        .position(|name| name.eq_ignore_ascii_case(letter))?;
+    let natural = (NOTE_NAMES.iter()).position(|name| name.eq_ignore_ascii_case(letter))?;
     let accidentals = [
         ("#", 1),
         ("b", -1),
@@ -243,10 +223,8 @@ fn read_note_name(text: &str) -> Option<(i32, &str)> {
         ("", 0),
     ];
     accidentals.iter().find_map(|(sign, step)| {
-        Some((
-            natural as i32 + step,
-            rest.trim_start().strip_prefix(sign)?.trim_start(),
-        ))
+        let rest = rest.trim_start().strip_prefix(sign)?;
+        Some((natural as i32 + step, rest.trim_start()))
     })
 }
 

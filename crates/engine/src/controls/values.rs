@@ -1,6 +1,6 @@
 //! A value for every control.
 
-use super::table::Control;
+use super::table::{Control, SPECS};
 use sinebank_dsp::Mode;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,11 +28,7 @@ pub struct Controls([f32; Control::COUNT]);
 
 impl Default for Controls {
     fn default() -> Self {
-        let mut values = [0.0; Control::COUNT];
-        for control in Control::all() {
-            values[control.index()] = control.spec().default;
-        }
-        Self(values)
+        Self(SPECS.each_ref().map(|spec| spec.default))
     }
 }
 

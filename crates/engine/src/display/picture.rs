@@ -71,14 +71,10 @@ impl AudiblePartial {
     ) -> Option<(f32, f32)> {
         let place = voice * frame.region_count + self.region;
         let frequency = self.frequency + frame.region_shift.get(place)? + shift;
+        let fade = frame.voices.get(voice)?.nyquist_fade;
         let power = (self.powers[0] * gains[0]).max(self.powers[1] * gains[1])
             * frame.region_rotor.get(place)?.norm_sqr()
-            * frame
-                .voices
-                .get(voice)?
-                .nyquist_fade
-                .gain(frequency)
-                .powi(2);
+            * fade.gain(frequency).powi(2);
         Some((frequency, power))
     }
 }
@@ -122,15 +118,9 @@ impl PartialPlotter {
             picture.is_sounding[slot] = true;
             picture.voices[slot].fill(0.0);
         }
-        for partial in audible(&self.regions) {
-            let power = partial.powers[0].max(partial.powers[1]);
-            plot(
-                self.sample_rate_hz,
-                &mut picture.input,
-                partial.frequency,
-                power,
-                f32::max,
-            );
+        for it in audible(&self.regions) {
+            let partial = (it.frequency, it.powers[0].max(it.powers[1]));
+            plot(self.sample_rate_hz, &mut picture.input, partial, f32::max);
         }
         match frame.expansion.is_active() {
             true => self.draw_copies(frame, picture),
@@ -172,17 +162,10 @@ impl PartialPlotter {
     ) {
         for ((index, voice), slot) in frame.voices.iter().enumerate().zip(slots) {
             let gains = voice.channel_gains.map(|gain| gain * gain);
-            for (frequency, power) in audible(&self.regions)
-                .filter_map(|partial| partial.played(frame, index, 0.0, gains))
-            {
-                plot(
-                    self.sample_rate_hz,
-                    &mut picture.voices[slot],
-                    frequency,
-                    power,
-                    f32::max,
-                );
-            }
+            let columns = &mut picture.voices[slot];
+            let played =
+                audible(&self.regions).filter_map(|it| it.played(frame, index, 0.0, gains));
+            played.for_each(|partial| plot(self.sample_rate_hz, columns, partial, f32::max));
         }
     }
 
@@ -193,22 +176,18 @@ impl PartialPlotter {
         let stride = (frame.expansion.copies.len().div_ceil(MOST_COPIES_DRAWN) as u32 | 1)
             .min(copies_per_voice);
         self.first_copy = (self.first_copy + 1) % stride;
-        for copy in frame
-            .expansion
-            .copies
-            .iter()
-            .filter(|copy| copy.index % stride == self.first_copy)
-        {
+        let copies = frame.expansion.copies.iter();
+        for copy in copies.filter(|copy| copy.index % stride == self.first_copy) {
             let (shifts, gains) = self.expander.shape(frame, copy);
             let columns = &mut picture.voices[copy.slot as usize % VOICE_SLOTS];
             for partial in audible(&self.regions) {
                 if let (Some(&shift), Some(gain)) =
                     (shifts.get(partial.region), gains.get(partial.region))
                     && let gain = stride as f32 * (copy.gain * gain).powi(2)
-                    && let Some((frequency, power)) =
+                    && let Some(played) =
                         partial.played(frame, copy.voice as usize, shift, [gain; 2])
                 {
-                    plot(self.sample_rate_hz, columns, frequency, power, |a, b| a + b);
+                    plot(self.sample_rate_hz, columns, played, |a, b| a + b);
                 }
             }
         }
@@ -229,8 +208,7 @@ fn audible(regions: &[PartialSum]) -> impl Iterator<Item = AudiblePartial> {
 fn plot(
     sample_rate_hz: f32,
     columns: &mut [f32],
-    frequency: f32,
-    power: f32,
+    (frequency, power): (f32, f32),
     combine: impl Fn(f32, f32) -> f32,
 ) {
     let hz = frequency.abs() * sample_rate_hz;

@@ -75,10 +75,8 @@ impl KernelChoice {
     }
 
     pub(super) fn in_file(self, file: Option<&Path>) -> Self {
-        Self {
-            file: file.map(Arc::from),
-            ..self
-        }
+        let file = file.map(Arc::from);
+        Self { file, ..self }
     }
 
     /// Never empty.

@@ -16,45 +16,17 @@ pub struct Transport {
     pub tempo_bpm: Option<f64>,
 }
 
-/// Counts whole samples from the last known position, so that block sizes do not matter.
-#[derive(Clone, Copy)]
-struct Clock {
-    sample_rate_hz: f64,
-    start_seconds: f64,
-    start_beats: f64,
-    tempo_bpm: f64,
-    elapsed_samples: i64,
-}
-
-impl Clock {
-    /// In seconds and in beats.
-    fn position(&self, samples_ago: usize) -> (f64, f64) {
-        let elapsed = (self.elapsed_samples - samples_ago as i64) as f64 / self.sample_rate_hz;
-        let beats = elapsed * self.tempo_bpm / 60.0;
-        (self.start_seconds + elapsed, self.start_beats + beats)
-    }
-
-    fn follow(&mut self, transport: Transport) {
-        let finite = |value: Option<f64>| value.filter(|value| value.is_finite());
-        let (seconds, beats) = (finite(transport.seconds), finite(transport.beats));
-        let tempo_bpm = finite(transport.tempo_bpm).unwrap_or(self.tempo_bpm);
-        if seconds.is_some() || beats.is_some() || tempo_bpm != self.tempo_bpm {
-            let now = self.position(0);
-            self.start_seconds = seconds.unwrap_or(now.0);
-            self.start_beats = beats.unwrap_or(now.1);
-            (self.tempo_bpm, self.elapsed_samples) = (tempo_bpm, 0);
-        }
-    }
-}
-
 /// Nothing here allocates, frees or waits, and nor does cloning or dropping the kernel's `Arc`.
 pub struct KernelFeed {
     kernels: Output<Option<Arc<Kernel>>>,
     /// Keeps every kernel alive for as long as this feed is, even if the link goes first.
     _kept_alive: Arc<dyn Any + Send + Sync>,
-    clock: Clock,
-    /// Of the frame's centre.
-    position: (f64, f64),
+    sample_rate_hz: f64,
+    tempo_bpm: f64,
+    /// The last known position, in seconds and in beats.
+    start: (f64, f64),
+    /// Time is counted from there in whole samples, so that block sizes do not matter.
+    elapsed_samples: i64,
 }
 
 impl KernelFeed {
@@ -66,49 +38,46 @@ impl KernelFeed {
         Self {
             kernels,
             _kept_alive: kept_alive,
-            clock: Clock {
-                sample_rate_hz: sample_rate_hz.into(),
-                start_seconds: 0.0,
-                start_beats: 0.0,
-                tempo_bpm: DEFAULT_TEMPO_BPM,
-                elapsed_samples: 0,
-            },
-            position: (0.0, 0.0),
+            sample_rate_hz: sample_rate_hz.into(),
+            tempo_bpm: DEFAULT_TEMPO_BPM,
+            start: (0.0, 0.0),
+            elapsed_samples: 0,
         }
     }
 
     pub fn set_transport(&mut self, transport: Transport) {
-        self.clock.follow(transport);
+        let finite = |value: Option<f64>| value.filter(|value| value.is_finite());
+        let (seconds, beats) = (finite(transport.seconds), finite(transport.beats));
+        let tempo_bpm = finite(transport.tempo_bpm).unwrap_or(self.tempo_bpm);
+        if seconds.is_some() || beats.is_some() || tempo_bpm != self.tempo_bpm {
+            let now = self.position(0);
+            self.start = (seconds.unwrap_or(now.0), beats.unwrap_or(now.1));
+            (self.tempo_bpm, self.elapsed_samples) = (tempo_bpm, 0);
+        }
     }
 
     /// Goes back to time zero.
     pub fn reset(&mut self) {
-        self.clock.follow(Transport {
-            seconds: Some(0.0),
-            beats: Some(0.0),
-            tempo_bpm: None,
-        });
+        (self.start, self.elapsed_samples) = ((0.0, 0.0), 0);
     }
 
     pub fn advance(&mut self, samples: usize) {
-        self.clock.elapsed_samples += samples as i64;
+        self.elapsed_samples += samples as i64;
     }
 
-    /// Takes the latest kernel, for a frame whose centre is this far behind the input.
-    pub fn begin_frame(&mut self, look_ahead_samples: usize) {
+    /// Takes the latest kernel, for the next frame.
+    pub fn begin_frame(&mut self) {
         self.kernels.update();
-        self.position = self.clock.position(look_ahead_samples);
+    }
+
+    /// In seconds and in beats, this far behind the input.
+    pub fn position(&self, samples_ago: usize) -> (f64, f64) {
+        let elapsed = (self.elapsed_samples - samples_ago as i64) as f64 / self.sample_rate_hz;
+        let beats = elapsed * self.tempo_bpm / 60.0;
+        (self.start.0 + elapsed, self.start.1 + beats)
     }
 
     pub fn kernel(&self) -> Option<&Arc<Kernel>> {
         self.kernels.output_buffer().as_ref()
-    }
-
-    pub fn seconds(&self) -> f32 {
-        self.position.0 as f32
-    }
-
-    pub fn beats(&self) -> f32 {
-        self.position.1 as f32
     }
 }

@@ -42,7 +42,7 @@ impl UserFile {
         let source = self.source.as_deref().unwrap_or_default();
         let code =
             tokens(source).filter(|it| !matches!(it.kind, TokenKind::Space | TokenKind::Comment));
-        Vec::from_iter(code.map(|token| &source[token.span])).windows(7).any(|words| {
+        Vec::from_iter(code.map(|token| token.text)).windows(7).any(|words| {
             matches!(words, ["void", found, "(", "Partial", "*", _, ")"] if found.eq_ignore_ascii_case(name))
         })
     }
@@ -97,9 +97,7 @@ impl KernelLibrary {
         if let Some(file) = files.iter().find(|file| file.declares(name)) {
             return KernelChoice::pick(&file.kernels()?, Some(name));
         }
-        let namesake = files
-            .iter()
-            .find(|file| file.stem.eq_ignore_ascii_case(name));
+        let namesake = (files.iter()).find(|file| file.stem.eq_ignore_ascii_case(name));
         let namesake = namesake.map(UserFile::kernels).transpose()?;
         match (KernelChoice::built_in(name), namesake) {
             (Some(built_in), _) => Ok(built_in),
@@ -112,11 +110,8 @@ impl KernelLibrary {
     pub fn save(&self, choice: &KernelChoice) -> Result<KernelChoice, KernelError> {
         let name = choice.name();
         let files = Vec::from_iter(self.user_files());
-        let old = (files.iter().find(|file| file.declares(name))).or_else(|| {
-            files
-                .iter()
-                .find(|file| file.stem.eq_ignore_ascii_case(name))
-        });
+        let old = (files.iter().find(|file| file.declares(name)))
+            .or_else(|| (files.iter()).find(|file| file.stem.eq_ignore_ascii_case(name)));
         if let Some(old) = old {
             let kept = KernelChoice::all_in(choice.source(), None)?;
             let is_lost = |it: &KernelChoice| KernelChoice::named(&kept, it.name()).is_none();

@@ -83,7 +83,7 @@ fn a_saved_file_is_reloaded_and_a_mistake_changes_nothing() {
     let link = KernelLink::following(KernelLibrary::in_folder(folder.path()));
     let mut feed = link.feed(48_000);
     let mut playing = || {
-        feed.begin_frame(0);
+        feed.begin_frame();
         feed.kernel().unwrap().description().to_owned()
     };
     link.restore(Some(choice("a", 1).saved()));
@@ -115,7 +115,7 @@ fn the_audio_thread_is_never_a_kernels_last_owner() {
     let first = Arc::downgrade(&in_a_frame);
     for gain in 2..9 {
         link.choose(Some(choice("a", gain)));
-        feed.begin_frame(0);
+        feed.begin_frame();
     }
     drop(in_a_frame);
     assert_eq!(first.strong_count(), 1);
@@ -142,8 +142,7 @@ fn time_follows_the_host_and_runs_on_while_it_stands() {
     let mut after = |transport: Transport, samples: usize| {
         feed.set_transport(transport);
         feed.advance(samples);
-        feed.begin_frame(500);
-        (feed.seconds(), feed.beats())
+        feed.position(500)
     };
     let standing = |tempo_bpm: f64| Transport {
         tempo_bpm: Some(tempo_bpm),

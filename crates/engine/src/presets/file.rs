@@ -57,14 +57,8 @@ impl Preset {
         let settings = settings(head)?;
         // First, since a later format would otherwise fail on some key that is right for it.
         check_version(&settings)?;
-        let mut preset = Self {
-            category: head
-                .lines()
-                .find_map(category)
-                .unwrap_or_default()
-                .to_owned(),
-            ..Self::default()
-        };
+        let mut preset = Self::default();
+        preset.category += head.lines().find_map(category).unwrap_or_default();
         for (index, setting) in settings.iter().enumerate() {
             let Setting { key, value, .. } = setting;
             if let Some(first) = settings[..index].iter().find(|other| other.key == *key) {
@@ -77,9 +71,8 @@ impl Preset {
                 ("description", _) => preset.description = unquoted(value).to_owned(),
                 (_, Some(control)) if Self::holds(control) => {
                     let value = control.spec().parse(bare(value));
-                    preset
-                        .controls
-                        .set(control, value.map_err(|error| setting.error(error))?);
+                    let value = value.map_err(|error| setting.error(error))?;
+                    preset.controls.set(control, value);
                 }
                 ("device", _) | (_, Some(_)) => {
                     return Err(setting.error(format!("a preset cannot set `{key}`")));
@@ -141,7 +134,7 @@ fn kernel(
     heading_line: usize,
 ) -> Result<Option<KernelChoice>, SyntaxError> {
     let name = setting.map(|setting| bare(setting.value));
-    let line = setting.map_or(heading_line, |setting| setting.line);
+    let mut line = setting.map_or(heading_line, |setting| setting.line);
     let found = match (name, source) {
         (_, Some(source)) => {
             KernelChoice::all_in(source, None).and_then(|all| KernelChoice::pick(&all, name))
@@ -151,19 +144,19 @@ fn kernel(
         }
         _ => return Ok(None),
     };
-    found.map(Some).map_err(|error| match error {
-        KernelError::Mistake { mistake, .. } => SyntaxError {
-            line: heading_line + mistake.line,
-            problem: format!("column {}: {}", mistake.column, mistake.message),
-        },
-        KernelError::NotFound(name) => SyntaxError {
-            line,
-            problem: format!("`{name:.40}` is not a built-in kernel; put its source at the end, after a `{KERNEL_HEADING}` line"),
-        },
-        other => SyntaxError {
-            line,
-            problem: format!("with `kernel = NAME`, {other}"),
-        },
+    found.map(Some).map_err(|error| {
+        let problem = match error {
+            KernelError::Mistake { mistake, .. } => {
+                line = heading_line + mistake.line;
+                format!("column {}: {}", mistake.column, mistake.message)
+            }
+            KernelError::NotFound(name) => {
+                let advice = format!("put its source at the end, after a `{KERNEL_HEADING}` line");
+                format!("`{name:.40}` is not a built-in kernel; {advice}")
+            }
+            other => format!("with `kernel = NAME`, {other}"),
+        };
+        SyntaxError { line, problem }
     })
 }
 
@@ -179,33 +172,27 @@ struct Setting<'a> {
 
 impl Setting<'_> {
     fn error(&self, problem: impl ToString) -> SyntaxError {
-        SyntaxError {
-            line: self.line,
-            problem: problem.to_string(),
-        }
+        let (line, problem) = (self.line, problem.to_string());
+        SyntaxError { line, problem }
     }
 }
 
 fn settings(text: &str) -> Result<Vec<Setting<'_>>, SyntaxError> {
-    (1..)
-        .zip(text.lines().map(str::trim))
-        .filter(|(_, content)| !content.is_empty() && !content.starts_with('#'))
-        .map(|(line, content)| {
-            let (key, value) = content.split_once(['=', ':']).ok_or_else(|| SyntaxError {
-                line,
-                problem: format!(
-                    "expected `key = value`, found `{:.40}`",
-                    content.escape_debug().to_string()
-                ),
-            })?;
-            let key = key.trim().to_lowercase().replace([' ', '_'], "-");
-            Ok(Setting {
-                line,
-                key,
-                value: value.trim(),
-            })
-        })
-        .collect()
+    let mut settings = Vec::new();
+    for (line, content) in (1..).zip(text.lines().map(str::trim)) {
+        if content.is_empty() || content.starts_with('#') {
+            continue;
+        }
+        let Some((key, value)) = content.split_once(['=', ':']) else {
+            let found = content.escape_debug().to_string();
+            let problem = format!("expected `key = value`, found `{found:.40}`");
+            return Err(SyntaxError { line, problem });
+        };
+        let key = key.trim().to_lowercase().replace([' ', '_'], "-");
+        let value = value.trim();
+        settings.push(Setting { line, key, value });
+    }
+    Ok(settings)
 }
 
 fn check_version(settings: &[Setting]) -> Result<(), SyntaxError> {

@@ -47,11 +47,6 @@ pub struct PresetLibrary {
     folder: PathBuf,
 }
 
-enum Origin {
-    BuiltIn(&'static str),
-    File(PathBuf),
-}
-
 impl PresetLibrary {
     /// With the user's presets in the platform's config folder, or in `SINEBANK_PRESETS`.
     pub fn user() -> Self {
@@ -70,46 +65,39 @@ impl PresetLibrary {
 
     /// The built-in presets, then the user's in alphabetical order. No file is opened.
     pub fn list(&self) -> Vec<PresetEntry> {
-        self.entries().map(|(entry, _)| entry).collect()
+        let users = Vec::from_iter(self.user_files().into_iter().map(|(name, _)| name));
+        let taken = HashSet::<_>::from_iter(users.iter().map(|name| folded(name)));
+        let built_in = (BUILT_IN.iter())
+            .filter(|(name, _)| !taken.contains(&folded(name)))
+            .map(|&(name, _)| (name.to_owned(), true));
+        let names = built_in.chain(users.into_iter().map(|name| (name, false)));
+        Vec::from_iter(names.map(|(name, built_in)| PresetEntry {
+            name,
+            built_in,
+            ..PresetEntry::default()
+        }))
     }
 
     /// As `list`, with each preset's category and description.
     pub fn catalogue(&self) -> Vec<PresetEntry> {
-        let describe = |(entry, origin): (PresetEntry, Origin)| {
-            let preset = match origin {
-                Origin::BuiltIn(text) => parse(text, Path::new(&entry.name)),
-                Origin::File(path) => Self::load_file(&path),
-            };
-            let (category, description) = match preset {
+        let (mut entries, files) = (self.list(), self.user_files());
+        for entry in &mut entries {
+            (entry.category, entry.description) = match load_among(&files, &entry.name) {
                 Ok(preset) => (preset.category, preset.description),
                 Err(error) => (String::new(), error.to_string()),
             };
-            PresetEntry {
-                category,
-                description,
-                ..entry
-            }
-        };
-        self.entries().map(describe).collect()
+        }
+        entries
     }
 
     /// The entry that a name means.
     pub fn find(&self, name: &str) -> Option<PresetEntry> {
-        let entries = Vec::from_iter(
-            self.list()
-                .into_iter()
-                .map(|entry| (entry.name.clone(), entry)),
-        );
-        find(&entries, name).cloned()
+        let named = self.list().into_iter().map(|it| (it.name.clone(), it));
+        find(&Vec::from_iter(named), name).cloned()
     }
 
-    /// The user's come first, so that a preset added in a later release never hides one of theirs.
     pub fn load(&self, name: &str) -> Result<Preset, PresetError> {
-        match (find(&self.user_files(), name), find(BUILT_IN, name)) {
-            (Some(path), _) => Self::load_file(path),
-            (None, Some(text)) => parse(text, Path::new(name)),
-            (None, None) => Err(PresetError::NotFound(name.to_owned())),
-        }
+        load_among(&self.user_files(), name)
     }
 
     pub fn load_file(path: &Path) -> Result<Preset, PresetError> {
@@ -148,28 +136,6 @@ impl PresetLibrary {
         fs::remove_file(&path).map_err(at(&path))
     }
 
-    fn entries(&self) -> impl Iterator<Item = (PresetEntry, Origin)> {
-        let users = self.user_files();
-        let taken = HashSet::<_>::from_iter(users.iter().map(|(name, _)| folded(name)));
-        let built_in = (BUILT_IN.iter())
-            .filter(move |(name, _)| !taken.contains(&folded(name)))
-            .map(|&(name, text)| (name.to_owned(), Origin::BuiltIn(text)));
-        let users = users
-            .into_iter()
-            .map(|(name, path)| (name, Origin::File(path)));
-        built_in.chain(users).map(|(name, origin)| {
-            let built_in = matches!(origin, Origin::BuiltIn(_));
-            (
-                PresetEntry {
-                    name,
-                    built_in,
-                    ..PresetEntry::default()
-                },
-                origin,
-            )
-        })
-    }
-
     fn user_files(&self) -> Vec<(String, PathBuf)> {
         let mut files = user_files::with_extension(&self.folder, EXTENSION);
         files.sort_by_cached_key(|(name, _)| (folded(name), name.clone()));
@@ -177,12 +143,11 @@ impl PresetLibrary {
     }
 
     fn user_file(&self, name: &str) -> Result<PathBuf, PresetError> {
-        find(&self.user_files(), name)
-            .cloned()
-            .ok_or_else(|| match find(BUILT_IN, name) {
-                Some(_) => PresetError::BuiltIn(name.to_owned()),
-                None => PresetError::NotFound(name.to_owned()),
-            })
+        match (find(&self.user_files(), name), find(BUILT_IN, name)) {
+            (Some(path), _) => Ok(path.clone()),
+            (None, Some(_)) => Err(PresetError::BuiltIn(name.to_owned())),
+            (None, None) => Err(PresetError::NotFound(name.to_owned())),
+        }
     }
 
     /// The rules are the strictest system's, so that presets can be passed around.
@@ -210,14 +175,20 @@ impl PresetLibrary {
     }
 }
 
+/// The user's come first, so that a preset added in a later release never hides one of theirs.
+fn load_among(files: &[(String, PathBuf)], name: &str) -> Result<Preset, PresetError> {
+    match (find(files, name), find(BUILT_IN, name)) {
+        (Some(path), _) => PresetLibrary::load_file(path),
+        (None, Some(text)) => parse(text, Path::new(name)),
+        (None, None) => Err(PresetError::NotFound(name.to_owned())),
+    }
+}
+
 /// The exact name if it is there, else one that differs only in spelling.
 fn find<'a, T>(presets: &'a [(impl AsRef<str>, T)], name: &str) -> Option<&'a T> {
-    let alike = presets
-        .iter()
-        .filter(|(other, _)| folded(other.as_ref()) == folded(name));
-    alike
-        .min_by_key(|(other, _)| other.as_ref() != name)
-        .map(|(_, found)| found)
+    let exact = presets.iter().find(|it| it.0.as_ref() == name);
+    let alike = || (presets.iter()).find(|it| folded(it.0.as_ref()) == folded(name));
+    Some(&exact.or_else(alike)?.1)
 }
 
 /// A dash before a digit is a minus: `Pitch -5` is not `Pitch 5`.

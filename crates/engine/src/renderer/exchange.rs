@@ -53,6 +53,7 @@ impl FrameCounters {
     }
 }
 
+#[derive(Default)]
 pub struct Exchange {
     pub layout: FrameLayout,
     slots: Box<[ExchangeSlot]>,
@@ -85,15 +86,8 @@ impl Exchange {
         Self {
             slots: (0..slots).map(slot).collect(),
             phases: PhaseHandover::new(if slots == 0 { 0 } else { layout.max_phases() }),
-            upcoming_kernel: Mutex::new(None),
-            built_kernel: AtomicU64::new(0),
             layout,
-            newest: AtomicU64::new(0),
-            passed: AtomicU64::new(0),
-            likely: AtomicBool::new(false),
-            heavy: AtomicBool::new(false),
-            outdated: AtomicBool::new(false),
-            counters: FrameCounters::default(),
+            ..Self::default()
         }
     }
 

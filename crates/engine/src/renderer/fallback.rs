@@ -7,15 +7,6 @@ use sinebank_bank::{CopyPass, CpuEngine, Frame, FrameLayout, Interrupt, Thinner}
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-/// One frame's work.
-pub struct CpuJob<'a> {
-    pub frame: &'a Frame,
-    pub may_shed: bool,
-    pub past_phases: &'a [u32],
-    pub next_phases: &'a mut [u32],
-    pub samples: &'a mut [f32],
-}
-
 pub struct Fallback {
     engine: CpuEngine,
     shedder: Shedder,
@@ -55,21 +46,20 @@ impl Fallback {
     }
 
     /// False if it was interrupted.
-    pub fn render(&mut self, job: CpuJob, interrupt: Interrupt, counters: &FrameCounters) -> bool {
-        let (whole, start) = (job.frame, Instant::now());
-        let portion = self.shedder.portion(whole, job.may_shed);
+    pub fn render(
+        &mut self,
+        whole: &Frame,
+        may_shed: bool,
+        mut pass: CopyPass,
+        samples: &mut [f32],
+        interrupt: Interrupt,
+        counters: &FrameCounters,
+    ) -> bool {
+        let start = Instant::now();
+        let portion = self.shedder.portion(whole, may_shed);
         let frame = self.thinner.keep_loudest(whole, portion.bins);
-        let is_done = if frame.expansion.is_active() {
-            let pass = CopyPass {
-                past: job.past_phases,
-                next: job.next_phases,
-                kept_copies: portion.copies,
-            };
-            (self.engine).render_copies(frame, pass, job.samples, interrupt)
-        } else {
-            self.engine.render_unless(frame, job.samples, interrupt)
-        };
-        if !is_done {
+        pass.kept_copies = portion.copies;
+        if !(self.engine).render_copies(frame, pass, samples, interrupt) {
             return false;
         }
         (self.shedder).record(whole, portion, start.elapsed().as_secs_f32());

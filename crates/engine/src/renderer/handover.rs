@@ -13,6 +13,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 const UNUSED_FACTOR: usize = 8;
 
 /// The phases that one frame left.
+#[derive(Default)]
 pub struct FramePhases {
     pub number: u64,
     /// Longer than a frame needs. Pages that are never written take no memory.
@@ -27,6 +28,7 @@ impl FramePhases {
     }
 }
 
+#[derive(Default)]
 pub struct PhaseHandover {
     /// Two, so that the last launch's stay until the next one's blocks have been delivered.
     kept: [RwLock<FramePhases>; 2],
@@ -51,11 +53,8 @@ impl PhaseHandover {
 
     /// Replaces the older phases. False if they are being read.
     pub fn leave(&self, number: u64, phases: &[u32]) -> bool {
-        let numbers = self
-            .kept
-            .each_ref()
-            .map(|kept| Some(kept.try_read()?.number));
-        let [Some(first), Some(second)] = numbers else {
+        let number_of = |kept: &RwLock<FramePhases>| Some(kept.try_read()?.number);
+        let [Some(first), Some(second)] = self.kept.each_ref().map(number_of) else {
             return false;
         };
         let place = usize::from(second == number || (first != number && second < first));

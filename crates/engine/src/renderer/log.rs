@@ -52,8 +52,8 @@ impl StatusLog {
             let (mut shown, mut shown_at) = (DeviceStatus::default(), Instant::now());
             loop {
                 let status = read_status();
-                let is_news = headline(&status) != headline(&shown);
-                if is_news || (status != shown && shown_at.elapsed() >= COUNTS_EVERY) {
+                let is_urgent = urgent_part(&status) != urgent_part(&shown);
+                if is_urgent || (status != shown && shown_at.elapsed() >= COUNTS_EVERY) {
                     write(&status, false);
                     (shown, shown_at) = (status, Instant::now());
                 }
@@ -75,7 +75,7 @@ impl StatusLog {
 }
 
 /// The part of a status whose change is logged at once.
-fn headline(status: &DeviceStatus) -> impl PartialEq + '_ {
+fn urgent_part(status: &DeviceStatus) -> impl PartialEq + '_ {
     let flags = [status.shedding, status.needs_gpu];
     (status.state, &status.choice, &status.last_fault, flags)
 }

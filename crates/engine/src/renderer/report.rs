@@ -100,12 +100,7 @@ impl WorkerReport {
         status.reason = match (self.state, &self.error) {
             (DeviceState::Cpu, Some(error)) => format!("The CPU renders, because {error}."),
             (_, Some(error)) => {
-                let next = if self.retries {
-                    " Sinebank will try again."
-                } else {
-                    ""
-                };
-                format!("The CPU has taken over, because {error}. The sound is the same.{next}")
+                format!("The CPU has taken over, because {error}. The sound is the same.")
             }
             (DeviceState::Standby, _) => {
                 format!(
@@ -116,6 +111,9 @@ impl WorkerReport {
             (DeviceState::Device, _) => format!("{name} was chosen, so it renders at any load."),
             _ => "The device is starting. The CPU renders until it is ready.".into(),
         };
+        if self.error.is_some() && self.retries {
+            status.reason += " Sinebank will try again.";
+        }
         if self.state == DeviceState::Device {
             status.renderer = name.to_owned();
             if status.frames.late > 0 {

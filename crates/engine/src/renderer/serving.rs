@@ -45,12 +45,8 @@ impl<'a> FrameServer<'a> {
 
     /// Has the upcoming kernel built in the background. True once there is none left to build.
     pub fn prepare_kernel(&mut self) -> Result<bool, DeviceError> {
-        let Some(upcoming) = self
-            .exchange
-            .upcoming_kernel
-            .try_lock()
-            .map(|kernel| kernel.clone())
-        else {
+        let upcoming = self.exchange.upcoming_kernel.try_lock();
+        let Some(upcoming) = upcoming.map(|kernel| kernel.clone()) else {
             return Ok(false);
         };
         let Some(kernel) = upcoming else {

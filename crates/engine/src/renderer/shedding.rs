@@ -46,10 +46,8 @@ pub struct Shedder {
 impl Shedder {
     pub fn new(timing: RenderTiming) -> Self {
         let seconds = |samples: usize| samples as f32 / timing.sample_rate_hz as f32;
-        let (hop_seconds, block_seconds) = (
-            seconds(timing.hop_samples),
-            seconds(timing.max_block_samples),
-        );
+        let hop_seconds = seconds(timing.hop_samples);
+        let block_seconds = seconds(timing.max_block_samples);
         // A frame is rendered within one block, however short, and shares a long one with others.
         let frames_in_block = timing.max_block_samples.div_ceil(timing.hop_samples);
         Self {

@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 /// 256 samples at 48 kHz.
 pub const BENCH_HOP: Duration = Duration::from_nanos(5_333_333);
 const FEWEST_RUNS: usize = 3;
+const RACE_TIME: Duration = Duration::from_millis(150);
 const LIST_POLL: Duration = Duration::from_millis(5);
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -83,10 +84,8 @@ pub fn race(
         device_host_us: None,
     };
     if let Some(device) = device {
-        let (mut engine, frame) = (
-            open_engine(device, &load.layout(), is_wanted)?,
-            load.frame(1),
-        );
+        let mut engine = open_engine(device, &load.layout(), is_wanted)?;
+        let frame = load.frame(1);
         let mut host_times = Vec::new();
         row.device_us = Some(median_us(budget, BENCH_HOP, || {
             let spent = ProcessTime::now();
@@ -148,17 +147,16 @@ fn speed_test(
             None => return None,
         }
     };
-    let choice = if *choice == DeviceChoice::Cpu {
-        &DeviceChoice::Auto
-    } else {
-        choice
+    let choice = match choice {
+        DeviceChoice::Cpu => &DeviceChoice::Auto,
+        other => other,
     };
     let race_all = |device| -> Result<Vec<SpeedRow>, DeviceError> {
         let race = |voices| {
             race(
                 device,
                 Load::studio(4096, voices),
-                Duration::from_millis(150),
+                RACE_TIME,
                 is_wanted.clone(),
             )
         };
@@ -167,14 +165,10 @@ fn speed_test(
     };
     let raced = DeviceError::catch_panic(|| {
         let device = choice.find(&list)?;
-        Ok((device, race_all(Some(device))?))
+        Ok((&device.name, race_all(Some(device))?))
     });
     let (device, verdict, rows) = match raced {
-        Ok((device, rows)) => (
-            Some(device.name.clone()),
-            verdict(&device.name, &rows),
-            rows,
-        ),
+        Ok((name, rows)) => (Some(name.clone()), verdict(name, &rows), rows),
         Err(error) => {
             let verdict = format!("Only the CPU was timed, because {error}.");
             (None, verdict, race_all(None).unwrap_or_default())

@@ -44,11 +44,6 @@ pub struct FrameCounts {
 
 impl FrameCounts {
     /// Of all frames, 0 to 1.
-    pub fn device_share(self) -> f64 {
-        self.device as f64 / (self.device + self.cpu).max(1) as f64
-    }
-
-    /// Of all frames, 0 to 1.
     pub fn late_share(self) -> f64 {
         self.late as f64 / (self.device + self.cpu).max(1) as f64
     }

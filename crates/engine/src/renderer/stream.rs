@@ -6,12 +6,12 @@
 use super::choice::DeviceChoice;
 use super::demand::LoadMeter;
 use super::exchange::Exchange;
-use super::fallback::{CpuJob, Fallback};
+use super::fallback::Fallback;
 use super::handover::FramePhases;
 use super::link::{DeviceLink, WorkerWaker};
 use super::log::StatusLog;
 use super::timing::{Pacing, RenderTiming};
-use sinebank_bank::{Frame, FrameLayout, resident};
+use sinebank_bank::{CopyPass, Frame, FrameLayout, resident};
 use sinebank_kernel::Kernel;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
@@ -121,10 +121,8 @@ impl Renderer {
     pub fn submit(&mut self) {
         debug_assert_eq!(self.frame.check(&self.exchange.layout), Ok(()));
         self.number += 1;
-        let (index, oscillators) = (
-            self.pending_index(self.number),
-            self.frame.oscillator_count(),
-        );
+        let index = self.pending_index(self.number);
+        let oscillators = self.frame.oscillator_count();
         (self.exchange.counters.oscillators).store(oscillators, Relaxed);
         self.pending_frames[index].route = if oscillators == 0 {
             Route::Silent
@@ -155,12 +153,8 @@ impl Renderer {
             Route::Held => None,
             Route::Offered => Some(exchange.offered(due)?),
         };
-        let (is_offered, frame) = (
-            posted.is_some(),
-            posted
-                .as_ref()
-                .map_or(&pending.held, |posted| &posted.frame),
-        );
+        let is_offered = posted.is_some();
+        let frame = posted.as_ref().map_or(&pending.held, |it| &it.frame);
         let length = frame.block_count() * exchange.layout.block_samples();
         let mut answer = is_offered.then(|| exchange.answer_to(due)).flatten();
         if answer.is_none() {
@@ -186,15 +180,12 @@ impl Renderer {
                     thread.unpark();
                     worker.wait_while_serving(&mut has_answer)
                 });
-            let job = CpuJob {
-                frame,
-                may_shed,
-                past_phases: past,
-                next_phases: &mut next.values,
-                samples: &mut self.samples[..length],
-            };
-            if !waited && (self.fallback).render(job, &mut has_answer, &exchange.counters) {
-                exchange.counters.late.fetch_add(is_offered.into(), Relaxed);
+            let pass = CopyPass::whole(past, &mut next.values);
+            let (samples, counters) = (&mut self.samples[..length], &exchange.counters);
+            if !waited
+                && (self.fallback).render(frame, may_shed, pass, samples, &mut has_answer, counters)
+            {
+                counters.late.fetch_add(is_offered.into(), Relaxed);
                 next.number = due;
                 std::mem::swap(own, next);
             }
@@ -224,10 +215,9 @@ impl Renderer {
         let demand_changed = self.meter.measure(&self.frame);
         self.exchange.publish(self.meter.demand);
         let offline = self.pacing == Pacing::Offline;
-        let batch_frames = if offline {
-            (self.delay_frames() / OFFLINE_BATCHES).max(1)
-        } else {
-            1
+        let batch_frames = match self.pacing {
+            Pacing::Offline => (self.delay_frames() / OFFLINE_BATCHES).max(1),
+            Pacing::RealTime => 1,
         };
         let Some((worker, thread)) = self.waker.read() else {
             return false;

@@ -1,7 +1,6 @@
 //! Channels that are analysed together, from their analysis frame to their shifted sound. With `link`
 //! on, one group has them all; with it off, each has its own.
 
-use super::ceiling::Ceiling;
 use super::overlap::Overlap;
 use crate::renderer::{DeviceLink, RenderTiming, Renderer};
 use sinebank_bank::{Frame, FrameLayout};
@@ -18,7 +17,6 @@ pub struct ChannelGroup {
     pub effects: Effects,
     pub synthesiser: Synthesiser,
     pub renderer: Renderer,
-    ceiling: Ceiling,
     pub(super) overlap: Overlap,
 }
 
@@ -36,8 +34,7 @@ impl ChannelGroup {
             analysis: AnalysisFrame::new(plan, input_channels, layout.max_bins),
             effects: Effects::new(plan, input_channels, frozen),
             synthesiser: Synthesiser::new(plan, input_channels, layout),
-            ceiling: Ceiling::new(layout, renderer.delay_frames()),
-            overlap: Overlap::new(plan, layout.channels, renderer.delay_frames()),
+            overlap: Overlap::new(plan, layout, renderer.delay_frames()),
             renderer,
         }
     }
@@ -46,11 +43,6 @@ impl ChannelGroup {
         self.effects.reset();
         self.synthesiser.reset();
         self.renderer.reset();
-    }
-
-    pub(super) fn start(&mut self, plan: &Plan) {
-        self.ceiling.reset();
-        self.overlap.reset(plan.spread_samples);
     }
 
     pub(super) fn apply_effects(&mut self, settings: &FrameSettings) {
@@ -69,10 +61,8 @@ impl ChannelGroup {
         let (analysis, frame) = (&self.analysis, self.renderer.frame_mut());
         let ceiling = (self.synthesiser).fill(analysis, &settings.synthesis, self.needs, frame);
         show((analysis, &self.effects, &self.synthesiser), frame);
-        (self.overlap).expect(analysis.onset_age_samples, &frame.expansion);
-        self.ceiling.expect(ceiling);
+        (self.overlap).expect(analysis.onset_age_samples, ceiling, &frame.expansion);
         self.renderer.submit();
-        let blocks = self.ceiling.limit(self.renderer.collect(may_shed));
-        self.overlap.add(blocks, has_feedback);
+        (self.overlap).add(self.renderer.collect(may_shed), has_feedback);
     }
 }

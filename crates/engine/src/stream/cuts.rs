@@ -97,6 +97,7 @@ impl Corner {
     }
 }
 
+#[derive(Default)]
 pub struct Cuts {
     sample_rate_hz: f32,
     /// How long after a change it takes effect.
@@ -120,13 +121,10 @@ impl Cuts {
         Self {
             sample_rate_hz: sample_rate_hz as f32,
             delay_samples: delay_samples.saturating_sub(smoothing_samples) as u64,
-            latest: CutSettings::default(),
             changes: VecDeque::with_capacity(delay_samples + 1),
-            now_samples: 0,
-            corners: Default::default(),
-            integrators: Default::default(),
             coefficients: Vec::with_capacity(max_run_samples),
             output: Vec::with_capacity(max_run_samples),
+            ..Self::default()
         }
     }
 

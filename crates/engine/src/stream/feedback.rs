@@ -138,11 +138,7 @@ impl Feedback {
 
     /// Filters the delayed voices into `sums`. A mono input gets the mean of a stereo output.
     fn gather<'a>(&mut self, samples: usize, delayed: impl Fn(usize) -> &'a [f32]) {
-        let StreamFormat {
-            input_channels,
-            output_channels,
-            ..
-        } = self.format;
+        let (input_channels, output_channels) = (self.sums.len(), self.format.output_channels);
         let share = input_channels as f32 / output_channels as f32;
         self.sums
             .iter_mut()
@@ -162,6 +158,7 @@ impl Feedback {
 }
 
 /// Levels are `f64`, since they can fall by a part in a billion a sample.
+#[derive(Default)]
 struct Limiter {
     input_peak: f64,
     returned_peak: f64,
@@ -177,12 +174,9 @@ impl Limiter {
     fn new(sample_rate_hz: u32) -> Self {
         let rate_hz = f64::from(sample_rate_hz);
         Self {
-            input_peak: 0.0,
-            returned_peak: 0.0,
-            fallen: 0.0,
-            fall: 0.0,
             attack: 1.0 / (ATTACK_SECONDS * rate_hz),
             release: 10f64.powf(-RELEASE_DB_PER_SECOND / 20.0 / rate_hz),
+            ..Self::default()
         }
     }
 

@@ -93,9 +93,7 @@ fn wet_and_dry_gains(controls: &Controls) -> [f32; 2] {
     if controls.is_on(Control::BYPASS) {
         return [0.0, 1.0];
     }
-    let (gain, mix) = (
-        controls.amplitude(Control::GAIN),
-        controls.fraction(Control::MIX),
-    );
+    let gain = controls.amplitude(Control::GAIN);
+    let mix = controls.fraction(Control::MIX);
     [gain * mix, gain * (1.0 - mix)]
 }

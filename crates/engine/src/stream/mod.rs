@@ -1,7 +1,6 @@
 //! The core that both drivers share: all that lies between controls and input, and the output.
 
 mod analysers;
-mod ceiling;
 mod channel_group;
 mod control_delay;
 mod cuts;

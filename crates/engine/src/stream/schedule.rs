@@ -27,16 +27,11 @@ impl Schedule {
     pub fn new(plan: &Plan) -> Self {
         use FrameStep::*;
         let spread = |step| Some((step as usize * plan.spread_samples / Render as usize, step));
+        let [begin, transform, effects, render] = [Begin, Transform, Effects, Render].map(spread);
         let early = (plan.early_forecast_samples()).map(|position| (position, Forecast));
         let ahead = plan.look_ahead_samples;
         Self {
-            steps: [
-                spread(Begin),
-                spread(Transform),
-                spread(Effects),
-                spread(Render),
-                early,
-            ],
+            steps: [begin, transform, effects, render, early],
             centre_position: ahead.next_multiple_of(plan.hop_samples) - ahead,
             hop_samples: plan.hop_samples,
             position: 0,

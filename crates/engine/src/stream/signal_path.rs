@@ -140,7 +140,8 @@ impl Stream {
             self.feedback.prime(self.feedback_settings());
             self.cuts.prime(cut_settings(&self.controls));
             self.mixer.prime(&self.controls);
-            (self.groups.iter_mut()).for_each(|group| group.start(&self.plan));
+            (self.groups.iter_mut())
+                .for_each(|group| group.overlap.reset(self.plan.spread_samples));
             self.schedule.reset();
             return 0;
         }
@@ -166,10 +167,8 @@ impl Stream {
             overlap(channel).unread_feedback(channel % sides)
         });
         for channel in 0..inputs.len() {
-            analyse(
-                channel,
-                self.feedback.sum(channel).unwrap_or(input(channel)),
-            );
+            let sum = self.feedback.sum(channel);
+            analyse(channel, sum.unwrap_or(input(channel)));
         }
         for copy in copies {
             copy[run.clone()].copy_from_slice(input(0));
@@ -193,9 +192,10 @@ impl Stream {
     pub(crate) fn begin_frame(&mut self) {
         let controls = (self.control_delay).next_frame(|event| play_now(&mut self.groups, event));
         self.frame_settings = frame_settings(&controls);
-        self.kernel_feed.begin_frame(self.plan.look_ahead_samples);
+        self.kernel_feed.begin_frame();
+        let (seconds, beats) = self.kernel_feed.position(self.plan.look_ahead_samples);
         let kernel = &mut self.frame_settings.synthesis.expansion.kernel;
-        (kernel.seconds, kernel.beats) = (self.kernel_feed.seconds(), self.kernel_feed.beats());
+        (kernel.seconds, kernel.beats) = (seconds as f32, beats as f32);
         let is_built = self.prepare_kernel();
         for group in &mut self.groups {
             (group.synthesiser).want_kernel(self.kernel_feed.kernel(), is_built);

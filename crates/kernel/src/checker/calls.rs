@@ -3,9 +3,10 @@
 use super::built_ins::{BUILT_INS, intrinsic};
 use super::operators::convert;
 use super::state::{Activation, Binding, Checked, Checker, Typed};
-use crate::error::{Mistake, suggestion};
+use crate::error::{Mistake, bail, suggestion};
 use crate::graph::{TRUE, Value, ZERO};
-use crate::syntax::{Call, Expression, Form, Function, Type, Word};
+use crate::syntax::{Call, Expression, Form, Function, Type};
+use crate::token::Token;
 
 /// `None` for the pointer to the partial.
 type Argument = Option<Typed>;
@@ -31,11 +32,8 @@ impl<'a> Checker<'a> {
             converted.push(match (parameter.kind, value) {
                 (Some(kind), Some(typed)) => convert(&mut self.graph, typed, kind),
                 (None, None) => ZERO,
-                (kind, _) => {
-                    let wanted = kind.map_or("the partial", |_| "a number");
-                    let message = format!("`{}` takes {wanted} here", name.text);
-                    return Err(Mistake::new(&argument.span, message));
-                }
+                (None, _) => bail!(argument.span, "{name} takes the partial here"),
+                (_, None) => bail!(argument.span, "{name} takes a number here"),
             });
         }
         let value = match self.is_dead() {
@@ -68,12 +66,11 @@ impl<'a> Checker<'a> {
             self.live = TRUE;
         }
         for (parameter, &value) in function.parameters.iter().zip(arguments) {
-            let binding = parameter
-                .kind
-                .map_or(Binding::Partial, |kind| Binding::Variable {
-                    current: Typed { kind, value },
-                    readers: self.live,
-                });
+            let variable = |kind| Binding::Variable {
+                current: Typed { kind, value },
+                readers: self.live,
+            };
+            let binding = parameter.kind.map_or(Binding::Partial, variable);
             self.bind(&parameter.name, binding)?;
         }
         self.statements(&function.body)?;
@@ -94,11 +91,9 @@ impl<'a> Checker<'a> {
 
     /// Also says whether the function is built in. Only those above the caller are known, as in C,
     /// which rules out recursion.
-    fn resolve(&self, name: &Word, arguments: &[Argument]) -> Checked<(&'a Function<'a>, bool)> {
-        let caller_start = self
-            .activation
-            .function
-            .map_or(name.span.start, |it| it.start);
+    fn resolve(&self, name: &Token, arguments: &[Argument]) -> Checked<(&'a Function<'a>, bool)> {
+        let caller = self.activation.function;
+        let caller_start = caller.map_or(name.span.start, |it| it.start);
         let own = (self.functions.get(name.text))
             .filter(|function| !self.activation.is_built_in && function.start < caller_start);
         let built_in = (BUILT_INS.functions.get(name.text))
@@ -118,20 +113,16 @@ impl<'a> Checker<'a> {
             let mut counts = Vec::from_iter(overloads.iter().map(|it| it.parameters.len()));
             counts.sort_unstable();
             counts.dedup();
-            let noun = if counts == [1] {
-                "argument"
-            } else {
-                "arguments"
-            };
+            let plural = if counts == [1] { "" } else { "s" };
             let counts = Vec::from_iter(counts.iter().map(usize::to_string)).join(" or ");
-            let (text, given) = (name.text, arguments.len());
-            let message = format!("`{text}` takes {counts} {noun}, not {given}");
-            return Err(Mistake::new(&name.span, message));
+            let given = arguments.len();
+            let message = format!("{name} takes {counts} argument{plural}, not {given}");
+            bail!(name.span, message);
         };
         Ok((function, own.is_none()))
     }
 
-    fn unknown_function(&self, Word { text, span }: &Word, caller_start: usize) -> Mistake {
+    fn unknown_function(&self, Token { text, span, .. }: &Token, caller_start: usize) -> Mistake {
         let message = match self.functions.get(text) {
             Some(function) if function.start == caller_start => {
                 format!("`{text}` cannot call itself; use a `for` loop")

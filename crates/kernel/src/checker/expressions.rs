@@ -2,10 +2,11 @@
 
 use super::operators::{balance, binary, convert, unary};
 use super::state::{Binding, Checked, Checker, Typed};
-use crate::error::Mistake;
+use crate::error::bail;
 use crate::graph::{Node, Value};
 use crate::operation::Operation;
-use crate::syntax::{Expression, Form, Type, Word};
+use crate::syntax::{Call, Expression, Form, Type};
+use crate::token::Token;
 
 impl<'a> Checker<'a> {
     pub fn expression(&mut self, expression: &'a Expression<'a>) -> Checked<Typed> {
@@ -31,12 +32,10 @@ impl<'a> Checker<'a> {
             Form::Name(name) => return self.variable(name),
             Form::Entry(name, index) => return self.entry(name, index),
             Form::Conditional(parts) => return self.conditional(parts),
-            Form::Call(call) => {
-                return self.call(call)?.ok_or_else(|| {
-                    let message = format!("`{}` is `void`, so it has no value", call.name.text);
-                    Mistake::new(&call.name.span, message)
-                });
-            }
+            Form::Call(call @ Call { name, .. }) => match self.call(call)? {
+                Some(result) => return Ok(result),
+                None => bail!(name.span, "{name} is `void`, so it has no value"),
+            },
             Form::Unary(operator, operand) => {
                 let operand = self.expression(operand)?;
                 return unary(&mut self.graph, operator, operand);
@@ -51,26 +50,25 @@ impl<'a> Checker<'a> {
         Ok(Typed { kind, value })
     }
 
-    fn variable(&mut self, name: &Word) -> Checked<Typed> {
+    fn variable(&mut self, name: &Token) -> Checked<Typed> {
         let text = name.text;
         let message = match self.look_up(name)? {
             Binding::Constant(current) | Binding::Variable { current, .. } => return Ok(current),
             Binding::Table(..) => format!("`{text}` is a table; take an entry, as in `{text}[0]`"),
             Binding::Partial => format!("`{text}` is a partial; take a field, as in `{text}->hz`"),
         };
-        Err(Mistake::new(&name.span, message))
+        bail!(name.span, message)
     }
 
     /// An index past either end gives the entry at that end.
-    fn entry(&mut self, name: &Word, index: &'a Expression<'a>) -> Checked<Typed> {
+    fn entry(&mut self, name: &Token, index: &'a Expression<'a>) -> Checked<Typed> {
         let Binding::Table(kind, entries) = self.look_up(name)? else {
-            let message = format!("`{}` is not a table", name.text);
-            return Err(Mistake::new(&name.span, message));
+            bail!(name.span, "{name} is not a table");
         };
         let place = self.expression(index)?;
         if place.kind == Type::Float {
             let message = "an index is an `int`; convert this with `(int)`";
-            return Err(Mistake::new(&index.span, message));
+            bail!(index.span, message);
         }
         self.steps += entries.len();
         let mut value = entries[0];
@@ -95,7 +93,7 @@ impl<'a> Checker<'a> {
     pub fn operate(
         &mut self,
         left: Typed,
-        operator: &Word,
+        operator: &Token,
         right: &'a Expression<'a>,
     ) -> Checked<Typed> {
         if !matches!(operator.text, "&&" | "||") {

@@ -11,7 +11,7 @@ mod statements;
 pub(crate) use built_ins::is_built_in;
 
 use crate::code::Code;
-use crate::error::Mistake;
+use crate::error::bail;
 use crate::graph::{FALSE, TRUE, ZERO};
 use crate::limits::{MAX_COST, MAX_KERNELS};
 use crate::syntax::{Function, Item, Statement};
@@ -32,8 +32,7 @@ pub(crate) fn check<'a>(items: &'a [Item<'a>]) -> Checked<Vec<(&'a Function<'a>,
         if let Item::Function(function @ Function { name, .. }) = item
             && checker.functions.insert(name.text, function).is_some()
         {
-            let message = format!("there is already a function `{}`", name.text);
-            return Err(Mistake::new(&name.span, message));
+            bail!(name.span, "there is already a function {name}");
         }
     }
 
@@ -42,16 +41,15 @@ pub(crate) fn check<'a>(items: &'a [Item<'a>]) -> Checked<Vec<(&'a Function<'a>,
         match item {
             Item::Constants(constants) => checker.declaration(constants)?,
             Item::Function(helper) if !helper.is_kernel() => check_helper(&mut checker, helper)?,
-            Item::Function(kernel) if kernels.len() == MAX_KERNELS => {
-                let message = format!("a file can have at most {MAX_KERNELS} kernels");
-                return Err(Mistake::new(&kernel.name.span, message));
+            Item::Function(Function { name, .. }) if kernels.len() == MAX_KERNELS => {
+                bail!(name.span, "a file can have at most {MAX_KERNELS} kernels");
             }
             Item::Function(kernel) => kernels.push((kernel, check_kernel(&mut checker, kernel)?)),
         }
     }
     if kernels.is_empty() {
         let message = "there is no kernel here; one starts `void name(Partial *p) {`";
-        return Err(Mistake::new(&(0..0), message));
+        bail!(0..0, message);
     }
     Ok(kernels)
 }
@@ -62,8 +60,8 @@ fn check_helper<'a>(checker: &mut Checker<'a>, helper: &'a Function<'a>) -> Chec
     checker.inline(helper, false, &vec![ZERO; helper.parameters.len()])?;
     checker.live = TRUE;
     if helper.result.is_some() && !helper.body.iter().any(Statement::always_returns) {
-        let message = format!("`{}` can reach its end without `return`", helper.name.text);
-        return Err(Mistake::new(&helper.name.span, message));
+        let name = &helper.name;
+        bail!(name.span, "{name} can reach its end without `return`");
     }
     Ok(())
 }
@@ -74,11 +72,10 @@ fn check_kernel<'a>(checker: &mut Checker<'a>, kernel: &'a Function<'a>) -> Chec
     let results = std::mem::replace(&mut checker.outputs, inputs);
     let results = sanitise(&mut checker.graph, inputs, results);
     let code = Code::extract(&checker.graph, results);
-    let (name, cost) = (kernel.name.text, code.cost());
+    let (name, cost) = (&kernel.name, code.cost());
     if cost > MAX_COST {
-        let message =
-            format!("`{name}` costs {cost} for each partial, and the limit is {MAX_COST}");
-        return Err(Mistake::new(&kernel.name.span, message));
+        let message = format!("{name} costs {cost} for each partial, and the limit is {MAX_COST}");
+        bail!(name.span, message);
     }
     Ok(code)
 }

@@ -4,7 +4,8 @@ use super::state::{Checked, Typed};
 use crate::error::Mistake;
 use crate::graph::{Graph, Value, ZERO};
 use crate::operation::Operation;
-use crate::syntax::{Type, Word};
+use crate::syntax::Type;
+use crate::token::Token;
 
 const SIGN_BIT: u32 = 1 << 31;
 
@@ -26,7 +27,7 @@ pub(super) fn balance(graph: &mut Graph, operands: [Typed; 2]) -> (Type, [Value;
     (kind, operands.map(|operand| convert(graph, operand, kind)))
 }
 
-pub(super) fn unary(graph: &mut Graph, operator: &Word, operand: Typed) -> Checked<Typed> {
+pub(super) fn unary(graph: &mut Graph, operator: &Token, operand: Typed) -> Checked<Typed> {
     let Typed { kind, value } = operand;
     let (kind, value) = match (operator.text, kind) {
         ("!", _) => {
@@ -52,25 +53,25 @@ pub(super) fn unary(graph: &mut Graph, operator: &Word, operand: Typed) -> Check
 }
 
 /// All but `&&` and `||`, whose right side is not always reached.
-pub(super) fn binary(graph: &mut Graph, operator: &Word, operands: [Typed; 2]) -> Checked<Typed> {
+pub(super) fn binary(graph: &mut Graph, operator: &Token, operands: [Typed; 2]) -> Checked<Typed> {
     use Operation::*;
-    let (kind, [a, b]) = balance(graph, operands);
-    let (for_ints, for_floats, result) = match operator.text {
-        "+" => (IntAdd, Some(Add), kind),
-        "-" => (IntSubtract, Some(Subtract), kind),
-        "*" => (IntMultiply, Some(Multiply), kind),
-        "/" => (IntDivide, Some(Divide), kind),
+    let (common, [a, b]) = balance(graph, operands);
+    let (for_ints, for_floats, kind) = match operator.text {
+        "+" => (IntAdd, Some(Add), common),
+        "-" => (IntSubtract, Some(Subtract), common),
+        "*" => (IntMultiply, Some(Multiply), common),
+        "/" => (IntDivide, Some(Divide), common),
         "<" | ">" => (IntLess, Some(Less), Type::Bool),
         "<=" | ">=" => (IntLessOrEqual, Some(LessOrEqual), Type::Bool),
         "==" | "!=" => (IntEqual, Some(Equal), Type::Bool),
-        "%" => (IntRemainder, None, kind),
-        "&" => (And, None, kind),
-        "|" => (Or, None, kind),
-        "^" => (Xor, None, kind),
-        "<<" => (ShiftLeft, None, kind),
-        _ => (ShiftRight, None, kind),
+        "%" => (IntRemainder, None, common),
+        "&" => (And, None, common),
+        "|" => (Or, None, common),
+        "^" => (Xor, None, common),
+        "<<" => (ShiftLeft, None, common),
+        _ => (ShiftRight, None, common),
     };
-    let operation = match kind {
+    let operation = match common {
         Type::Float => for_floats.ok_or_else(|| needs_ints(operator))?,
         _ => for_ints,
     };
@@ -82,13 +83,10 @@ pub(super) fn binary(graph: &mut Graph, operator: &Word, operands: [Typed; 2]) -
         }
         _ => graph.step(operation, &[a, b]),
     };
-    Ok(Typed {
-        kind: result,
-        value,
-    })
+    Ok(Typed { kind, value })
 }
 
-fn needs_ints(Word { text, span }: &Word) -> Mistake {
+fn needs_ints(Token { text, span, .. }: &Token) -> Mistake {
     let hint = match *text {
         "%" => "for a `float`, use `fmod(x, y)`",
         "^" => "for a power, use `pow(x, y)`",

@@ -1,11 +1,12 @@
 //! What the checker knows as it walks a function: names, values, and which partials get there.
 
 use super::built_ins::BUILT_INS;
-use crate::error::{Mistake, Span, suggestion};
+use crate::error::{Mistake, Span, bail, suggestion};
 use crate::field::Field;
 use crate::graph::{FALSE, Graph, Node, TRUE, Value};
 use crate::limits::{MAX_CHECKER_STEPS, MAX_INLINED_NESTING, MAX_VARIABLES};
-use crate::syntax::{Function, Type, Word};
+use crate::syntax::{Function, Type};
+use crate::token::Token;
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -104,7 +105,7 @@ impl<'a> Checker<'a> {
         } else {
             return Ok(());
         };
-        Err(Mistake::new(span, message))
+        bail!(span, message)
     }
 
     /// Checks something that only the partials for which `condition` holds get to.
@@ -125,31 +126,26 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    pub fn bind(&mut self, name: &Word<'a>, binding: Binding) -> Checked<()> {
-        let Activation {
-            function,
-            is_built_in,
-            locals,
-            block_start,
-            ..
-        } = &mut self.activation;
-        let is_taken = match (function, is_built_in) {
+    pub fn bind(&mut self, name: &Token<'a>, binding: Binding) -> Checked<()> {
+        let locals = &mut self.activation.locals;
+        let is_taken = match (self.activation.function, self.activation.is_built_in) {
             (None, true) => (self.built_in_constants.insert(name.text, binding)).is_some(),
             (None, false) => (self.constants.insert(name.text, (name.span.end, binding))).is_some(),
             (Some(_), _) => {
-                let is_taken = locals[*block_start..].iter().any(|it| it.0 == name.text);
+                let block = &locals[self.activation.block_start..];
+                let is_taken = block.iter().any(|it| it.0 == name.text);
                 locals.push((name.text, binding));
                 is_taken
             }
         };
         let message = if is_taken {
-            format!("`{}` is already declared", name.text)
+            format!("{name} is already declared")
         } else if locals.len() > MAX_VARIABLES {
             format!("a function can have at most {MAX_VARIABLES} variables")
         } else {
             return Ok(());
         };
-        Err(Mistake::new(&name.span, message))
+        bail!(name.span, message)
     }
 
     pub fn local(&mut self, name: &str) -> Option<&mut Binding> {
@@ -158,7 +154,7 @@ impl<'a> Checker<'a> {
     }
 
     /// A user's name hides a built-in one, so that a new built-in never breaks a saved kernel.
-    pub fn look_up(&mut self, Word { text, span }: &Word) -> Checked<Binding> {
+    pub fn look_up(&mut self, Token { text, span, .. }: &Token) -> Checked<Binding> {
         if let Some(local) = self.local(text) {
             return Ok(local.clone());
         }
@@ -180,23 +176,17 @@ impl<'a> Checker<'a> {
                 suggestion(text, locals.iter().map(|it| it.0).chain(constants.copied()))
             }
         };
-        Err(Mistake::new(
-            span,
-            format!("`{text}` is not declared{hint}"),
-        ))
+        bail!(span, "`{text}` is not declared{hint}")
     }
 
-    pub fn expect_pointer(&mut self, name: &Word) -> Checked<()> {
+    pub fn expect_pointer(&mut self, name: &Token) -> Checked<()> {
         match self.look_up(name)? {
             Binding::Partial => Ok(()),
-            _ => Err(Mistake::new(
-                &name.span,
-                format!("`{}` is not a `Partial *`", name.text),
-            )),
+            _ => bail!(name.span, "{name} is not a `Partial *`"),
         }
     }
 
-    pub fn field(&mut self, pointer: &Word, Word { text, span }: &Word) -> Checked<Field> {
+    pub fn field(&mut self, pointer: &Token, Token { text, span, .. }: &Token) -> Checked<Field> {
         self.expect_pointer(pointer)?;
         Field::named(text).ok_or_else(|| {
             let mut hint = suggestion(text, Field::ALL.iter().map(|(_, name)| *name));

@@ -2,7 +2,7 @@
 
 use super::operators::convert;
 use super::state::{Binding, Checked, Checker, LoopExits, Typed};
-use crate::error::{Mistake, Span};
+use crate::error::{Span, bail};
 use crate::graph::{FALSE, TRUE, ZERO};
 use crate::limits::MAX_LOOP_ROUNDS;
 use crate::syntax::{
@@ -20,18 +20,13 @@ impl<'a> Checker<'a> {
             Statement::Assignment(assignment) => checker.assignment(assignment),
             Statement::Call(call) => match checker.call(call)? {
                 Some(_) if !call.arguments.iter().any(|it| checker.is_pointer(it)) => {
-                    Err(Mistake::new(
-                        &call.name.span,
-                        "this result is not used; assign it with `=`",
-                    ))
+                    let message = "this result is not used; assign it with `=`";
+                    bail!(call.name.span, message)
                 }
                 _ => Ok(()),
             },
             Statement::Block(statements) => checker.in_block(|it| it.statements(statements)),
-            Statement::If {
-                branches,
-                otherwise,
-            } => checker.branches(branches, otherwise.as_deref()),
+            Statement::If(branches, last) => checker.branches(branches, last.as_deref()),
             Statement::For(counted) => checker.in_block(|it| it.counted_loop(counted)),
             Statement::Break(span) => checker.leave_round(span, true),
             Statement::Continue(span) => checker.leave_round(span, false),
@@ -68,13 +63,9 @@ impl<'a> Checker<'a> {
     }
 
     fn assignment(&mut self, assignment: &'a Assignment<'a>) -> Checked<()> {
-        let Assignment {
-            target,
-            operator,
-            value,
-        } = assignment;
+        let (target, value) = (&assignment.target, &assignment.value);
         let old = self.expression(target)?;
-        let new = match operator {
+        let new = match &assignment.operator {
             Some(operator) => self.operate(old, operator, value)?,
             None => self.expression(value)?,
         };
@@ -86,10 +77,7 @@ impl<'a> Checker<'a> {
                     self.outputs[index] = self.graph.select(live, new, self.outputs[index]);
                     return Ok(());
                 }
-                format!(
-                    "`{}` is read-only; a kernel can change `hz`, `gain` and `pan`",
-                    name.text
-                )
+                format!("{name} is read-only; a kernel can change `hz`, `gain` and `pan`")
             }
             Form::Name(name) => {
                 let merged = self.graph.select(live, new, old.value);
@@ -97,12 +85,12 @@ impl<'a> Checker<'a> {
                     current.value = if *readers == live { new } else { merged };
                     return Ok(());
                 }
-                format!("`{}` is a constant, so it cannot change", name.text)
+                format!("{name} is a constant, so it cannot change")
             }
             Form::Entry(..) => "a table's entries cannot change".to_owned(),
             _ => "only a variable or a field can be assigned to".to_owned(),
         };
-        Err(Mistake::new(&target.span, problem))
+        bail!(target.span, problem)
     }
 
     fn branches(
@@ -181,12 +169,12 @@ impl<'a> Checker<'a> {
                 "a loop's bounds must be constants; to stop early, use `if` and `break`".to_owned()
             }
         };
-        Err(Mistake::new(&condition.span, message))
+        bail!(condition.span, message)
     }
 
     fn leave_round(&mut self, span: &Span, leaves_loop: bool) -> Checked<()> {
         let Some(exits) = &mut self.activation.innermost_loop else {
-            return Err(Mistake::new(span, "this is not inside a loop"));
+            bail!(span, "this is not inside a loop");
         };
         let exit = match leaves_loop {
             true => &mut exits.broken,
@@ -207,10 +195,10 @@ impl<'a> Checker<'a> {
                     self.activation.result = Some(self.graph.select(self.live, value, earlier));
                 }
             }
-            (Some(_), None) => return Err(Mistake::new(span, "this `return` needs a value")),
+            (Some(_), None) => bail!(span, "this `return` needs a value"),
             (None, Some(value)) => {
                 let message = "a `void` function returns no value; assign to a field instead";
-                return Err(Mistake::new(&value.span, message));
+                bail!(value.span, message);
             }
         }
         self.activation.returns_met += 1;

@@ -1,11 +1,12 @@
 //! Expressions, by precedence climbing.
 
 use super::input::{
-    Input, Parsed, any_of, exactly, expect, is_next, lexeme, name, nested, next, position, refusal,
-    required, takes, value_type,
+    Input, Parsed, any_of, exactly, expect, is_next, name, nested, next, position, required, takes,
+    token_if, value_type,
 };
-use crate::syntax::{Call, Expression, Form, Type, Word};
-use crate::token::Class;
+use crate::error::bail;
+use crate::syntax::{Call, Expression, Form, Type};
+use crate::token::{Token, TokenKind};
 use winnow::combinator::{alt, opt, preceded, separated};
 use winnow::prelude::*;
 
@@ -99,8 +100,8 @@ pub(super) fn literal<'s>(input: &mut Input<'_, 's>) -> Parsed<Form<'s>> {
     if let Some(truth) = opt(any_of(&["true", "false"])).parse_next(input)? {
         return Ok(Form::Literal(Type::Bool, u32::from(truth.text == "true")));
     }
-    let Word { text, span } = lexeme(|it| it.class == Class::Number).parse_next(input)?;
-    number(text).map_err(|problem| refusal(&span, format!("`{text:.40}` {problem}")))
+    let Token { text, span, .. } = token_if(|it| it.kind == TokenKind::Number).parse_next(input)?;
+    number(text).or_else(|problem| bail!(span, "`{text:.40}` {problem}"))
 }
 
 fn number<'s>(text: &str) -> Result<Form<'s>, &'static str> {

@@ -1,17 +1,17 @@
-//! The parser's input, and the parsers of single lexemes.
+//! The parser's input, and the parsers of single tokens.
 
-use crate::error::Mistake;
+use crate::error::{Mistake, bail};
 use crate::limits::{MAX_NAME_BYTES, MAX_NESTING};
-use crate::syntax::{KEYWORDS, TYPES, Type, Word};
-use crate::token::{Class, Lexeme};
+use crate::syntax::Type;
+use crate::token::{Token, TokenKind};
 use winnow::combinator::{alt, opt, peek};
 use winnow::error::{ErrMode, ParserError};
 use winnow::prelude::*;
 use winnow::stream::{Stateful, TokenSlice};
 use winnow::token::any;
 
-/// Lexemes without spaces and comments, ending in `Class::End`. The state is the nesting so far.
-pub(super) type Input<'t, 's> = Stateful<TokenSlice<'t, Lexeme<'s>>, usize>;
+/// Tokens without spaces and comments, and an empty one at the end. The state is the nesting so far.
+pub(super) type Input<'t, 's> = Stateful<TokenSlice<'t, Token<'s>>, usize>;
 pub(super) type Failure = ErrMode<Mistake>;
 pub(super) type Parsed<T> = Result<T, Failure>;
 
@@ -28,37 +28,36 @@ impl ParserError<Input<'_, '_>> for Mistake {
     }
 }
 
-pub(super) fn refusal(span: &std::ops::Range<usize>, message: impl Into<String>) -> Failure {
-    ErrMode::Cut(Mistake::new(span, message))
+/// A mistake that has been worded is final: the parser tries no alternative.
+impl From<Mistake> for Failure {
+    fn from(mistake: Mistake) -> Self {
+        ErrMode::Cut(mistake)
+    }
 }
 
-pub(super) fn next<'t, 's>(input: &mut Input<'t, 's>) -> Parsed<&'t Lexeme<'s>> {
+pub(super) fn next<'t, 's>(input: &mut Input<'t, 's>) -> Parsed<&'t Token<'s>> {
     peek(any).parse_next(input)
 }
 
 /// One past the last byte that has been parsed.
 pub(super) fn position(input: &Input) -> usize {
     let last = input.input.previous_tokens().next();
-    last.map_or(0, |lexeme| lexeme.span.end)
+    last.map_or(0, |token| token.span.end)
 }
 
-pub(super) fn lexeme<'t, 's: 't>(
-    accepts: impl Fn(&Lexeme) -> bool,
-) -> impl Parser<Input<'t, 's>, Word<'s>, Failure> {
-    any.verify_map(move |lexeme: &Lexeme<'s>| {
-        accepts(lexeme).then(|| Word {
-            text: lexeme.text,
-            span: lexeme.span.clone(),
-        })
-    })
+pub(super) fn token_if<'t, 's: 't>(
+    accepts: impl Fn(&Token) -> bool,
+) -> impl Parser<Input<'t, 's>, Token<'s>, Failure> {
+    any.verify(move |token: &Token| accepts(token))
+        .map(Token::clone)
 }
 
-pub(super) fn exactly<'t, 's: 't>(text: &str) -> impl Parser<Input<'t, 's>, Word<'s>, Failure> {
-    lexeme(move |lexeme| lexeme.text == text)
+pub(super) fn exactly<'t, 's: 't>(text: &str) -> impl Parser<Input<'t, 's>, Token<'s>, Failure> {
+    token_if(move |token| token.text == text)
 }
 
-pub(super) fn any_of<'t, 's: 't>(texts: &[&str]) -> impl Parser<Input<'t, 's>, Word<'s>, Failure> {
-    lexeme(move |lexeme| texts.contains(&lexeme.text))
+pub(super) fn any_of<'t, 's: 't>(texts: &[&str]) -> impl Parser<Input<'t, 's>, Token<'s>, Failure> {
+    token_if(move |token| texts.contains(&token.text))
 }
 
 pub(super) fn is_next(input: &mut Input, text: &str) -> Parsed<bool> {
@@ -69,17 +68,12 @@ pub(super) fn takes(input: &mut Input, text: &str) -> Parsed<bool> {
     Ok(opt(exactly(text)).parse_next(input)?.is_some())
 }
 
-pub(super) fn name<'s>(input: &mut Input<'_, 's>) -> Parsed<Word<'s>> {
-    let is_name = |Lexeme { class, text, .. }: &Lexeme| {
-        *class == Class::Word
-            && !TYPES.contains(text)
-            && !KEYWORDS.contains(text)
-            && advice(text).is_none()
-    };
-    let name = lexeme(is_name).parse_next(input)?;
+pub(super) fn name<'s>(input: &mut Input<'_, 's>) -> Parsed<Token<'s>> {
+    let is_name = |it: &Token| it.kind == TokenKind::Name && advice(it.text).is_none();
+    let name = token_if(is_name).parse_next(input)?;
     if name.text.len() > MAX_NAME_BYTES {
         let message = format!("a name can have at most {MAX_NAME_BYTES} letters");
-        return Err(refusal(&name.span, message));
+        bail!(name.span, message);
     }
     Ok(name)
 }
@@ -101,7 +95,7 @@ pub(super) fn required<'t, 's: 't, T>(
     move |input: &mut Input<'t, 's>| {
         let found = next(input)?;
         let parsed = opt(parser.by_ref()).parse_next(input)?;
-        parsed.ok_or_else(|| refusal(&found.span, unexpected(found, what)))
+        parsed.ok_or_else(|| Mistake::new(&found.span, unexpected(found, what)).into())
     }
 }
 
@@ -111,13 +105,11 @@ pub(super) fn expect(input: &mut Input, symbol: &str) -> Parsed<()> {
         return Ok(());
     }
     let (found, here) = (next(input)?, position(input));
-    let is_at_fault = found.class == Class::Invalid || advice(found.text).is_some();
-    let span = if is_at_fault {
-        &found.span
-    } else {
-        &(here..here)
-    };
-    Err(refusal(span, unexpected(found, &format!("`{symbol}`"))))
+    let message = unexpected(found, &format!("`{symbol}`"));
+    if found.kind == TokenKind::Invalid || advice(found.text).is_some() {
+        bail!(found.span, message);
+    }
+    bail!(here..here, message)
 }
 
 /// Parses one level deeper, which bounds the stack.
@@ -126,8 +118,8 @@ pub(super) fn nested<'t, 's, T>(
     parser: impl FnOnce(&mut Input<'t, 's>) -> Parsed<T>,
 ) -> Parsed<T> {
     if input.state == MAX_NESTING {
-        let message = format!("this is nested more than {MAX_NESTING} deep");
-        return Err(refusal(&next(input)?.span, message));
+        let span = &next(input)?.span;
+        bail!(span, "this is nested more than {MAX_NESTING} deep");
     }
     input.state += 1;
     let parsed = parser(input);
@@ -135,15 +127,15 @@ pub(super) fn nested<'t, 's, T>(
     parsed
 }
 
-fn unexpected(found: &Lexeme, expected: &str) -> String {
+fn unexpected(found: &Token, expected: &str) -> String {
     let text = found.text;
-    match (found.class, advice(text)) {
+    match (found.kind, advice(text)) {
         (_, Some(advice)) => advice.to_owned(),
-        (Class::End, _) => format!("expected {expected}, but the file ends"),
-        (Class::Invalid, _) if text.starts_with("/*") => {
+        _ if text.is_empty() => format!("expected {expected}, but the file ends"),
+        (TokenKind::Invalid, _) if text.starts_with("/*") => {
             "this comment is never closed with `*/`".to_owned()
         }
-        (Class::Invalid, _) => {
+        (TokenKind::Invalid, _) => {
             format!("`{}` cannot be used outside a comment", text.escape_debug())
         }
         (_, _) if matches!(text, "=" | "++" | "--") => format!(

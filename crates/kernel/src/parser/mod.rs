@@ -4,12 +4,10 @@ mod expression;
 mod input;
 mod statement;
 
-use crate::error::Mistake;
+use crate::error::{Mistake, bail};
 use crate::syntax::{Function, Item, Parameter};
-use crate::token::{Class, Lexeme, lexemes};
-use input::{
-    Input, Parsed, exactly, expect, is_next, name, next, refusal, required, takes, value_type,
-};
+use crate::token::{Token, TokenKind, lex};
+use input::{Input, Parsed, exactly, expect, is_next, name, next, required, takes, value_type};
 use statement::{block, declaration, qualifiers};
 use winnow::combinator::{alt, opt, separated};
 use winnow::error::ErrMode;
@@ -18,16 +16,15 @@ use winnow::stream::TokenSlice;
 
 pub(crate) fn parse(source: &str) -> Result<Vec<Item<'_>>, Mistake> {
     let end = source.len()..source.len();
-    let lexemes: Vec<_> = lexemes(source)
-        .filter(|lexeme| !matches!(lexeme.class, Class::Space | Class::Comment))
-        .chain([Lexeme {
-            class: Class::End,
-            text: "",
-            span: end.clone(),
-        }])
-        .collect();
+    let mut tokens = Vec::from_iter(lex(source));
+    tokens.retain(|it| !matches!(it.kind, TokenKind::Space | TokenKind::Comment));
+    tokens.push(Token {
+        kind: TokenKind::Space,
+        text: "",
+        span: end.clone(),
+    });
     let mut input = Input {
-        input: TokenSlice::new(&lexemes),
+        input: TokenSlice::new(&tokens),
         state: 0,
     };
     items(&mut input).map_err(|failure| match failure {
@@ -38,7 +35,7 @@ pub(crate) fn parse(source: &str) -> Result<Vec<Item<'_>>, Mistake> {
 
 fn items<'s>(input: &mut Input<'_, 's>) -> Parsed<Vec<Item<'s>>> {
     let mut items = Vec::new();
-    while next(input)?.class != Class::End {
+    while !is_next(input, "")? {
         if !takes(input, ";")? {
             let item = alt((function.map(Item::Function), constants));
             items.push(required("a function or a constant", item).parse_next(input)?);
@@ -52,7 +49,7 @@ fn constants<'s>(input: &mut Input<'_, 's>) -> Parsed<Item<'s>> {
     let declaration = declaration(input)?;
     if !declaration.is_const {
         let message = "outside a function there are only constants; start this with `const`";
-        return Err(refusal(&first.span, message));
+        bail!(first.span, message);
     }
     expect(input, ";")?;
     Ok(Item::Constants(declaration))

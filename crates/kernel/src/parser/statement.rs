@@ -2,14 +2,15 @@
 
 use super::expression::{expression, literal, unary};
 use super::input::{
-    Input, Parsed, any_of, exactly, expect, is_next, name, nested, next, refusal, required, takes,
+    Input, Parsed, any_of, exactly, expect, is_next, name, nested, next, required, takes,
     value_type,
 };
+use crate::error::{Mistake, bail};
 use crate::limits::MAX_TABLE_ENTRIES;
 use crate::syntax::{
-    Assignment, Declaration, Expression, Form, Initialiser, Loop, Statement, Type, Word,
+    Assignment, Declaration, Expression, Form, Initialiser, Loop, Statement, Type,
 };
-use crate::token::Class;
+use crate::token::Token;
 use winnow::combinator::{opt, repeat, separated};
 use winnow::prelude::*;
 
@@ -25,8 +26,8 @@ pub(super) fn block<'s>(input: &mut Input<'_, 's>) -> Parsed<Vec<Statement<'s>>>
     expect(input, "{")?;
     let mut statements = Vec::new();
     while !takes(input, "}")? {
-        if next(input)?.class == Class::End {
-            return Err(refusal(&opening.span, "this `{` is never closed"));
+        if is_next(input, "")? {
+            bail!(opening.span, "this `{{` is never closed");
         }
         statements.push(statement(input)?);
     }
@@ -79,26 +80,23 @@ fn branches<'s>(input: &mut Input<'_, 's>) -> Parsed<Statement<'s>> {
             break None;
         }
     };
-    Ok(Statement::If {
-        branches,
-        otherwise,
-    })
+    Ok(Statement::If(branches, otherwise))
 }
 
 fn counted_loop<'s>(input: &mut Input<'_, 's>) -> Parsed<Statement<'s>> {
     let keyword = exactly("for").parse_next(input)?;
-    let malformed = || refusal(&keyword.span, LOOP_FORM);
+    let malformed = || Mistake::new(&keyword.span, LOOP_FORM);
     expect(input, "(")?;
     let counter = opt(declaration).parse_next(input)?.ok_or_else(malformed)?;
     expect(input, ";")?;
     let condition = expression(input)?;
     expect(input, ";")?;
     let Statement::Assignment(step) = assignment_or_call(input)? else {
-        return Err(malformed());
+        return Err(malformed().into());
     };
     match (&counter.names[..], &step.target.form) {
         ([(declared, _)], Form::Name(stepped)) if declared.text == stepped.text => {}
-        _ => return Err(malformed()),
+        _ => return Err(malformed().into()),
     }
     expect(input, ")")?;
     Ok(Statement::For(Box::new(Loop {
@@ -123,7 +121,7 @@ fn assignment_or_call<'s>(input: &mut Input<'_, 's>) -> Parsed<Statement<'s>> {
         return Ok(Statement::Call(call));
     } else if matches!(target.form, Form::Name(_)) && opt(name).parse_next(input)?.is_some() {
         let message = "this is not a type; the types are `float`, `int` and `bool`";
-        return Err(refusal(&target.span, message));
+        bail!(target.span, message);
     } else {
         let sign = required("`=` or the like", any_of(&ASSIGNMENTS)).parse_next(input)?;
         (sign, expression(input)?)
@@ -131,7 +129,7 @@ fn assignment_or_call<'s>(input: &mut Input<'_, 's>) -> Parsed<Statement<'s>> {
     let text = &sign.text[..sign.text.len() - 1];
     Ok(Statement::Assignment(Assignment {
         target,
-        operator: (!text.is_empty()).then_some(Word { text, ..sign }),
+        operator: (!text.is_empty()).then_some(Token { text, ..sign }),
         value,
     }))
 }
@@ -139,7 +137,7 @@ fn assignment_or_call<'s>(input: &mut Input<'_, 's>) -> Parsed<Statement<'s>> {
 /// Returns whether one of them makes a constant.
 pub(super) fn qualifiers(input: &mut Input) -> Parsed<bool> {
     let qualifier = any_of(&["const", "constant", "__constant", "static", "inline"]);
-    let words: Vec<Word> = repeat(0.., qualifier).parse_next(input)?;
+    let words: Vec<Token> = repeat(0.., qualifier).parse_next(input)?;
     Ok(words.iter().any(|word| word.text.contains("const")))
 }
 
@@ -152,7 +150,7 @@ pub(super) fn declaration<'s>(input: &mut Input<'_, 's>) -> Parsed<Declaration<'
     };
     if first.text == "static" && !is_const {
         let message = "a kernel keeps nothing between calls, so a variable cannot be `static`";
-        return Err(refusal(&first.span, message));
+        bail!(first.span, message);
     }
     Ok(Declaration {
         kind,
@@ -161,7 +159,7 @@ pub(super) fn declaration<'s>(input: &mut Input<'_, 's>) -> Parsed<Declaration<'
     })
 }
 
-fn declarator<'s>(input: &mut Input<'_, 's>) -> Parsed<(Word<'s>, Initialiser<'s>)> {
+fn declarator<'s>(input: &mut Input<'_, 's>) -> Parsed<(Token<'s>, Initialiser<'s>)> {
     let name = required("a name", name).parse_next(input)?;
     let initialiser = if takes(input, "[")? {
         Initialiser::Table(table(input, &name)?)
@@ -174,7 +172,7 @@ fn declarator<'s>(input: &mut Input<'_, 's>) -> Parsed<(Word<'s>, Initialiser<'s
 }
 
 /// From just after its `[`.
-fn table<'s>(input: &mut Input<'_, 's>, name: &Word) -> Parsed<Vec<Expression<'s>>> {
+fn table<'s>(input: &mut Input<'_, 's>, name: &Token) -> Parsed<Vec<Expression<'s>>> {
     let length = opt(literal).parse_next(input)?;
     for symbol in ["]", "=", "{"] {
         expect(input, symbol)?;
@@ -192,5 +190,5 @@ fn table<'s>(input: &mut Input<'_, 's>, name: &Word) -> Parsed<Vec<Expression<'s
     } else {
         return Ok(entries);
     };
-    Err(refusal(&name.span, problem))
+    bail!(name.span, problem)
 }

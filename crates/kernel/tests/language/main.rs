@@ -32,7 +32,7 @@ fn run(kernel: &Kernel, uniforms: &Uniforms, rows: &[Row]) -> Vec<[f32; 3]> {
         level: &level,
         age: &age,
     };
-    kernel.run(&mut Registers::new(), uniforms, partials);
+    kernel.run(&mut Registers::default(), uniforms, partials);
     Vec::from_iter((0..rows.len()).map(|index| [hz[index], gain[index], pan[index]]))
 }
 

@@ -4,6 +4,7 @@
 use super::error::During;
 use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue};
 use opencl3::context::Context;
+use opencl3::error_codes::ClError;
 use opencl3::event::Event;
 use opencl3::kernel::Kernel;
 use opencl3::memory::{
@@ -20,12 +21,6 @@ use std::rc::Rc;
 /// Swallows a panic in a drop. opencl3 panics when a release fails, and two such panics at once
 /// would abort the helper.
 pub struct QuietDrop<T>(ManuallyDrop<T>);
-
-impl<T> QuietDrop<T> {
-    pub fn new(object: T) -> Self {
-        Self(ManuallyDrop::new(object))
-    }
-}
 
 impl<T> Deref for QuietDrop<T> {
     type Target = T;
@@ -48,6 +43,11 @@ impl<T> Drop for QuietDrop<T> {
     }
 }
 
+/// Takes charge of the object that an OpenCL `call` made.
+pub fn made_by<T>(call: &str, object: Result<T, ClError>) -> Result<QuietDrop<T>, DeviceError> {
+    Ok(QuietDrop(ManuallyDrop::new(object.during(call)?)))
+}
+
 /// Floats are stored as their bits.
 pub type Words = QuietDrop<Buffer<u32>>;
 
@@ -63,7 +63,7 @@ pub fn device_buffer(context: &Context, words: usize) -> Result<Words, DeviceErr
 fn create_buffer(context: &Context, flags: u64, words: usize) -> Result<Words, DeviceError> {
     // SAFETY: no host memory is handed over.
     let buffer = unsafe { Buffer::create(context, flags, words.max(1), null_mut()) };
-    Ok(QuietDrop::new(buffer.during("clCreateBuffer")?))
+    made_by("clCreateBuffer", buffer)
 }
 
 /// Runs its commands in order.
@@ -80,26 +80,19 @@ impl Deref for Queue {
 impl Queue {
     pub fn new(context: &Context) -> Result<Self, DeviceError> {
         let queue = CommandQueue::create_default(context, CL_QUEUE_PROFILING_ENABLE);
-        let queue = queue.during("clCreateCommandQueue")?;
-        Ok(Self(Rc::new(QuietDrop::new(queue))))
+        Ok(Self(Rc::new(made_by("clCreateCommandQueue", queue)?)))
     }
 
     pub fn write_now(&self, buffer: &mut Words, words: &[u32]) -> Result<(), DeviceError> {
         // SAFETY: the call blocks until it is done with `words`.
         let event = unsafe { self.enqueue_write_buffer(buffer, CL_BLOCKING, 0, words, &[]) };
-        event
-            .map(QuietDrop::new)
-            .map(drop)
-            .during("clEnqueueWriteBuffer")
+        made_by("clEnqueueWriteBuffer", event).map(drop)
     }
 
     pub fn read_now(&self, buffer: &Words, words: &mut [u32]) -> Result<(), DeviceError> {
         // SAFETY: the call blocks until it is done with `words`.
         let event = unsafe { self.enqueue_read_buffer(buffer, CL_BLOCKING, 0, words, &[]) };
-        event
-            .map(QuietDrop::new)
-            .map(drop)
-            .during("clEnqueueReadBuffer")
+        made_by("clEnqueueReadBuffer", event).map(drop)
     }
 
     /// `items` is a multiple of `group_items`; without that, the driver chooses the groups.
@@ -127,7 +120,7 @@ impl Queue {
         // SAFETY: the caller's promise; there is one size for the one dimension.
         let event =
             unsafe { self.enqueue_nd_range_kernel(kernel.get(), 1, null(), &items, group, &[]) };
-        event.map(QuietDrop::new).during("clEnqueueNDRangeKernel")
+        made_by("clEnqueueNDRangeKernel", event)
     }
 }
 
@@ -145,19 +138,12 @@ impl Staged {
     pub fn new(context: &Context, queue: &Queue, words: usize) -> Result<Self, DeviceError> {
         let device = device_buffer(context, words)?;
         let pinned = create_buffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, words)?;
-        let (mut host, access) = (null_mut(), CL_MAP_READ | CL_MAP_WRITE);
+        let (mut host, access, bytes) = (null_mut(), CL_MAP_READ | CL_MAP_WRITE, 4 * words);
         // SAFETY: maps the whole buffer, and blocks until the memory is there to be cleared.
         unsafe {
-            let mapped = queue.enqueue_map_buffer(
-                &pinned,
-                CL_BLOCKING,
-                access,
-                0,
-                4 * words,
-                &mut host,
-                &[],
-            );
-            mapped.map(QuietDrop::new).during("clEnqueueMapBuffer")?;
+            let mapped =
+                queue.enqueue_map_buffer(&pinned, CL_BLOCKING, access, 0, bytes, &mut host, &[]);
+            made_by("clEnqueueMapBuffer", mapped)?;
             host.cast::<u32>().write_bytes(0, words);
         }
         Ok(Self {
@@ -182,7 +168,7 @@ impl Staged {
             let host = std::slice::from_raw_parts(self.host, self.words);
             (self.queue).enqueue_write_buffer(&mut self.device, 0, 0, &host[..words], &[])
         };
-        event.map(QuietDrop::new).during("clEnqueueWriteBuffer")
+        made_by("clEnqueueWriteBuffer", event)
     }
 
     /// On any queue of the context, once `after` has ended.
@@ -200,7 +186,7 @@ impl Staged {
             let host = std::slice::from_raw_parts_mut(self.host, self.words);
             queue.enqueue_read_buffer(&self.device, 0, 0, &mut host[..words], &[after.get()])
         };
-        event.map(QuietDrop::new).during("clEnqueueReadBuffer")
+        made_by("clEnqueueReadBuffer", event)
     }
 }
 
@@ -209,6 +195,6 @@ impl Drop for Staged {
         let (memory, host) = (self.pinned.get(), self.host.cast());
         // SAFETY: this is the pointer that was mapped, and it is not used again.
         let event = unsafe { self.queue.enqueue_unmap_mem_object(memory, host, &[]) };
-        drop(event.map(QuietDrop::new));
+        drop(made_by("clEnqueueUnmapMemObject", event));
     }
 }

@@ -16,7 +16,7 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 /// More than one launch can hold, however fast kernels change.
 const KEPT_KERNELS: usize = 16;
-/// Covers a `ExpansionHeader` and a `VoiceCopy`.
+/// Covers an `ExpansionHeader` and a `VoiceCopy`.
 const WARM_UP_WORDS: usize = 64;
 
 /// The buffers of `expand_copies`, in its order: words, past, next, unlocked and records.
@@ -31,13 +31,11 @@ impl Expander {
     /// Builds, and launches once with nothing to do, since some drivers compile again then.
     fn build(program: &BankProgram, user_source: &str) -> Result<Self, DeviceError> {
         let (kernel, group_items) = program.build_expansion(user_source)?;
-        let (expander, queue) = (
-            Self {
-                kernel,
-                group_items,
-            },
-            Queue::new(&program.context)?,
-        );
+        let queue = Queue::new(&program.context)?;
+        let expander = Self {
+            kernel,
+            group_items,
+        };
         let mut zeros = device_buffer(&program.context, WARM_UP_WORDS)?;
         queue.write_now(&mut zeros, &[0; WARM_UP_WORDS])?;
         let nothing = ExpansionJob {
@@ -75,6 +73,7 @@ impl Expander {
 }
 
 pub struct Expanders {
+    program: Arc<BankProgram>,
     plain: Expander,
     /// By the id of the user's kernel, the most recently wanted first.
     built: VecDeque<(u64, Result<Expander, DeviceError>)>,
@@ -82,8 +81,9 @@ pub struct Expanders {
 }
 
 impl Expanders {
-    pub fn new(program: &BankProgram) -> Result<Self, DeviceError> {
+    pub fn new(program: &Arc<BankProgram>) -> Result<Self, DeviceError> {
         Ok(Self {
+            program: program.clone(),
             plain: Expander {
                 kernel: program.kernel(EXPAND_COPIES)?,
                 group_items: program.expand_group_items,
@@ -106,7 +106,6 @@ impl Expanders {
     /// Builds a user's kernel on a thread of its own, after any other, until `get` has it.
     pub fn prepare(
         &mut self,
-        program: &Arc<BankProgram>,
         kernel_id: u64,
         source: Option<String>,
     ) -> Result<KernelState, DeviceError> {
@@ -120,7 +119,7 @@ impl Expanders {
             let Some(source) = source else {
                 return Ok(KernelState::NeedsSource);
             };
-            let (program, (sender, receiver)) = (program.clone(), channel());
+            let (program, (sender, receiver)) = (self.program.clone(), channel());
             let build = move || DeviceError::catch_panic(|| Expander::build(&program, &source));
             spawn(move || drop(sender.send(build())))
                 .map_err(|error| DeviceError::Internal(error.to_string()))?;

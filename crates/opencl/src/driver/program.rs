@@ -1,6 +1,6 @@
 //! A device's context, with the bank's kernels built for it.
 
-use super::buffers::QuietDrop;
+use super::buffers::{QuietDrop, made_by};
 use super::enumeration::ask_drivers;
 use super::error::During;
 use crate::list::DeviceInfo;
@@ -68,10 +68,8 @@ impl BankProgram {
         let source = [EXPAND_SOURCE, BANK_SOURCE].concat();
         loop {
             let [group_items, expand_group_items] = limits.map(power_of_two_within);
-            let (reach, native) = (
-                tile_samples / 4,
-                if is_nvidia { "-D NATIVE_SINE" } else { "" },
-            );
+            let reach = tile_samples / 4;
+            let native = if is_nvidia { "-D NATIVE_SINE" } else { "" };
             let defines = format!(
                 "-D GROUP={group_items} -D WIDTH={width} -D REACH={reach} {native} \
                  -D EXPAND_GROUP={expand_group_items}"
@@ -104,10 +102,8 @@ impl BankProgram {
         &self,
         user_source: &str,
     ) -> Result<(QuietDrop<Kernel>, usize), DeviceError> {
-        let (source, mut group_items) = (
-            [user_source, EXPAND_SOURCE].concat(),
-            self.expand_group_items,
-        );
+        let source = [user_source, EXPAND_SOURCE].concat();
+        let mut group_items = self.expand_group_items;
         loop {
             let defines = format!("-D USER_KERNEL -D EXPAND_GROUP={group_items}");
             let program = build(&self.context, &source, &defines)?;
@@ -145,8 +141,10 @@ pub fn create_context(device: &DeviceInfo) -> Result<QuietDrop<Context>, DeviceE
         let problem = list.problems.into_iter().next();
         return Err(problem.unwrap_or_else(|| DeviceError::NotFound(device.name.clone())));
     };
-    let context = Context::from_device(&handles[found.index]);
-    Ok(QuietDrop::new(context.during("clCreateContext")?))
+    made_by(
+        "clCreateContext",
+        Context::from_device(&handles[found.index]),
+    )
 }
 
 pub fn build(
@@ -155,7 +153,7 @@ pub fn build(
     defines: &str,
 ) -> Result<QuietDrop<Program>, DeviceError> {
     let program = Program::create_from_source(context, source);
-    let mut program = QuietDrop::new(program.during("clCreateProgramWithSource")?);
+    let mut program = made_by("clCreateProgramWithSource", program)?;
     let built = program.build(context.devices(), &format!("-cl-std=CL1.2 {defines}"));
     match built {
         Err(ClError(code @ (CL_BUILD_PROGRAM_FAILURE | CL_COMPILER_NOT_AVAILABLE))) => {
@@ -171,6 +169,5 @@ pub fn build(
 }
 
 pub fn kernel(program: &Program, name: &str) -> Result<QuietDrop<Kernel>, DeviceError> {
-    let kernel = Kernel::create(program, name).during("clCreateKernel")?;
-    Ok(QuietDrop::new(kernel))
+    made_by("clCreateKernel", Kernel::create(program, name))
 }

@@ -44,8 +44,10 @@ fn serve_connection(mut endpoint: Endpoint) -> io::Result<()> {
     loop {
         match read_message(&mut endpoint)? {
             Request::List => answer(&mut endpoint, || Ok(ask_drivers().0)),
-            Request::Open(device, shape) => answer(&mut endpoint, || {
-                Ok(stream.insert(DeviceStream::open(&device, &shape)?).limits())
+            Request::Open(device, layout) => answer(&mut endpoint, || {
+                Ok(stream
+                    .insert(DeviceStream::open(&device, &layout)?)
+                    .limits())
             }),
             Request::Allocate(sizes) => {
                 let memory = SharedWords::map(&endpoint.receive_file()?, sizes)
@@ -55,7 +57,7 @@ fn serve_connection(mut endpoint: Endpoint) -> io::Result<()> {
                 })
             }
             Request::PrepareKernel { id, source } => answer(&mut endpoint, || {
-                opened(&mut stream)?.prepare_kernel(id, source)
+                opened(&mut stream)?.expanders.prepare(id, source)
             }),
             Request::Launch(launch, wait) => answer(&mut endpoint, || {
                 if wait == Wait::Urgent {
@@ -70,7 +72,7 @@ fn serve_connection(mut endpoint: Endpoint) -> io::Result<()> {
                 })
             }),
             Request::Invalidate => {
-                stream.iter().for_each(DeviceStream::invalidate);
+                stream.iter().for_each(|it| it.program.invalidate());
                 Ok(())
             }
             Request::PlainHop {

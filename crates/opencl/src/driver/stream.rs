@@ -6,12 +6,12 @@ use super::error::During;
 use super::expanders::Expanders;
 use super::launch_lock::LaunchLock;
 use super::program::BankProgram;
-use crate::ipc::{KernelState, SharedWords, StreamShape};
+use crate::ipc::SharedWords;
 use crate::list::{DeviceInfo, DeviceKind};
 use opencl3::error_codes::{CL_PROFILING_INFO_NOT_AVAILABLE, ClError};
 use opencl3::event::{CL_COMPLETE, Event};
 use opencl3::kernel::Kernel;
-use sinebank_bank::{BackendLimits, DeviceError, Launch, LaunchSizes, Wait};
+use sinebank_bank::{BackendLimits, DeviceError, FrameLayout, Launch, LaunchSizes, Wait};
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -39,27 +39,28 @@ pub struct DeviceStream {
     /// `None` after a launch that may not have ended, since the driver may yet write to them.
     buffers: Option<Buffers>,
     window_compensation: Words,
-    expanders: Expanders,
+    pub expanders: Expanders,
     render_voices: QuietDrop<Kernel>,
     render_copies: QuietDrop<Kernel>,
     sum_parts: QuietDrop<Kernel>,
     queue: Queue,
     /// The phases are the most words by far, so they are copied while the device renders.
     phases_queue: Queue,
-    program: Arc<BankProgram>,
+    pub program: Arc<BankProgram>,
     channels: usize,
     span_samples: usize,
 }
 
 impl DeviceStream {
-    pub fn open(device: &DeviceInfo, shape: &StreamShape) -> Result<Self, DeviceError> {
-        let program = BankProgram::shared(device, shape.channels.min(2))?;
-        Self::new(&program, shape).inspect_err(|_| program.invalidate())
+    pub fn open(device: &DeviceInfo, layout: &FrameLayout) -> Result<Self, DeviceError> {
+        let program = BankProgram::shared(device, layout.channels.min(2))?;
+        Self::new(&program, layout).inspect_err(|_| program.invalidate())
     }
 
-    fn new(program: &Arc<BankProgram>, shape: &StreamShape) -> Result<Self, DeviceError> {
-        let (queue, gains) = (Queue::new(&program.context)?, &shape.window_compensation);
-        assert!(gains.len().is_multiple_of(shape.span_samples));
+    fn new(program: &Arc<BankProgram>, layout: &FrameLayout) -> Result<Self, DeviceError> {
+        let queue = Queue::new(&program.context)?;
+        let gains = &layout.window_compensation.concat();
+        assert!(gains.len().is_multiple_of(layout.span_samples));
         let mut window_compensation = device_buffer(&program.context, gains.len())?;
         queue.write_now(&mut window_compensation, bytemuck::cast_slice(gains))?;
         Ok(Self {
@@ -72,8 +73,8 @@ impl DeviceStream {
             queue,
             phases_queue: Queue::new(&program.context)?,
             program: program.clone(),
-            channels: shape.channels,
-            span_samples: shape.span_samples,
+            channels: layout.channels,
+            span_samples: layout.span_samples,
         })
     }
 
@@ -138,27 +139,19 @@ impl DeviceStream {
             Number(channels * span),
             Number(sizes.upload_words),
         ];
-        let per_job = self.groups_per_job();
+        let voice_groups = launch.voice_jobs * self.groups_per_job();
+        let copy_groups = (sizes.jobs - launch.voice_jobs) * self.groups_per_job();
         for (kernel, arguments, groups) in [
-            (
-                &self.render_voices,
-                &render[..5],
-                launch.voice_jobs * per_job,
-            ),
-            (
-                &self.render_copies,
-                &render,
-                (sizes.jobs - launch.voice_jobs) * per_job,
-            ),
+            (&self.render_voices, &render[..5], voice_groups),
+            (&self.render_copies, &render, copy_groups),
             (&self.sum_parts, &sum, sizes.result_words / (group + 1)),
         ] {
             // OpenCL 1.2 forbids a launch of no work-items.
             if groups > 0 {
                 // SAFETY: the caller's promise, and the arguments are in the kernels' order.
-                events.push(unsafe {
-                    self.queue
-                        .run(kernel, arguments, groups * group, Some(group))
-                }?);
+                let event =
+                    unsafe { (self.queue).run(kernel, arguments, groups * group, Some(group)) };
+                events.push(event?);
             }
         }
         Ok(events)
@@ -200,10 +193,8 @@ impl DeviceStream {
         }
         wait_for(&results, wait)?;
         copy(buffers.results.host(), shared.results, sizes.result_words);
-        let (began, last) = (
-            kernels[0].profiling_command_start(),
-            &kernels[kernels.len() - 1],
-        );
+        let began = kernels[0].profiling_command_start();
+        let last = &kernels[kernels.len() - 1];
         let nanoseconds =
             began.and_then(|began| Ok(last.profiling_command_end()?.saturating_sub(began)));
         match nanoseconds {
@@ -216,10 +207,9 @@ impl DeviceStream {
     pub fn limits(&self) -> BackendLimits {
         let device = &self.program.device;
         // A GPU runs many groups at once on each unit, and needs several rounds of them.
-        let groups_per_unit = if device.kind == DeviceKind::Cpu {
-            4
-        } else {
-            128
+        let groups_per_unit = match device.kind {
+            DeviceKind::Cpu => 4,
+            _ => 128,
         };
         BackendLimits {
             group_items: self.program.group_items,
@@ -245,14 +235,6 @@ impl DeviceStream {
         Ok(())
     }
 
-    pub fn prepare_kernel(
-        &mut self,
-        id: u64,
-        source: Option<String>,
-    ) -> Result<KernelState, DeviceError> {
-        self.expanders.prepare(&self.program, id, source)
-    }
-
     pub fn launch(&mut self, launch: &Launch, wait: Wait) -> Result<Duration, DeviceError> {
         let buffers = self.buffers.take().ok_or(DeviceError::Stalled)?;
         let (sizes, held) = (launch.sizes, buffers.sizes);
@@ -269,10 +251,6 @@ impl DeviceStream {
             self.buffers = Some(ManuallyDrop::into_inner(buffers));
         }
         outcome
-    }
-
-    pub fn invalidate(&self) {
-        self.program.invalidate();
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::connection::{BUILD_TIMEOUT, Connection};
 use super::helper::Helper;
-use crate::ipc::{KernelState, Request, SharedWords, StreamShape};
+use crate::ipc::{KernelState, Request, SharedWords};
 use crate::list::DeviceInfo;
 use sinebank_bank::{
     Backend, BackendLimits, DeviceEngine, DeviceError, FrameLayout, LAUNCH_TIMEOUT, Launch,
@@ -34,13 +34,9 @@ pub fn open_engine(
     layout: &FrameLayout,
     is_wanted: impl Fn() -> bool + Send + 'static,
 ) -> Result<DeviceEngine, DeviceError> {
-    let shape = StreamShape {
-        channels: layout.channels,
-        span_samples: layout.span_samples,
-        window_compensation: layout.window_compensation.concat(),
-    };
+    let request = Request::Open(device.clone(), layout.clone());
     let mut connection = Connection::open(is_wanted)?;
-    let opened = connection.ask(&Request::Open(device.clone(), shape), BUILD_TIMEOUT);
+    let opened = connection.ask(&request, BUILD_TIMEOUT);
     if opened.is_err() && connection.is_wanted() {
         Helper::renew_when_idle();
     }
@@ -57,17 +53,6 @@ pub fn open_engine(
         launch_timeout: BUILD_TIMEOUT,
     };
     DeviceEngine::new(Box::new(backend), layout)
-}
-
-impl RemoteBackend {
-    fn ask_about_kernel(
-        &mut self,
-        id: u64,
-        source: Option<String>,
-    ) -> Result<KernelState, DeviceError> {
-        let request = Request::PrepareKernel { id, source };
-        self.connection.ask(&request, LAUNCH_TIMEOUT)
-    }
 }
 
 impl Backend for RemoteBackend {
@@ -97,7 +82,8 @@ impl Backend for RemoteBackend {
         if self.built_kernels.contains(&id) {
             return Ok(true);
         }
-        let state = self.ask_about_kernel(id, None)?;
+        let request = |source| Request::PrepareKernel { id, source };
+        let state: KernelState = self.connection.ask(&request(None), LAUNCH_TIMEOUT)?;
         // A new kernel makes the helper forget an old one.
         if state == KernelState::NeedsSource || self.built_kernels.len() == REMEMBERED_KERNELS {
             self.built_kernels.clear();
@@ -107,7 +93,8 @@ impl Backend for RemoteBackend {
             _ if !self.connection.is_wanted() => return Err(DeviceError::Stalled),
             KernelState::NeedsSource => {
                 self.build_began = Instant::now();
-                self.ask_about_kernel(id, Some(kernel.to_opencl()))?;
+                let source = Some(kernel.to_opencl());
+                (self.connection).ask::<KernelState>(&request(source), LAUNCH_TIMEOUT)?;
             }
             KernelState::Building if self.build_began.elapsed() > BUILD_TIMEOUT => {
                 return Err(self.connection.fail(ErrorKind::TimedOut));

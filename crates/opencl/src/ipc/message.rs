@@ -3,7 +3,7 @@
 use crate::list::DeviceInfo;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use sinebank_bank::{Launch, LaunchSizes, Wait};
+use sinebank_bank::{FrameLayout, Launch, LaunchSizes, Wait};
 use std::io::{self, Read, Write};
 
 /// The helper's first argument. The second is the host's `BUILD_ID`, and the helper's first message
@@ -19,7 +19,7 @@ pub enum Request {
     /// `DeviceList`.
     List,
     /// `BackendLimits`. The next four are for the stream that this opens.
-    Open(DeviceInfo, StreamShape),
+    Open(DeviceInfo, FrameLayout),
     /// `()`. The stream's new `SharedWords` follow the request.
     Allocate(LaunchSizes),
     /// `KernelState`.
@@ -36,15 +36,6 @@ pub enum Request {
         hop_samples: usize,
         oscillators: Vec<[f32; 3]>,
     },
-}
-
-/// What a driver needs of a `FrameLayout`.
-#[derive(Serialize, Deserialize)]
-pub struct StreamShape {
-    pub channels: usize,
-    pub span_samples: usize,
-    /// Each layer's in turn.
-    pub window_compensation: Vec<f32>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -10,7 +10,5 @@ mod message;
 mod system;
 
 pub use memory::SharedWords;
-pub use message::{
-    BUILD_ID, KernelState, Request, SERVE_ARGUMENT, StreamShape, read_message, write_message,
-};
+pub use message::{BUILD_ID, KernelState, Request, SERVE_ARGUMENT, read_message, write_message};
 pub use system::{Endpoint, PeerEnd, exit_at_once, library_path};

@@ -123,10 +123,8 @@ impl Endpoint {
     /// Whether a read would not block, after waiting up to `timeout` for that.
     pub fn is_readable(&self, timeout: Duration) -> io::Result<bool> {
         let timeout = timeout.try_into().map_err(io::Error::other)?;
-        match poll(
-            &mut [PollFd::new(&self.socket, PollFlags::IN)],
-            Some(&timeout),
-        ) {
+        let mut sockets = [PollFd::new(&self.socket, PollFlags::IN)];
+        match poll(&mut sockets, Some(&timeout)) {
             Err(Errno::INTR) => Ok(false),
             ready => Ok(ready? > 0),
         }

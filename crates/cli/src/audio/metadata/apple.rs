@@ -1,6 +1,6 @@
 //! Metadata in AIFF and CAF.
 
-use super::{Cue, Loop, Metadata};
+use super::{Cue, Loop, Metadata, instrument_note};
 use crate::audio::fields::Fields;
 
 impl Metadata {
@@ -39,8 +39,7 @@ impl Metadata {
 
     /// Its two loops run between markers.
     fn read_instrument(&mut self, body: Fields) {
-        let tuning_cents = f64::from(body.uint(1, 1) as i8);
-        self.root_note = Some(body.uint(0, 1) as f64 - tuning_cents / 100.0);
+        self.root_note = Some(instrument_note(body));
         self.key_zone = Some([7, 2, 3, 4, 5].map(|at| body.uint(at, 1) as u8));
         let marker = |id| self.cues.iter().find(|cue| u64::from(cue.id) == id);
         self.loops = Vec::from_iter(body.skip(8).records(6).filter_map(|record| {

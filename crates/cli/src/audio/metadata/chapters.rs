@@ -34,11 +34,8 @@ impl Metadata {
         let mp4 = mp4.ok().context("its chapters are damaged")?;
         // A list holds 255 at most, so the track comes first.
         for chapters in [mp4.chapter_track(), mp4.chapter_list()] {
-            self.add_chapters(
-                chapters
-                    .iter()
-                    .map(|it| (it.start.as_secs_f64(), it.title.clone())),
-            );
+            let chapters = chapters.iter();
+            self.add_chapters(chapters.map(|it| (it.start.as_secs_f64(), it.title.clone())));
         }
         Ok(())
     }

@@ -83,10 +83,8 @@ impl Metadata {
         comments.extend(self.root_note.map(|note| format!("ROOTNOTE={note:.2}")));
         if let Some(bytes) = &self.broadcast {
             let field = |range: Range<usize>| Fields::little_endian(&bytes[range]);
-            comments.push(format!(
-                "TIME_REFERENCE={}",
-                field(TIME_REFERENCE).uint(0, 8)
-            ));
+            let samples = field(TIME_REFERENCE).uint(0, 8);
+            comments.push(format!("TIME_REFERENCE={samples}"));
             let texts = BROADCAST_TEXTS.map(|(name, range)| (name.to_owned(), field(range).text()));
             comments.extend(texts.iter().filter(|it| !it.1.is_empty()).map(comment));
         }
@@ -96,16 +94,12 @@ impl Metadata {
     /// What comments have no name for.
     pub fn lost_in_comments(&self) -> Vec<&'static str> {
         let is_plain = |it: &Loop| it.direction == 0 && it.play_count == 0;
+        let has_plain_loop = self.loops.len() <= 1 && self.loops.iter().all(is_plain);
+        let has_notes = self.cues.iter().any(|cue| !cue.note.is_empty());
         let losses = [
-            (
-                "loops but one plain one",
-                self.loops.len() > 1 || !self.loops.iter().all(is_plain),
-            ),
+            ("loops but one plain one", !has_plain_loop),
             ("regions' ends", self.cues.iter().any(|cue| cue.length > 0)),
-            (
-                "notes on cues",
-                self.cues.iter().any(|cue| !cue.note.is_empty()),
-            ),
+            ("notes on cues", has_notes),
             ("key zones", self.key_zone.is_some()),
             ("ACID data", self.acid.is_some()),
             ("iXML", self.ixml.is_some()),

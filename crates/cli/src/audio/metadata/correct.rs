@@ -34,11 +34,10 @@ impl Metadata {
         let moved_seconds =
             |seconds: f64| moved((seconds * rate_hz).round() as u64) as f64 / rate_hz;
         self.correct_tags(|name, text| match name {
-            "BPM" | "FBPM" | "TBPM" | "TEMPO" => match text.trim().replace(',', ".").parse::<f64>()
-            {
-                Ok(tempo) => Some(((tempo / stretch * 100.0).round() / 100.0).to_string()),
-                Err(_) => None,
-            },
+            "BPM" | "FBPM" | "TBPM" | "TEMPO" => {
+                let tempo: f64 = text.trim().replace(',', ".").parse().ok()?;
+                Some(((tempo / stretch * 100.0).round() / 100.0).to_string())
+            }
             "LOOPSTART" | "LOOP_START" | "LOOPEND" | "LOOP_END" => {
                 Some(moved(text.trim().parse().ok()?).to_string())
             }
@@ -58,16 +57,7 @@ impl Metadata {
             acid[4] = transposed(acid[4].into()).round() as u8;
         }
         let is_whole = (semitones - semitones.round()).abs() <= KEY_TOLERANCE_SEMITONES;
-        self.correct_key(is_whole.then_some(semitones.round() as i32));
-    }
-
-    /// For an output whose notes are not the input's, all moved by one interval.
-    pub fn leave_out_key(&mut self) {
-        self.correct_key(None);
-    }
-
-    pub fn set_root_note(&mut self, note: f64) {
-        self.root_note = Some(note);
+        self.transpose_key(is_whole.then_some(semitones.round() as i32));
     }
 
     /// Names what `stretch` and `transpose` could not correct.
@@ -77,7 +67,8 @@ impl Metadata {
             .then(|| format!("these tags are no longer true, and are left out: {names}"))
     }
 
-    fn correct_key(&mut self, semitones: Option<i32>) {
+    /// `None` for an output whose notes are not the input's, all moved by one interval.
+    pub fn transpose_key(&mut self, semitones: Option<i32>) {
         self.correct_tags(|name, text| match KEY_TAGS.contains(&name) {
             true => transpose_key(text.trim(), semitones?),
             false => (!is_from_dj_program(name)).then(|| text.into()),
@@ -107,10 +98,8 @@ fn transpose_key(key: &str, semitones: i32) -> Option<String> {
     let (hour, mode) = key.split_at(key.find(|it: char| !it.is_ascii_digit())?);
     if let (Ok(hour @ 1..=12), "A" | "B" | "a" | "b" | "m" | "d") = (hour.parse::<i32>(), mode) {
         // An hour on those wheels is a fifth, and seven fifths are a semitone.
-        return Some(format!(
-            "{}{mode}",
-            (hour - 1 + 7 * semitones).rem_euclid(12) + 1
-        ));
+        let hour = (hour - 1 + 7 * semitones).rem_euclid(12) + 1;
+        return Some(format!("{hour}{mode}"));
     }
     let mut letters = key.chars();
     let natural = "C.D.EF.G.A.B".find(letters.next().filter(char::is_ascii_uppercase)?)? as i32;
@@ -139,10 +128,8 @@ fn move_cue_sheet(sheet: &str, moved_seconds: impl Fn(f64) -> f64) -> String {
         let seconds = read_clock(seconds)? + read_clock(frames)? / frames_per_second;
         let frames = (moved_seconds(seconds) * frames_per_second).round() as u64;
         let (seconds, frames) = (frames / CD_FRAMES_PER_SECOND, frames % CD_FRAMES_PER_SECOND);
-        Some(line.replace(
-            time,
-            &format!("{:02}:{:02}:{frames:02}", seconds / 60, seconds % 60),
-        ))
+        let moved = format!("{:02}:{:02}:{frames:02}", seconds / 60, seconds % 60);
+        Some(line.replace(time, &moved))
     };
     let lines = (sheet.split_inclusive('\n')).filter(|line| !line.contains("REM REPLAYGAIN"));
     (lines.map(|line| move_index(line).unwrap_or(line.into()))).collect()

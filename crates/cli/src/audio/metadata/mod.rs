@@ -34,7 +34,7 @@ pub struct Metadata {
     cues: Vec<Cue>,
     pub loops: Vec<Loop>,
     /// The MIDI note that it sounds, with a fraction.
-    root_note: Option<f64>,
+    pub root_note: Option<f64>,
     /// WAV's `bext` chunk, which has the time of day at which the recording starts.
     pub broadcast: Option<Vec<u8>>,
     /// The end of WAV's `inst` chunk: gain, then the lowest and highest key and velocity.
@@ -99,11 +99,9 @@ impl Metadata {
         let fits = |mask: &u32| mask.count_ones() as usize <= format.channels;
         format.channel_mask = (metadata.speakers.filter(fits)).unwrap_or(format.channel_mask);
         warnings.append(&mut metadata.warnings);
-        warnings.extend(
-            outcome
-                .err()
-                .map(|it| format!("some of its tags are not carried over ({it})")),
-        );
+        if let Err(error) = outcome {
+            warnings.push(format!("some of its tags are not carried over ({error})"));
+        }
         metadata
     }
 
@@ -149,4 +147,9 @@ impl Metadata {
             }
         }
     }
+}
+
+/// WAV's and AIFF's instrument chunks both begin with a note and its tuning in cents.
+fn instrument_note(body: Fields) -> f64 {
+    body.uint(0, 1) as f64 - f64::from(body.uint(1, 1) as i8) / 100.0
 }

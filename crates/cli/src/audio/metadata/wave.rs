@@ -1,6 +1,6 @@
 //! Metadata as WAV's chunks.
 
-use super::{Cue, ENCODER, Loop, Metadata};
+use super::{Cue, ENCODER, Loop, Metadata, instrument_note};
 use crate::audio::fields::Fields;
 use anyhow::Result;
 use lofty::tag::{ItemKey, TagType};
@@ -72,8 +72,7 @@ impl Metadata {
             }
             b"smpl" => self.read_sampler(body),
             b"inst" => {
-                let tuning_cents = f64::from(body.uint(1, 1) as i8);
-                (self.root_note).get_or_insert(body.uint(0, 1) as f64 - tuning_cents / 100.0);
+                (self.root_note).get_or_insert(instrument_note(body));
                 self.key_zone = body.slice(2, 5).try_into().ok();
             }
             b"iXML" => self.ixml = Some(body.bytes.to_vec()),
@@ -198,12 +197,7 @@ impl Metadata {
     fn instrument(&self) -> Option<Vec<u8>> {
         let (root_note, key_zone) = self.root_note.zip(self.key_zone)?;
         let tuning_cents = ((root_note.round() - root_note) * 100.0).round() as i8;
-        Some(
-            [
-                &[root_note.round() as u8, tuning_cents as u8],
-                &key_zone[..],
-            ]
-            .concat(),
-        )
+        let pitch = [root_note.round() as u8, tuning_cents as u8];
+        Some([&pitch[..], &key_zone].concat())
     }
 }

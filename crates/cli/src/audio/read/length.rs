@@ -1,6 +1,6 @@
 //! Drops an encoder's delay and padding, but never trusts a stated length over the audio.
 
-use crate::audio::Block;
+use crate::audio::{Block, take_first};
 
 /// AAC fills its last frame, and some encoders add another.
 pub const MAX_AAC_PADDING_SAMPLES: u32 = 2048;
@@ -60,8 +60,7 @@ impl Trim {
 
     pub fn take_ready(&mut self) -> Option<Block> {
         let ready = self.ready_samples();
-        let take = |channel: &mut Vec<f32>| channel.drain(..ready).collect();
-        (ready > 0).then(|| self.pending.iter_mut().map(take).collect())
+        (ready > 0).then(|| take_first(&mut self.pending, ready))
     }
 
     /// What lies past the stated end, until there is too much of it to be padding.

@@ -2,6 +2,7 @@
 
 use super::chunked::ChunkedReader;
 use super::xiph::XiphDecoder;
+use crate::audio::format::unsupported;
 use crate::audio::source::{ReadAt, Source};
 use anyhow::{Result, anyhow, bail, ensure};
 use std::io::{ErrorKind, Seek};
@@ -31,10 +32,6 @@ const UNSUPPORTED: [(&[u8], &str); 15] = [
     (b"MThd", "MIDI"),
     (b"CAT ", "ReCycle"),
 ];
-
-pub fn unsupported(name: &str) -> anyhow::Error {
-    anyhow!("it is {name}, which is not supported; convert it to WAV or FLAC")
-}
 
 pub fn probe(file: &mut Source) -> Result<Box<dyn FormatReader>> {
     let head = file.bytes_at(0, 33)?;

@@ -51,12 +51,8 @@ fn vorbis(headers: &[u8]) -> anyhow::Result<DecodePacket> {
     let setup = read_header_setup(setup, ident.audio_channels, block_sizes)?;
     let mut overlap = PreviousWindowRight::new();
     Ok(Box::new(move |packet| {
-        Ok(read_audio_packet_generic(
-            &ident,
-            &setup,
-            packet,
-            &mut overlap,
-        )?)
+        let block = read_audio_packet_generic(&ident, &setup, packet, &mut overlap)?;
+        Ok(block)
     }))
 }
 

@@ -1,5 +1,6 @@
 //! Writes FLAC.
 
+use super::Encoding;
 use super::quantiser::Quantiser;
 use crate::audio::format::usual_channel_mask;
 use crate::audio::{AudioFormat, Block, Metadata};
@@ -11,21 +12,17 @@ use std::io::{Seek, Write};
 /// A block of metadata counts its bytes in 24 bits.
 const MAX_PICTURE_BYTES: usize = (1 << 24) - 4096;
 
-pub fn options(format: AudioFormat, metadata: &Metadata, warnings: &mut Vec<String>) -> Options {
+fn options(format: AudioFormat, metadata: &Metadata, warnings: &mut Vec<String>) -> Options {
     let mut options = Options::default().fast_channel_correlation(true);
-    let (mut fields, mask) = (
-        metadata.to_comments(format.sample_rate_hz),
-        format.channel_mask,
-    );
+    let mut fields = metadata.to_comments(format.sample_rate_hz);
+    let mask = format.channel_mask;
     if !format.is_mono_or_stereo() && ![0, usual_channel_mask(format.channels)].contains(&mask) {
         fields.push(format!("WAVEFORMATEXTENSIBLE_CHANNEL_MASK={mask:#06X}"));
     }
-    if !fields.is_empty() {
-        options = options.comment(VorbisComment {
-            fields,
-            ..VorbisComment::default()
-        });
-    }
+    options = options.comment(VorbisComment {
+        fields,
+        ..VorbisComment::default()
+    });
     let mut losses = metadata.lost_in_comments();
     for picture in &metadata.pictures {
         let kind = match picture.pic_type() {
@@ -46,11 +43,13 @@ pub fn options(format: AudioFormat, metadata: &Metadata, warnings: &mut Vec<Stri
 
 pub fn write(
     out: impl Write + Seek,
-    format: AudioFormat,
-    options: Options,
+    encoding: &Encoding,
     blocks: impl Iterator<Item = Result<Block>>,
-    quantiser: &mut Quantiser,
+    warnings: &mut Vec<String>,
 ) -> Result<()> {
+    let format = encoding.format;
+    let options = options(format, &encoding.metadata, warnings);
+    let mut quantiser = Quantiser::new(format.depth.bits());
     let (bits, channels) = (format.depth.bits().into(), format.channels as u8);
     let mut flac =
         FlacSampleWriter::new(out, options, format.sample_rate_hz, bits, channels, None)?;

@@ -8,7 +8,6 @@ pub use wave::float_bytes;
 
 use super::{AudioFormat, Block, Container, Metadata};
 use anyhow::Result;
-use quantiser::Quantiser;
 use std::fs::File;
 use std::io::{BufWriter, Seek, Write};
 
@@ -32,20 +31,11 @@ impl Encoding {
     ) -> Result<Vec<String>> {
         file.set_len(0)?;
         file.rewind()?;
-        let mut warnings = Vec::new();
         let mut out = BufWriter::with_capacity(BUFFER_BYTES, file);
-        let mut quantiser = Quantiser::new(self.format.depth.bits());
-        let (format, metadata) = (self.format, &self.metadata);
-        warnings.extend(metadata.warning());
+        let mut warnings = Vec::from_iter(self.metadata.warning());
         match self.container {
-            Container::Wav => {
-                let header = wave::Header::new(format, metadata, self.expected_samples);
-                wave::write(&mut out, &header, blocks, &mut quantiser)?;
-            }
-            Container::Flac => {
-                let options = flac::options(format, metadata, &mut warnings);
-                flac::write(&mut out, format, options, blocks, &mut quantiser)?;
-            }
+            Container::Wav => wave::write(&mut out, self, blocks)?,
+            Container::Flac => flac::write(&mut out, self, blocks, &mut warnings)?,
         }
         out.flush()?;
         Ok(warnings)

@@ -1,8 +1,9 @@
 //! Writes WAV, which becomes RF64 past 4 GB.
 
+use super::Encoding;
 use super::quantiser::Quantiser;
 use crate::audio::metadata::chunk;
-use crate::audio::{AudioFormat, Block, Depth, Metadata};
+use crate::audio::{AudioFormat, Block, Depth};
 use anyhow::{Result, ensure};
 use std::io::{Seek, Write};
 
@@ -12,52 +13,35 @@ const EXTENSIBLE: u16 = 0xFFFE;
 /// What follows the format's tag in its GUID.
 const GUID_TAIL: &[u8] = b"\0\0\0\0\x10\0\x80\0\0\xAA\0\x38\x9B\x71";
 
-pub struct Header<'a> {
-    format: AudioFormat,
-    metadata: &'a Metadata,
-    has_room_for_rf64: bool,
-}
-
-impl<'a> Header<'a> {
-    pub fn new(format: AudioFormat, metadata: &'a Metadata, expected_samples: Option<u64>) -> Self {
-        let is_small = |samples| samples < SMALL_FILE_BYTES / u64::from(frame_bytes(format));
-        Self {
-            format,
-            metadata,
-            has_room_for_rf64: !expected_samples.is_some_and(is_small),
-        }
+/// Its length does not depend on the sizes.
+fn header(encoding: &Encoding, data_bytes: u64, file_bytes: u64) -> Result<Vec<u8>> {
+    let (format, form_bytes) = (encoding.format, file_bytes.saturating_sub(8));
+    let samples = data_bytes / u64::from(frame_bytes(format));
+    let is_small = |samples| samples < SMALL_FILE_BYTES / u64::from(frame_bytes(format));
+    let has_room_for_rf64 = !encoding.expected_samples.is_some_and(is_small);
+    let is_rf64 = form_bytes >= u64::from(u32::MAX);
+    ensure!(
+        has_room_for_rf64 || !is_rf64,
+        "it is over 4 GB, and far longer than its input said; write a .flac instead"
+    );
+    let size = |size: u64| if is_rf64 { u32::MAX } else { size as u32 }.to_le_bytes();
+    let id = if is_rf64 { b"RF64" } else { b"RIFF" };
+    let mut bytes = [id, &size(form_bytes), b"WAVE"].map(|it| *it).concat();
+    if is_rf64 {
+        let sizes = [form_bytes, data_bytes, samples].map(u64::to_le_bytes);
+        bytes.extend(chunk(b"ds64", &[&sizes.concat(), &[0; 4][..]].concat()));
+    } else if has_room_for_rf64 {
+        bytes.extend(chunk(b"JUNK", &[0; 28]));
     }
-
-    /// Its length does not depend on the sizes.
-    fn to_bytes(&self, data_bytes: u64, file_bytes: u64) -> Result<Vec<u8>> {
-        let (form_bytes, samples) = (
-            file_bytes.saturating_sub(8),
-            data_bytes / u64::from(frame_bytes(self.format)),
-        );
-        let is_rf64 = form_bytes >= u64::from(u32::MAX);
-        ensure!(
-            self.has_room_for_rf64 || !is_rf64,
-            "it is over 4 GB, and far longer than its input said; write a .flac instead"
-        );
-        let size = |size: u64| if is_rf64 { u32::MAX } else { size as u32 }.to_le_bytes();
-        let id = if is_rf64 { b"RF64" } else { b"RIFF" };
-        let mut bytes = [id, &size(form_bytes), b"WAVE"].map(|it| *it).concat();
-        if is_rf64 {
-            let sizes = [form_bytes, data_bytes, samples].map(u64::to_le_bytes);
-            bytes.extend(chunk(b"ds64", &[&sizes.concat(), &[0; 4][..]].concat()));
-        } else if self.has_room_for_rf64 {
-            bytes.extend(chunk(b"JUNK", &[0; 28]));
-        }
-        bytes.extend(chunk(b"fmt ", &describe(self.format)));
-        if self.format.depth == Depth::Float {
-            bytes.extend(chunk(b"fact", &size(samples)));
-        }
-        if let Some(broadcast) = &self.metadata.broadcast {
-            bytes.extend(chunk(b"bext", broadcast));
-        }
-        bytes.extend([*b"data", size(data_bytes)].concat());
-        Ok(bytes)
+    bytes.extend(chunk(b"fmt ", &describe(format)));
+    if format.depth == Depth::Float {
+        bytes.extend(chunk(b"fact", &size(samples)));
     }
+    if let Some(broadcast) = &encoding.metadata.broadcast {
+        bytes.extend(chunk(b"bext", broadcast));
+    }
+    bytes.extend([*b"data", size(data_bytes)].concat());
+    Ok(bytes)
 }
 
 fn frame_bytes(format: AudioFormat) -> u16 {
@@ -87,16 +71,16 @@ fn describe(format: AudioFormat) -> Vec<u8> {
 
 pub fn write(
     mut out: impl Write + Seek,
-    header: &Header,
+    encoding: &Encoding,
     blocks: impl Iterator<Item = Result<Block>>,
-    quantiser: &mut Quantiser,
 ) -> Result<()> {
-    let format = header.format;
-    let trailer = header.metadata.to_wave_chunks(format.sample_rate_hz)?;
-    out.write_all(&header.to_bytes(0, 0)?)?;
+    let format = encoding.format;
+    let mut quantiser = Quantiser::new(format.depth.bits());
+    let trailer = encoding.metadata.to_wave_chunks(format.sample_rate_hz)?;
+    out.write_all(&header(encoding, 0, 0)?)?;
     let mut data_bytes = 0;
     for block in blocks {
-        let bytes = encode(&block?, format.depth, quantiser);
+        let bytes = encode(&block?, format.depth, &mut quantiser);
         out.write_all(&bytes)?;
         data_bytes += bytes.len() as u64;
     }
@@ -104,7 +88,7 @@ pub fn write(
     out.write_all(&trailer)?;
     let file_bytes = out.stream_position()?;
     out.rewind()?;
-    Ok(out.write_all(&header.to_bytes(data_bytes, file_bytes)?)?)
+    Ok(out.write_all(&header(encoding, data_bytes, file_bytes)?)?)
 }
 
 fn encode(block: &Block, depth: Depth, quantiser: &mut Quantiser) -> Vec<u8> {
@@ -136,7 +120,7 @@ pub fn float_bytes(block: &Block) -> Vec<u8> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::audio::{Reader, Source};
+    use crate::audio::{Container, Metadata, Reader, Source};
 
     #[test]
     fn past_4_gb_the_header_is_rf64s_and_no_longer() {
@@ -146,11 +130,16 @@ mod tests {
             channel_mask: 0,
             depth: Depth::Float,
         };
-        let (metadata, samples) = (Metadata::default(), 600_000_000);
-        let header = Header::new(format, &metadata, Some(samples));
-        let header_bytes = header.to_bytes(0, 0).unwrap().len();
+        let samples = 600_000_000;
+        let encoding = &Encoding {
+            container: Container::Wav,
+            format,
+            metadata: Metadata::default(),
+            expected_samples: Some(samples),
+        };
+        let header_bytes = header(encoding, 0, 0).unwrap().len();
         let file_bytes = header_bytes as u64 + 8 * samples;
-        let bytes = header.to_bytes(8 * samples, file_bytes).unwrap();
+        let bytes = header(encoding, 8 * samples, file_bytes).unwrap();
         assert_eq!((&bytes[..4], bytes.len()), (&b"RF64"[..], header_bytes));
 
         // The samples are a hole in the file, which takes no space.

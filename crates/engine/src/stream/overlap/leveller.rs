@@ -44,11 +44,6 @@ impl Leveller {
         self.channels.fill(AT_REST);
     }
 
-    /// Replaces the first `length` samples of a bus's channels with what it adds to the powers.
-    pub fn square(channels: &mut [Vec<f32>], length: usize) {
-        square(channels, length);
-    }
-
     /// `hops` is the buses' sum and `powers` the sum of their squares, for each channel in turn.
     pub fn level(&mut self, hops: &mut [f32], powers: &[f32], is_wanted: bool) {
         if !is_wanted && self.channels.iter().all(|channel| channel.gain == 1.0) {
@@ -83,8 +78,9 @@ impl Leveller {
     }
 }
 
+/// Replaces the first `length` samples of a bus's channels with what it adds to the powers.
 #[multiversion(targets("x86_64+avx2+fma"))]
-fn square(channels: &mut [Vec<f32>], length: usize) {
+pub fn square(channels: &mut [Vec<f32>], length: usize) {
     if let [left, right] = channels {
         for (a, b) in left[..length].iter_mut().zip(right) {
             (*a, *b) = (0.5 * (*a + *b) * (*a + *b), 0.5 * (*a - *b) * (*a - *b));

@@ -7,10 +7,11 @@ mod ring;
 mod stream;
 
 use crossfade::FadeCurves;
-use leveller::{Leveller, ramp};
+use leveller::{Leveller, ramp, square};
 use ring::{DelayRing, add_to};
-use sinebank_bank::{BusRoute, Expansion, MAX_BUSES};
+use sinebank_bank::{BusRoute, Expansion, FrameLayout, MAX_BUSES};
 use sinebank_dsp::Plan;
+use sinebank_math::peak;
 use std::collections::VecDeque;
 use stream::{BusStream, MOST_STRETCHED_HOPS};
 
@@ -21,6 +22,7 @@ const LONGEST_DELAY_SECONDS: f32 = 4.1;
 #[derive(Clone, Copy, Default)]
 struct Routing {
     onset_age_samples: Option<usize>,
+    ceiling: Option<f32>,
     is_levelled: bool,
     /// 0 for a frame without an expansion.
     bus_count: usize,
@@ -32,6 +34,8 @@ pub(super) struct Overlap {
     /// One for each frame that is being rendered.
     routings: VecDeque<Routing>,
     delay_frames: usize,
+    /// A frame's blocks, turned down to its ceiling.
+    limited: Vec<f32>,
     /// The blocks of frames without an expansion, which have no delay.
     direct: BusStream,
     /// Those that sound come first. There are enough for all buses to give way to new ones at once.
@@ -56,21 +60,18 @@ pub(super) struct Overlap {
 }
 
 impl Overlap {
-    pub fn new(plan: &Plan, channels: usize, delay_frames: usize) -> Self {
-        let hop_samples = plan.hop_samples;
+    pub fn new(plan: &Plan, layout: &FrameLayout, delay_frames: usize) -> Self {
+        let (channels, hop_samples) = (layout.channels, plan.hop_samples);
         let stretched_samples = MOST_STRETCHED_HOPS * hop_samples;
-        let ring = || {
-            DelayRing::new(
-                channels,
-                plan.samples(LONGEST_DELAY_SECONDS) + stretched_samples,
-            )
-        };
-        let stream = || BusStream::new(channels, hop_samples);
+        let ring_samples = plan.samples(LONGEST_DELAY_SECONDS) + stretched_samples;
+        let ring = || DelayRing::new(channels, ring_samples);
         let hops = || vec![0.0; channels * hop_samples];
+        let stream = || BusStream::new(channels, hop_samples);
         Self {
             curves: FadeCurves::new(plan),
             routings: VecDeque::with_capacity(delay_frames + 1),
             delay_frames,
+            limited: vec![0.0; layout.max_samples()],
             direct: stream(),
             buses: std::iter::repeat_with(stream).take(2 * MAX_BUSES).collect(),
             sounding_buses: 0,
@@ -106,10 +107,16 @@ impl Overlap {
     }
 
     /// Takes note of the frame that is about to be submitted.
-    pub fn expect(&mut self, onset_age_samples: Option<usize>, expansion: &Expansion) {
+    pub fn expect(
+        &mut self,
+        onset_age_samples: Option<usize>,
+        ceiling: Option<f32>,
+        expansion: &Expansion,
+    ) {
         let route = |bus: usize| expansion.buses.get(bus).map(|bus| bus.route);
         self.routings.push_back(Routing {
             onset_age_samples,
+            ceiling,
             is_levelled: expansion.is_levelled,
             bus_count: expansion.buses.len(),
             routes: std::array::from_fn(|bus| route(bus).unwrap_or_default()),
@@ -120,14 +127,13 @@ impl Overlap {
     /// buses are not resampled for `unread_feedback`.
     pub fn add(&mut self, blocks: Option<&[f32]>, has_feedback: bool) {
         let routing = self.routings.pop_front().unwrap_or_default();
+        let blocks = blocks.map(|blocks| limit(blocks, routing.ceiling, &mut self.limited));
         let fade = self.curves.towards(routing.onset_age_samples);
         let direct = blocks.filter(|_| routing.bus_count == 0);
         (self.direct).join(fade, direct.map(|block| (BusRoute::default(), block)));
         let blocks = (blocks.unwrap_or(&[])).chunks_exact(2 * self.sound_hop.len());
-        let buses = routing.routes[..routing.bus_count]
-            .iter()
-            .copied()
-            .zip(blocks);
+        let routes = routing.routes[..routing.bus_count].iter().copied();
+        let buses = routes.zip(blocks);
         let (kept, ended) = join_buses(&mut self.buses, self.sounding_buses, fade, buses);
         (0..kept + ended).for_each(|bus| self.place_bus(bus, has_feedback));
         (self.sounding_buses, self.had_feedback) = (kept, has_feedback);
@@ -163,7 +169,7 @@ impl Overlap {
         let (bus, delayed) = (&self.buses[bus], &mut self.delayed);
         let covered = bus.delay(0, delayed);
         add(&mut self.sound, delayed, &covered);
-        Leveller::square(delayed, covered.len());
+        square(delayed, covered.len());
         add(&mut self.powers, delayed, &covered);
 
         let from = f32::from(bus.routes[0].feeds_back && self.had_feedback);
@@ -211,4 +217,15 @@ fn join_buses<'a>(
     }
     (streams[kept..sounding].iter_mut()).for_each(|stream| stream.join(fade, None));
     (kept, sounding - kept)
+}
+
+/// Turns down a frame that was rendered louder than its ceiling. The output is a crossfade between
+/// frames, so it stays under the ceiling too, and the gain changes no faster than a hop.
+fn limit<'a>(blocks: &'a [f32], ceiling: Option<f32>, limited: &'a mut [f32]) -> &'a [f32] {
+    let gain = ceiling.map_or(1.0, |ceiling| ceiling / peak(blocks));
+    if gain < 1.0 {
+        (limited.iter_mut().zip(blocks)).for_each(|(out, sample)| *out = gain * sample);
+        return &limited[..blocks.len()];
+    }
+    blocks
 }

@@ -46,10 +46,8 @@ impl BusStream {
     /// Finishes a hop with the next block, or without one fades out.
     pub fn join(&mut self, fade: &[f32], next: Option<(BusRoute, &[f32])>) {
         let hop = self.hop_samples;
-        self.routes = [
-            self.routes[1],
-            next.map_or(self.routes[1], |(route, _)| route),
-        ];
+        let last = self.routes[1];
+        self.routes = [last, next.map_or(last, |(route, _)| route)];
         let channels = self.samples.chunks_exact_mut(HISTORY_SAMPLES + 2 * hop);
         for (channel, samples) in channels.enumerate() {
             samples.copy_within(hop..hop + HISTORY_SAMPLES, 0);
@@ -89,12 +87,8 @@ impl BusStream {
             if from == to && from.fract() == 0.0 {
                 delayed.copy_from_slice(self.finished(channel));
             } else {
-                resample(
-                    self.channel(channel),
-                    (from.ceil() - from) * rate,
-                    rate - 1.0,
-                    delayed,
-                );
+                let offset = (from.ceil() - from) * rate;
+                resample(self.channel(channel), offset, rate - 1.0, delayed);
             }
         }
         covered

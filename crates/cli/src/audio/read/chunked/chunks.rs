@@ -1,7 +1,7 @@
 //! Walks a file's chunks, and finds where its audio really ends.
 
 use crate::audio::fields::Fields;
-use crate::audio::read::registry::unsupported;
+use crate::audio::format::unsupported;
 use crate::audio::source::ReadAt;
 use anyhow::{Context, Result, ensure};
 use std::ops::Range;
@@ -81,7 +81,7 @@ impl Chunks {
             (b"FORM", b"AIFF" | b"AIFC") => AIFF,
             (b"riff", _) => WAVE64,
             (b"caff", _) => CAF,
-            (_, form) => return Err(unsupported(&form.trim_ascii().escape_ascii().to_string())),
+            (_, form) => return Err(unsupported(form.trim_ascii().escape_ascii())),
         };
         let mut chunks = Self {
             data: 0..u64::MAX,

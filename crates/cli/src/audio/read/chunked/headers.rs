@@ -2,8 +2,8 @@
 
 use super::chunks::Chunks;
 use crate::audio::fields::Fields;
+use crate::audio::format::unsupported;
 use crate::audio::read::length::MAX_AAC_PADDING_SAMPLES;
-use crate::audio::read::registry::unsupported;
 use anyhow::{Result, ensure};
 use symphonia::core::audio::Channels;
 use symphonia::core::codecs::CodecParameters;
@@ -86,8 +86,8 @@ fn pcm(is_float: bool, bits: u64, is_big_endian: bool) -> Result<Encoding> {
         (false, 4) => [CODEC_ID_PCM_S32LE, CODEC_ID_PCM_S32BE],
         (true, 4) => [CODEC_ID_PCM_F32LE, CODEC_ID_PCM_F32BE],
         (true, 8) => [CODEC_ID_PCM_F64LE, CODEC_ID_PCM_F64BE],
-        (false, _) => return Err(unsupported(&format!("{bits}-bit PCM"))),
-        (true, _) => return Err(unsupported(&format!("{bits}-bit float"))),
+        (false, _) => return Err(unsupported(format!("{bits}-bit PCM"))),
+        (true, _) => return Err(unsupported(format!("{bits}-bit float"))),
     };
     Ok(Encoding::Pcm(by_order[usize::from(is_big_endian)], bytes))
 }
@@ -116,7 +116,7 @@ fn wave(format: Fields) -> Result<(Encoding, f64, u64)> {
         (0x31, ..) => return Err(unsupported("GSM 06.10")),
         (0x14 | 0x40 | 0x45 | 0x64 | 0x65 | 0x28F, ..) => return Err(unsupported("G.72x ADPCM")),
         (0x674F..=0x6771, ..) => return Err(unsupported("Vorbis inside WAV")),
-        _ => return Err(unsupported(&format!("WAV's encoding {tag:#06X}"))),
+        _ => return Err(unsupported(format!("WAV's encoding {tag:#06X}"))),
     };
     Ok((encoding, format.uint(4, 4) as f64, channels))
 }
@@ -154,10 +154,7 @@ fn apple_compression(name: &[u8]) -> Result<Encoding> {
         b"alaw" => Ok(A_LAW),
         b"ulaw" => Ok(MU_LAW),
         b"ima4" => Ok(APPLE_IMA),
-        _ => Err(unsupported(&format!(
-            "encoded as `{}`",
-            name.escape_ascii()
-        ))),
+        _ => Err(unsupported(format!("encoded as `{}`", name.escape_ascii()))),
     }
 }
 
@@ -168,7 +165,7 @@ fn au(header: Fields) -> Result<(Encoding, f64, u64)> {
         code @ 6..=7 => pcm(true, 32 * (code - 5), true)?,
         27 => A_LAW,
         23..=26 => return Err(unsupported("G.72x ADPCM")),
-        code => return Err(unsupported(&format!("AU's encoding {code}"))),
+        code => return Err(unsupported(format!("AU's encoding {code}"))),
     };
     Ok((encoding, header.uint(16, 4) as f64, header.uint(20, 4)))
 }
