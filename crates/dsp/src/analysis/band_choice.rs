@@ -5,8 +5,10 @@
 //! energy, and would win without resolving anything.
 
 use super::cells::{CellSums, FLOOR, towards};
+use super::pitch::Pitch;
 use super::spectra::Spectra;
 use super::spectrum::Spectrum;
+use super::voicing::RESOLVING_PERIODS;
 use crate::plan::{MAX_WINDOWS, Plan};
 use sinebank_math::peak;
 use std::array::from_fn;
@@ -17,6 +19,14 @@ const SMOOTHING_SECONDS: f32 = 0.015;
 /// window's handicap grows with its length, to this power.
 const TREBLE_HZ: f32 = 2500.0;
 const TREBLE_LENGTH_POWER: f32 = 0.1;
+/// In a voiced frame each step to a longer window must win by this factor, since a short one follows
+/// the pitch. With a short look-ahead it must win by more: a repeated period looks sparse in any window.
+const VOICED_MARGIN: f32 = 1.3;
+const FORECAST_VOICED_MARGIN: f32 = 2.0;
+/// Windows with fewer periods than this get no more favour, and a pitch that moves by less than 2 cents
+/// needs less.
+const FAVOURED_PERIODS: f32 = 7.0;
+const FAVOURED_MOVEMENT: f32 = 0.001;
 /// A cell whose level rises 12 dB at an onset belongs to the new sound.
 const NEW_SOUND_RISE: f32 = 4.0;
 /// The ultrasonic band ends at its last bin within 110 dB of the loudest in the spectrum.
@@ -116,9 +126,9 @@ impl BandChoice {
         self.extend(window, &spectra.all, 0.0..1.0);
     }
 
-    /// Windows shorter than `least_samples` are left out, though never the main one.
-    pub fn choose_best(&mut self, spectra: &Spectra, least_samples: f32) {
-        self.choose_windows(least_samples);
+    /// In a voiced frame, windows too short to part the harmonics are left out, though never the main one.
+    pub fn choose_best(&mut self, spectra: &Spectra, voiced: Option<Pitch>) {
+        self.choose_windows(voiced);
         let ultrasonic = spectra.undecimated.map(|it| it.ultrasonic);
         self.join_cells(&spectra.all, ultrasonic);
         if let Some(band) = (self.bands.last_mut()).filter(|band| Some(band.window) == ultrasonic) {
@@ -131,15 +141,21 @@ impl BandChoice {
         }
     }
 
-    fn choose_windows(&mut self, least_samples: f32) {
-        let is_long_enough = |&&length: &&usize| length as f32 >= least_samples;
-        let windows = (self
-            .plan
-            .window_samples
-            .iter()
-            .take_while(is_long_enough)
-            .count())
-        .max(self.plan.main_window + 1);
+    fn choose_windows(&mut self, voiced: Option<Pitch>) {
+        let windows_holding = |periods: f32| {
+            let least_samples = voiced.map_or(0.0, |pitch| periods / pitch.frequency);
+            (self.plan.window_samples).partition_point(|&length| length as f32 >= least_samples)
+        };
+        let windows = windows_holding(RESOLVING_PERIODS).max(self.plan.main_window + 1);
+        let favoured = windows_holding(FAVOURED_PERIODS).saturating_sub(1);
+        let most_margin = match self.plan.has_short_look_ahead {
+            true => FORECAST_VOICED_MARGIN,
+            false => VOICED_MARGIN,
+        };
+        let moves = voiced.map_or(0.0, |pitch| (pitch.movement / FAVOURED_MOVEMENT).min(1.0));
+        let margin = 1.0 + (most_margin - 1.0) * moves;
+        let favours: [f32; MAX_WINDOWS] =
+            from_fn(|window| margin.powi(-(window.min(favoured) as i32)));
         let left_out: [u32; MAX_WINDOWS] = from_fn(|window| if window < windows { 0 } else { !0 });
         let cells = self
             .smoothed
@@ -152,7 +168,7 @@ impl BandChoice {
             let mut ranks: [u32; MAX_WINDOWS] = from_fn(|window| {
                 let spread =
                     cell[window] / cell[MAX_WINDOWS + window] * cell[window] * handicaps[window];
-                spread.to_bits() & !3 | window as u32 | left_out[window]
+                (spread * favours[window]).to_bits() & !3 | window as u32 | left_out[window]
             });
             ranks[0] |= u32::from(is_new & (self.attack_samples > 0)).wrapping_neg();
             *chosen = ranks.into_iter().fold(!0, u32::min) as usize & 3;

@@ -26,7 +26,7 @@ pub struct AnalysisFrame {
     pub bin_frequency: Vec<f32>,
     pub bin_region: Vec<u32>,
     pub bin_phasors: Vec<Complex32>,
-    /// From low to high, and then the breath copies.
+    /// The harmonics of a voiced frame, then the peaks from low to high, then the breath copies.
     pub regions: Vec<PeakRegion>,
     /// How far each region but the breath copies sounds, as a factor of amplitude.
     pub gains: Vec<f32>,
@@ -43,8 +43,10 @@ pub struct AnalysisFrame {
     pub short_term_power: ShortTermPower,
     /// Set once the regions have been regrouped so that region `k` is harmonic `k` of this frequency.
     pub fundamental: Option<f32>,
-    /// Then, for each of the lowest harmonics, how much further its phase has advanced since the last
-    /// frame than that frequency explains.
+    /// How many regions are harmonics, counting one at 0 Hz.
+    pub harmonic_count: usize,
+    /// For each of the lowest harmonics, how much further its phase has advanced since the last
+    /// frame than the fundamental explains.
     pub deviation_turns: Vec<f32>,
     /// How long before the centre a new sound began, in the first frame after it did.
     pub onset_age_samples: Option<usize>,
@@ -77,6 +79,7 @@ impl AnalysisFrame {
             short_term_power: ShortTermPower::new(plan),
             deviation_turns: Vec::with_capacity(MEASURED_HARMONICS + 1),
             fundamental: None,
+            harmonic_count: 0,
             onset_age_samples: None,
             restarts: Vec::with_capacity(max_bins),
             locks: Vec::with_capacity(2 * max_bins),
@@ -92,7 +95,7 @@ impl AnalysisFrame {
         self.bin_phasors.clear();
         self.regions.clear();
         self.breath_sources.clear();
-        self.is_modelled = false;
+        (self.is_modelled, self.harmonic_count) = (false, 0);
         (self.voiced, self.fundamental, self.onset_age_samples) = (None, None, None);
         self.restarts.clear();
         self.locks.clear();
@@ -111,7 +114,7 @@ impl AnalysisFrame {
         debug_assert!(self.breath_sources.iter().all(is_region));
         debug_assert!(
             self.fundamental
-                .is_none_or(|frequency| frequency > 0.0 && self.own_regions().len() >= 2)
+                .is_none_or(|frequency| frequency > 0.0 && self.harmonics().len() >= 2)
         );
         debug_assert!(self.restarts.iter().all(is_region));
         debug_assert!((self.locks.iter()).all(|lock| is_region(&lock.region)
@@ -128,6 +131,11 @@ impl AnalysisFrame {
     /// The best measure of the leading voice's fundamental, in cycles per sample.
     pub fn leading_frequency(&self) -> Option<f32> {
         self.fundamental.or(self.pitch.map(|pitch| pitch.frequency))
+    }
+
+    /// Empty unless the frame is voiced.
+    pub fn harmonics(&self) -> &[PeakRegion] {
+        &self.regions[..self.harmonic_count]
     }
 
     /// The regions without the breath copies.

@@ -22,12 +22,17 @@ const MOST_GROWTH_OF_FIRST_HIT: f64 = 1.5;
 const LEAST_FLAM_TICKS: i64 = 15;
 const RISE_OVER_BACKGROUND: f64 = 8.0;
 const RISE_OVER_MEMORY: f64 = 2.0;
+/// A swell passes those two, and is better left whole. An attack also passes one of these.
+const ATTACK_OVER_BACKGROUND: f64 = 30.0;
+const ATTACK_OVER_MEMORY: f64 = 5.0;
 const FIRST_TICK_OVER_BACKGROUND: f64 = 4.0;
 /// About −120 dBFS.
 const LEAST_BACKGROUND: f64 = 1e-11;
 
 pub struct OnsetFinder {
     tick_samples: usize,
+    /// With a short look-ahead a swell is an onset too, since no forecast can follow it.
+    takes_swells: bool,
     /// The energy of each recent tick, oldest first.
     energies: VecDeque<f64>,
     /// The energy of the `RISE_TICKS` that end at each of them.
@@ -44,6 +49,7 @@ impl OnsetFinder {
         let tick_samples = plan.samples(TICK_SECONDS);
         Self {
             tick_samples,
+            takes_swells: plan.has_short_look_ahead,
             energies: vec![0.0; BACKGROUND_TICKS + RISE_TICKS].into(),
             rises: vec![0.0; MEMORY_TICKS].into(),
             background: 0.0,
@@ -108,7 +114,13 @@ impl OnsetFinder {
             return;
         }
         if self.ticks_since_onset >= ATTACK_TICKS {
-            if self.stands_out(RISE_OVER_MEMORY) {
+            let is_attack =
+                self.takes_swells || rise > ATTACK_OVER_BACKGROUND * usual * RISE_TICKS as f64;
+            if self.stands_out(if is_attack {
+                RISE_OVER_MEMORY
+            } else {
+                ATTACK_OVER_MEMORY
+            }) {
                 self.mark(usual);
             }
         } else if self.stands_out(RISE_OVER_FORERUNNER) {

@@ -7,7 +7,7 @@ use super::own_regions;
 use super::peak_tracking::PeakTracker;
 use super::phase_vocoder::PhaseVocoder;
 use super::spectra::Spectra;
-use super::voicing::{RESOLVING_PERIODS, Voicing};
+use super::voicing::Voicing;
 use crate::plan::{Grouping, Plan};
 
 /// Half the width of a close partial's region.
@@ -79,9 +79,7 @@ impl RegionFinder {
         if header.needs.is_exact {
             self.band_choice.choose_main(spectra);
         } else {
-            let least_samples =
-                (analysis.voiced).map_or(0.0, |it| RESOLVING_PERIODS / it.frequency);
-            self.band_choice.choose_best(spectra, least_samples);
+            self.band_choice.choose_best(spectra, analysis.voiced);
         }
         analysis.onset_age_samples = header.onset_age_samples;
         // A voice's harmonics are never close. What looks so are the sidebands of its vibrato.

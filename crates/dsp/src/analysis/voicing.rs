@@ -39,7 +39,7 @@ const HOPELESS_FRAMES: usize = 4;
 /// Where a fast glide or ornament turns, it leaves peaks that look steady. From this much movement
 /// they count for half.
 const FAST_MOVEMENT: f32 = 0.08;
-/// So soon after an onset, peak regions are needed to tell the new sound from the held one.
+/// So soon after an onset, peak regions are needed to tell the new sound from a held or forecast one.
 const ATTACK_SECONDS: f32 = 0.02;
 
 struct VoicingLimits {
@@ -72,15 +72,21 @@ struct MaterialLimits {
     least_weight: f32,
     /// From the third up, for a note to begin. A drum that rings has none.
     least_upper_harmonics: usize,
+    /// The most movement that excuses a ringing partial. More is a leap to another note.
+    most_movement: f32,
+    /// Whether another sound may be held through an onset.
+    may_overlap: bool,
 }
 
-/// Harmonic regions put a foreign partial out of tune, however faint it is, and a higher note has no
-/// pulse to make up for that.
+/// Turning the harmonics of a note in a room or of a bell only harms it, and a higher note has no pulse
+/// to keep.
 const FOR_ANY: MaterialLimits = MaterialLimits {
     highest_hz: 560.0,
     ringing_weight: 100.0,
     least_weight: 1.0,
     least_upper_harmonics: 1,
+    most_movement: 0.05,
+    may_overlap: true,
 };
 /// Formants and snap need the harmonics of any sung note, even in a room that rings.
 const FOR_A_VOICE: MaterialLimits = MaterialLimits {
@@ -88,6 +94,8 @@ const FOR_A_VOICE: MaterialLimits = MaterialLimits {
     ringing_weight: 1.0,
     least_weight: 0.25,
     least_upper_harmonics: 0,
+    most_movement: f32::INFINITY,
+    may_overlap: false,
 };
 
 pub struct Voicing {
@@ -96,6 +104,8 @@ pub struct Voicing {
     peak_share: f32,
     mean_share: f32,
     samples_since_onset: usize,
+    /// Since an onset, or since the pitch began if that was later.
+    note_age_samples: usize,
     has_harmonics: bool,
     frames_since_measured: usize,
     /// The pitch of each frame since the centre of the window that is judged.
@@ -115,6 +125,7 @@ impl Voicing {
             peak_share: 0.0,
             mean_share: 0.0,
             samples_since_onset: usize::MAX,
+            note_age_samples: 0,
             has_harmonics: true,
             frames_since_measured: 0,
             pitches: vec![None; lag_frames + 1].into(),
@@ -164,6 +175,8 @@ impl Voicing {
             .samples_since_onset
             .saturating_add(self.plan.hop_samples);
         self.samples_since_onset = onset_age_samples.unwrap_or(since_onset);
+        let note_age = self.note_age_samples.saturating_add(self.plan.hop_samples);
+        self.note_age_samples = pitch.map_or(0, |_| note_age.min(self.samples_since_onset));
         self.peak_share *= self.peak_decay;
         self.pitches.pop_front();
         self.pitches.push_back(pitch);
@@ -193,7 +206,8 @@ impl Voicing {
             && pitch.is_some_and(|pitch| pitch.clarity > limits.least_clarity)
             && self.peak_share < limits.most_peak_share
             && self.mean_share < limits.most_mean_share;
-        let is_past_attack = self.samples_since_onset > self.plan.samples(ATTACK_SECONDS);
+        let is_past_attack = !(material.may_overlap || self.plan.has_short_look_ahead)
+            || self.samples_since_onset > self.plan.samples(ATTACK_SECONDS);
         pitch.filter(|_| self.is_confirmed && is_past_attack)
     }
 
@@ -214,18 +228,25 @@ impl Voicing {
             total += weight;
             strongest = power[bin].max(strongest);
             let distance = (frequency - harmonic * fundamental).abs();
-            let reach = self.plan.cycles_per_sample(TOLERANCE_HZ)
-                + (TOLERANCE + pitch.movement) * frequency;
+            let is_beyond = |movement: f32| {
+                distance
+                    > self.plan.cycles_per_sample(TOLERANCE_HZ) + (TOLERANCE + movement) * frequency
+            };
             let is_steady = || {
                 (spectrum.offset_bins(bin + 1) + 2.0 - spectrum.offset_bins(bin - 1)).abs()
                     < AGREEMENT_BINS
             };
             let height_db = self.floor.height_db(power, bin);
-            if height_db > LEAST_HEIGHT_DB
-                && (distance > reach || (distance > STEADY_TOLERANCE * fundamental && is_steady()))
+            let rings = height_db > RINGING_HEIGHT_DB
+                && is_beyond(pitch.movement.min(material.most_movement))
+                && is_steady();
+            if rings {
+                foreign += weight * material.ringing_weight;
+            } else if height_db > LEAST_HEIGHT_DB
+                && (is_beyond(pitch.movement)
+                    || (distance > STEADY_TOLERANCE * fundamental && is_steady()))
             {
-                let rings = height_db > RINGING_HEIGHT_DB && distance > reach && is_steady();
-                foreign += weight * if rings { material.ringing_weight } else { 1.0 };
+                foreign += weight;
             } else if harmonic == 1.0 {
                 first = power[bin].max(first);
             } else if harmonic >= 3.0 && height_db > RINGING_HEIGHT_DB {
@@ -234,9 +255,9 @@ impl Voicing {
         }
         let discount = (1.0 + (pitch.movement / FAST_MOVEMENT).powi(2)).recip();
         let share = foreign / total * discount.max(material.least_weight);
-        // An attack within the window smears every partial, which says nothing of what follows.
+        // A start within the window smears every partial, which says nothing of what follows.
         let lag_samples = (self.pitches.len() - 1) * self.plan.hop_samples;
-        let has_attack = self.samples_since_onset <= spectrum.window_samples() / 2 + lag_samples;
+        let has_attack = self.note_age_samples <= spectrum.window_samples() / 2 + lag_samples;
         self.peak_share = match has_attack {
             true => share,
             false => share.max(self.peak_share),

@@ -1,6 +1,7 @@
 //! The stages that rewrite an `AnalysisFrame` for all voices alike.
 
 mod chain;
+mod harmonic_slope;
 mod harmonics;
 mod medians;
 mod model;
@@ -9,6 +10,7 @@ mod selection;
 mod separation;
 
 pub use chain::{EffectSettings, Effects};
+pub(crate) use harmonic_slope::HarmonicSlope;
 pub(crate) use model::Noise;
 pub use model::{FrozenLink, FrozenSpectrum, ModelSettings};
 pub use selection::SelectionSettings;

@@ -1,6 +1,7 @@
 //! Refines the fundamental from how far the lowest harmonics' phases have advanced since the last
 //! frame. The tracker's errors then cancel from frame to frame, and do not add up to a wrong pitch.
 
+use super::HarmonicSlope;
 use crate::analysis::{AnalysisFrame, MEASURED_HARMONICS};
 use crate::plan::Plan;
 use rustfft::num_complex::Complex32;
@@ -41,7 +42,7 @@ impl PhaseAdvance {
         let (channels, hop_samples) = (analysis.channels, analysis.hop_samples as f32);
         let top = ((self.top / rough) as usize)
             .clamp(1, MEASURED_HARMONICS)
-            .min(analysis.regions.len() - 1);
+            .min(analysis.harmonic_count - 1);
         std::mem::swap(&mut self.phasors, &mut self.past_phasors);
         self.phasors.fill(Complex32::ZERO);
         for (&harmonic, phasors) in analysis
@@ -64,27 +65,25 @@ impl PhaseAdvance {
             return rough;
         };
 
-        // A least-squares line through the harmonics' errors, each weighted by its power.
         let expected_turns = (rough + past_rough) / 2.0 * hop_samples;
-        let (mut moment, mut weight) = (0.0, f32::MIN_POSITIVE);
+        let mut errors = HarmonicSlope::default();
         let both = self
             .phasors
             .chunks_exact(channels)
             .zip(self.past_phasors.chunks_exact(channels));
         for (number, (now, past)) in both.enumerate().take(top + 1) {
-            let number = number as f32;
             let advance: Complex32 = now
                 .iter()
                 .zip(past)
                 .map(|(now, past)| now * past.conj())
                 .sum();
-            let error_turns = turns_of(advance * rotor(wrap_turns(-number * expected_turns)));
-            analysis.deviation_turns[number as usize] = error_turns;
-            moment += advance.norm() * number * error_turns;
-            weight += advance.norm() * number * number;
+            let error_turns =
+                turns_of(advance * rotor(wrap_turns(-(number as f32) * expected_turns)));
+            analysis.deviation_turns[number] = error_turns;
+            errors.add(number, advance.norm(), error_turns);
         }
         let most = MOST_CORRECTION * rough;
-        let correction = (moment / weight / hop_samples).clamp(-most, most);
+        let correction = (errors.slope() / hop_samples).clamp(-most, most);
         for (number, turns) in analysis.deviation_turns.iter_mut().enumerate() {
             *turns = wrap_turns(*turns - number as f32 * correction * hop_samples);
         }

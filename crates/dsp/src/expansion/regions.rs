@@ -101,7 +101,7 @@ impl CopyRegions {
     /// glottal pulse if they all set out from one phase. So a sung note begins with every harmonic
     /// at the phase of the loudest.
     fn keep_pulse(&mut self, analysis: &AnalysisFrame, links: &mut [PhaseLink]) {
-        let (harmonics, is_voiced) = (analysis.own_regions(), analysis.fundamental.is_some());
+        let (harmonics, is_voiced) = (analysis.harmonics(), analysis.fundamental.is_some());
         let was_voiced = std::mem::replace(&mut self.was_voiced, is_voiced);
         let keeps_numbers = || (0..).zip(harmonics).all(|(number, it)| it.past == number);
         if !is_voiced || (was_voiced && keeps_numbers()) {

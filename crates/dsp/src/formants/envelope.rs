@@ -69,7 +69,7 @@ impl Envelope {
             return self.reset();
         }
         match analysis.fundamental {
-            Some(_) => self.support_on_harmonics(regions, loudest),
+            Some(_) => self.support_on_harmonics(analysis.harmonics(), loudest),
             None => self.find_supports(regions, loudest),
         }
         self.soften();

@@ -26,6 +26,7 @@ const VOICED_CORRECTION_SHARE: f32 = 0.4;
 const BREATH_SEMITONES: Range<f32> = 0.1..0.6;
 /// Above this, in cycles per sample, the bank plays nothing.
 const TOP: f32 = 0.49;
+const LEAST_PITCHED_SHARE: f32 = 0.05;
 const TINY_POWER: f32 = 1e-30;
 
 /// Where the resonances should lie.
@@ -73,6 +74,8 @@ pub struct FormantFilter {
     powers: Vec<f32>,
     most_gains: Vec<f32>,
     power_gains: Vec<f32>,
+    /// The share of its power that is not left to the breath copies.
+    pitched_shares: Vec<f32>,
     wanted: SmoothedPower,
     shaped: SmoothedPower,
     plan: Plan,
@@ -87,6 +90,7 @@ impl FormantFilter {
             powers: Vec::with_capacity(max_regions),
             most_gains: Vec::with_capacity(max_regions),
             power_gains: Vec::with_capacity(max_regions),
+            pitched_shares: Vec::with_capacity(max_regions),
             wanted: SmoothedPower::new(),
             shaped: SmoothedPower::new(),
             plan: plan.clone(),
@@ -101,6 +105,7 @@ impl FormantFilter {
             &mut self.powers,
             &mut self.most_gains,
             &mut self.power_gains,
+            &mut self.pitched_shares,
         ];
         for column in columns {
             column.resize(self.regions.list.len(), 0.0);
@@ -143,9 +148,15 @@ impl FormantFilter {
         for (region, power_gain) in self.regions.list.iter().zip(&self.power_gains) {
             gains[region.index] *= power_gain.sqrt();
         }
-        if analysis.fundamental.is_some() {
-            self.phase.update(&self.power_gains);
-        }
+        // Where breath takes over, the harmonics fade out, but that is no resonance.
+        let columns = self.power_gains.iter().zip(&self.pitched_shares);
+        let resonance = columns.scan(1.0, |last, (gain, &share)| {
+            if share > LEAST_PITCHED_SHARE {
+                *last = gain / share;
+            }
+            Some(*last)
+        });
+        self.phase.update(resonance.take(analysis.harmonic_count));
     }
 
     /// Its triangle spans the wider of the input's and the output's harmonic spacing.
@@ -196,6 +207,7 @@ impl FormantFilter {
             let change = input.envelope.level(source) - region.level;
             let kept = 1.0 - warp.breath_depth * input.noisiness.breath(source);
             self.power_gains[n] = exp2(2.0 * change).min(most_gain) * kept;
+            self.pitched_shares[n] = kept;
             self.powers[n] = region.power * f32::from(frequency < TOP);
             (self.places[n], self.most_gains[n]) = (frequency, most_gain);
         }

@@ -26,7 +26,7 @@ pub struct SoundingRegion {
 }
 
 pub struct SoundingRegions {
-    /// In a voiced frame, every harmonic.
+    /// Begins with every harmonic of a voiced frame, even a silent one.
     pub list: Vec<SoundingRegion>,
     floor: SpectralFloor,
 }
@@ -47,7 +47,8 @@ impl SoundingRegions {
         let movement = (analysis.voiced).map_or(0.0, |pitch| 1.0 - pitch.steadiness());
         self.list.clear();
         for (index, (region, &gain)) in regions.iter().zip(&analysis.gains).enumerate() {
-            if gain == 0.0 && analysis.fundamental.is_none() {
+            let is_harmonic = index < analysis.harmonic_count;
+            if gain == 0.0 && !is_harmonic {
                 continue;
             }
             let share = region.power / loudest;
@@ -64,7 +65,8 @@ impl SoundingRegions {
                 power: region.power * gain * gain,
                 level: input.envelope.level(region.frequency),
                 breath: input.noisiness.breath(region.frequency),
-                most_gain: hiss + tonality.powi(3).max(movement) * (partial - hiss),
+                most_gain: hiss
+                    + tonality.powi(3).max(movement * f32::from(is_harmonic)) * (partial - hiss),
             });
         }
     }

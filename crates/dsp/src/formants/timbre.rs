@@ -35,7 +35,8 @@ impl Timbre {
 
     pub fn measure(&mut self, analysis: &mut AnalysisFrame, needs: Needs) {
         if let Some(fundamental) = analysis.fundamental.filter(|_| needs.formants) {
-            (analysis.short_term_power).measure(&mut analysis.regions, fundamental);
+            let harmonics = &mut analysis.regions[..analysis.harmonic_count];
+            analysis.short_term_power.measure(harmonics, fundamental);
         }
         match needs.envelope {
             true => self.envelope.update(analysis),

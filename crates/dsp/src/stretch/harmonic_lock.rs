@@ -3,7 +3,7 @@
 
 use crate::analysis::{AnalysisFrame, PeakRegion};
 use crate::plan::Plan;
-use crate::voices::{PulseLock, ShiftedHarmonics};
+use crate::voices::{MOST_DETUNING, PulseLock, ShiftedHarmonics};
 use sinebank_math::wrap_turns;
 
 /// A peak belongs to a harmonic within this, and as far again as the pitch's movement smears it.
@@ -52,7 +52,7 @@ impl HarmonicLock {
         let Some((fundamental, pitch)) = analysis.fundamental.zip(analysis.voiced) else {
             return self.pulse.release();
         };
-        let harmonics = &analysis.regions;
+        let harmonics = analysis.harmonics();
         let number_of = |peak: &PeakRegion| {
             ((peak.frequency / fundamental + 0.5) as usize).min(harmonics.len() - 1)
         };
@@ -96,7 +96,8 @@ impl HarmonicLock {
     fn keep_pulse(&mut self, analysis: &AnalysisFrame, step: f32, share: f32) {
         let [zeros, ones] = [0.0, 1.0].map(|value| vec![value; self.turns.len()]);
         let unshifted = ShiftedHarmonics {
-            harmonics: &analysis.regions,
+            harmonics: analysis.harmonics(),
+            most_detuning: MOST_DETUNING,
             shifts: &zeros,
             gains: &ones,
             deviation_turns: &analysis.deviation_turns,

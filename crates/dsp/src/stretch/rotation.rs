@@ -69,9 +69,9 @@ impl StretchRotation {
         let (of_peaks, of_harmonics) = self.rotors.split_at(self.peaks.len());
         let bins = analysis.bin_phasors.chunks_exact_mut(analysis.channels);
         for ((phasors, &peak), &region) in bins.zip(&self.bin_peak).zip(&analysis.bin_region) {
-            let rotor = match self.harmonics.holds(peak as usize) {
-                true => of_harmonics[region as usize],
-                false => of_peaks[peak as usize],
+            let rotor = match of_harmonics.get(region as usize) {
+                Some(&rotor) if self.harmonics.holds(peak as usize) => rotor,
+                _ => of_peaks[peak as usize],
             };
             phasors.iter_mut().for_each(|phasor| *phasor *= rotor);
         }

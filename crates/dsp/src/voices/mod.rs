@@ -13,7 +13,7 @@ mod voice_bank;
 pub(crate) use ceiling::ceiling;
 pub(crate) use frequency_shift::fade_at_zero_hz;
 pub(crate) use note_shares::NoteShares;
-pub(crate) use pulse::{PulseLock, ShiftedHarmonics};
+pub(crate) use pulse::{MOST_DETUNING, PulseLock, ShiftedHarmonics};
 pub use target::{HarmonySettings, SnapSettings, TargetSource, VOICE_COUNT, VoiceSettings};
 pub(crate) use voice_bank::VoiceBank;
 pub use voice_bank::{MAX_VOICES, VoiceBankSettings};

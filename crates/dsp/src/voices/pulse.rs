@@ -1,14 +1,19 @@
 //! Keeps the glottal pulse: holds one voice's harmonics in the phase relation that they had in the
 //! input, by pulling the rotation of harmonic `k` to `k` times that of the fundamental.
 
-use crate::analysis::PeakRegion;
+use crate::analysis::{PeakRegion, Pitch};
+use crate::effects::HarmonicSlope;
 use crate::plan::Plan;
 use sinebank_math::{rotor, wrap_turns};
 
 /// These lowest harmonics choose the phase at which a voiced stretch begins.
 const DECIDING_HARMONICS: usize = 8;
 /// Turning a harmonic detunes it for that moment, so the pace is limited to this share: 34 cents.
-const MOST_DETUNING: f32 = 0.02;
+pub const MOST_DETUNING: f32 = 0.02;
+/// The pitch's own movement hides the detuning. A steady note would waver, and is left alone.
+const DETUNING_PER_MOVEMENT: f32 = 0.2;
+/// A small shift scatters the harmonics slowly, so the pull is no faster than the shift itself.
+const DETUNING_PER_SEMITONE: f32 = 0.06;
 
 /// What one voice does to each harmonic in a frame.
 pub struct ShiftedHarmonics<'a> {
@@ -20,6 +25,14 @@ pub struct ShiftedHarmonics<'a> {
     pub deviation_turns: &'a [f32],
     /// The formant filter's phase at each.
     pub filter_turns: &'a [f32],
+    /// How fast a harmonic may be turned, as a share of its frequency.
+    pub most_detuning: f32,
+}
+
+pub fn unheard_detuning(pitch: Pitch, semitones: f32) -> f32 {
+    (DETUNING_PER_MOVEMENT * pitch.movement * (1.0 - pitch.steadiness()))
+        .min(DETUNING_PER_SEMITONE * semitones.abs())
+        .min(MOST_DETUNING)
 }
 
 pub struct PulseLock {
@@ -52,24 +65,24 @@ impl PulseLock {
             Some(past) => wrap_turns(past + half_step),
             None => nearest_common_turns(voice, turns),
         };
-        let (mut moment, mut weight) = (0.0, f32::MIN_POSITIVE);
+        let (mut before, mut after) = (HarmonicSlope::default(), HarmonicSlope::default());
         for (number, filter_turns) in voice.filter_turns.iter().enumerate().skip(1) {
             let (harmonic, multiple) = (voice.harmonics[number], number as f32);
             let way = wrap_turns(multiple * common + filter_turns - turns[number]);
-            let most = MOST_DETUNING
+            let most = voice.most_detuning
                 * (harmonic.frequency + voice.shifts[number]).abs()
                 * self.hop_samples;
             let step = way.clamp(-most, most);
             turns[number] += step;
-            if number < voice.deviation_turns.len() {
-                let power = harmonic.power * voice.gains[number].powi(2);
-                moment += power * multiple * (step + voice.deviation_turns[number]);
-                weight += power * multiple * multiple;
+            if let Some(&deviation) = voice.deviation_turns.get(number) {
+                let shaped_power = harmonic.power * voice.gains[number].powi(2);
+                before.add(number, harmonic.power, deviation);
+                after.add(number, shaped_power, deviation + step);
             }
         }
         // Takes out what the loud harmonics' moves have in common, so that they change the shape
         // of the wave and not its pitch.
-        let surplus = moment / weight;
+        let surplus = after.slope() - before.slope();
         for (number, turns) in turns.iter_mut().enumerate().take(voice.filter_turns.len()) {
             *turns = wrap_turns(*turns - number as f32 * surplus);
         }

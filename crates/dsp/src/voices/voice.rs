@@ -1,6 +1,6 @@
 //! One voice: gives each region a shift, a gain and a phase, and keeps changes smooth.
 
-use super::pulse::{PulseLock, ShiftedHarmonics};
+use super::pulse::{PulseLock, ShiftedHarmonics, unheard_detuning};
 use super::rotation::Rotation;
 use super::snap::{Corrections, Snap};
 use super::target::VoiceTarget;
@@ -146,13 +146,18 @@ impl Voice {
 
         match Warp::new(self.target.formants(context.formants), self.semitones) {
             Some(warp) => filter.apply(context.input, warp, shifts, region_gains),
-            None => filter.phase.set_flat(own_regions.len()),
+            None => filter.phase.set_flat(analysis.harmonic_count),
         }
         let turns = self.rotation.advance(analysis, shifts);
         // A frequency shift leaves no harmonics, and an unshifted voice comes to rest by itself.
-        if analysis.fundamental.is_some() && context.offset == 0.0 && self.semitones != 0.0 {
+        if let Some(pitch) = analysis.voiced
+            && analysis.fundamental.is_some()
+            && context.offset == 0.0
+            && self.semitones != 0.0
+        {
             let harmonics = ShiftedHarmonics {
-                harmonics: own_regions,
+                harmonics: analysis.harmonics(),
+                most_detuning: unheard_detuning(pitch, self.semitones),
                 shifts,
                 gains: region_gains,
                 deviation_turns: &analysis.deviation_turns,

@@ -21,11 +21,10 @@ fn a_tiny_shift_swallows_no_consonant() {
     for mode in [STUDIO, LIVE] {
         let plain = band_powers(&Setup::new(mode).pitch(0.01).mono(&input), 2000..16_000);
         let after = band_powers(&kept(mode, 0.01).mono(&input), 2000..16_000);
-        for frame in (0..before.len()).filter(|&frame| before[frame] > least) {
-            // Voiced frames are grouped by harmonic, which alone can move a band by 1 dB.
-            let change = db(after[frame] / plain[frame]);
-            assert!(change.abs() < 1.5, "{mode}, frame {frame}: {change:.1} dB");
-        }
+        let heard = (0..before.len()).filter(|&frame| before[frame] > least);
+        let changes = heard.map(|frame| db(after[frame] / plain[frame]).abs());
+        let change = changes.fold(0.0, larger);
+        assert!(change < 0.9, "{mode}: {change:.1} dB");
     }
 }
 
@@ -74,13 +73,40 @@ fn a_second_note_comes_and_goes_with_no_click_or_dip() {
         note,
         sine(447.0, 2.5).iter().enumerate().map(swell).collect(),
     ]);
-    for (mode, limit_db) in [(STUDIO, -70.0), (LIVE, -60.0)] {
+    for (mode, limit_db) in [(STUDIO, -100.0), (LIVE, -60.0)] {
         let output = Setup::new(mode).pitch(5.0).mono(&input);
         let heard = middle(&output, RATE);
         let (click, (low, high)) = (click_db(heard, 4000.0), level_range_db(&output, &input));
         assert!(click < limit_db, "{mode}: {click:.1} dB");
         assert!(-1.5 < low && high < 1.5, "{mode}: {low:.1} to {high:.1} dB");
     }
+}
+
+/// The last note, ringing in the room, lies between two harmonics of this one.
+#[test]
+fn a_partial_off_the_harmonics_stays_in_tune() {
+    let voice = pulses(1.0, |_| 200.0, |_, _| 0.02);
+    let input = sum([voice, scaled(&sine(1290.0, 1.0), 0.02)]);
+    for mode in [STUDIO, LIVE] {
+        let output = kept(mode, 5.0).mono(&input);
+        let level = |sound, hz| tone_level_db(span(sound, 0.4, 0.9), hz);
+        let change = level(&output, 1290.0 * ratio(5.0)) - level(&input, 1290.0);
+        assert!(change.abs() < 3.0, "{mode}: {change:.1} dB");
+    }
+}
+
+/// It is voiced only once the note before has gone, and its harmonics are then out of step.
+#[test]
+fn a_held_note_does_not_waver_after_a_slur() {
+    let fade = |time: f64| (1.0 - time / 0.3125).max(0.0);
+    let held = |hz: f64| pulses(1.5, |_| hz, |time, it| (1.0 - fade(time)) * 0.1 * hz / it);
+    let before = pulses(1.5, |_| 240.0, |time, hz| fade(time) * 24.0 / hz);
+    let input = sum([held(220.0), before]);
+    let output = Setup::new(STUDIO).pitch(3.0).mono(&input);
+    let [got, ideal] = [output, held(220.0 * ratio(3.0))]
+        .map(|it| spectrogram(span(&it, 0.35, 1.4), 4096, 1).concat());
+    let error = shape_error_db(&got, &ideal);
+    assert!(error < -40.0, "{error:.1} dB");
 }
 
 /// `level_db` is a function of time and frequency.
