@@ -17,8 +17,8 @@ mod input;
 pub mod midi;
 pub mod pitch;
 mod plan;
+mod ramp;
 mod settings;
-pub mod stretch;
 mod synthesiser;
 #[cfg(test)]
 mod testing;

@@ -21,8 +21,9 @@ const LONG_POINTS: usize = 1536;
 const SHORT_POINTS: usize = 512;
 /// Frequencies change slowly, so one look back serves for this long.
 const LOOK_BACK_LIFE_SECONDS: f32 = 0.02;
-/// In bins of the main window, partials are close within the first, and unresolved within the second.
+/// In bins of the main window: how near two partials are to be close, neighbours, and unresolved.
 const CLOSE_BINS: f32 = 3.5;
+const NEIGHBOUR_BINS: f32 = 2.5;
 const UNRESOLVED_BINS: f32 = 1.7;
 /// In bins of the look back. Two that are nearer than the first in one channel are one partial that
 /// beats, and so are two in different channels that are nearer than the second.
@@ -265,21 +266,22 @@ impl ClosePartials {
     }
 }
 
-/// With a true forecast the longest window parts most of them, and more exactly. Leaves the rest.
+/// With a true forecast the longest window parts most of them, and more exactly. Leaves the rest, and
+/// their near neighbours, whose peaks would be disturbed by what is left of them.
 pub fn keep_unresolved(partials: &mut Vec<Sinusoid>, plan: &Plan) {
-    let least_apart = UNRESOLVED_BINS / plan.main_window_samples() as f32;
-    let (mut kept, mut below) = (0, f32::NEG_INFINITY);
-    for index in 0..partials.len() {
-        let partial = partials[index];
-        let above = partials
-            .get(index + 1)
-            .map_or(f32::INFINITY, |it| it.frequency);
-        partials[kept] = partial;
-        kept +=
-            usize::from((partial.frequency - below).min(above - partial.frequency) < least_apart);
-        below = partial.frequency;
+    let bin_width = 1.0 / plan.main_window_samples() as f32;
+    let are_within =
+        |a: &Sinusoid, b: &Sinusoid, bins| b.frequency - a.frequency < bins * bin_width;
+    let (mut is_kept, mut start) = ([false; MAX_CLOSE_PARTIALS], 0);
+    for run in partials.chunk_by(|a, b| are_within(a, b, NEIGHBOUR_BINS)) {
+        let is_unresolved = run
+            .array_windows()
+            .any(|[a, b]| are_within(a, b, UNRESOLVED_BINS));
+        is_kept[start..][..run.len()].fill(is_unresolved);
+        start += run.len();
     }
-    partials.truncate(kept);
+    let mut is_kept = is_kept.into_iter();
+    partials.retain(|_| is_kept.next() == Some(true));
 }
 
 fn limits(found: &[f32], frequency: f32) -> &'static Limits {

@@ -48,3 +48,4 @@ pub use peak_region::{PeakRegion, PhaseLock, REGION_POWER_SHARE};
 pub(crate) use peaks::{DB_PER_STEP, Peak, PeakList, SpectralFloor, rough_logarithm};
 pub use pitch::Pitch;
 pub(crate) use region_copies::RegionCopies;
+pub(crate) use sinusoid::hann_offset;

@@ -15,7 +15,10 @@ pub fn insert(
 ) {
     for sinusoid in sinusoids {
         let frequency = sinusoid.frequency;
-        let index = (analysis.regions).partition_point(|it| it.lower_edge <= frequency - reach);
+        let mut index = (analysis.regions).partition_point(|it| it.lower_edge <= frequency - reach);
+        // The region that it lies in keeps the side where its own peak is.
+        let is_above = |region: &PeakRegion| region.frequency > frequency + reach;
+        index -= usize::from(analysis.regions[..index].last().is_some_and(is_above));
         for region in &mut analysis.regions[index..] {
             if region.lower_edge >= frequency + reach {
                 break;

@@ -3,6 +3,7 @@
 use super::frame::AnalysisFrame;
 use super::peak_region::PeakRegion;
 use crate::plan::{Grouping, Plan};
+use crate::ramp::ramp;
 use std::ops::Range;
 
 /// The floor under a bin is the geometric mean of this many on either side.
@@ -95,7 +96,7 @@ impl SpectralFloor {
             power,
             ((frequency * 2.0 * last as f32 + 0.5) as usize).min(last),
         );
-        ((height_db - DOUBTFUL_DB.start) / (DOUBTFUL_DB.end - DOUBTFUL_DB.start)).clamp(0.0, 1.0)
+        ramp(height_db, &DOUBTFUL_DB)
     }
 
     /// How far a bin of the same spectrum stands above the floor.

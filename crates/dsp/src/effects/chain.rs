@@ -4,9 +4,9 @@ use super::harmonics::Harmonics;
 use super::model::{FrozenLink, ModelSettings, SinesPlusNoise};
 use super::selection::{Selection, SelectionSettings};
 use super::separation::{Separation, SeparationSettings};
+use super::stretch::Stretch;
 use crate::analysis::{AnalysisFrame, Needs, NoteTracker, PeakList, Pitch};
 use crate::plan::Plan;
-use crate::stretch::Stretch;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct EffectSettings {

@@ -8,10 +8,10 @@ mod model;
 mod phase_advance;
 mod selection;
 mod separation;
+pub mod stretch;
 
 pub use chain::{EffectSettings, Effects};
 pub(crate) use harmonic_slope::HarmonicSlope;
-pub(crate) use model::Noise;
 pub use model::{FrozenLink, FrozenSpectrum, ModelSettings};
 pub use selection::SelectionSettings;
 pub use separation::SeparationSettings;

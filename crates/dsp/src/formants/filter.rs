@@ -10,6 +10,7 @@ use super::sounding_regions::SoundingRegions;
 use super::timbre::FormantInput;
 use crate::fir::dot_whole;
 use crate::plan::Plan;
+use crate::ramp::ramp;
 use sinebank_math::exp2;
 use std::ops::Range;
 
@@ -56,11 +57,10 @@ impl Warp {
     /// `None` if the resonances move with the pitch, so that there is nothing to do.
     pub fn new(settings: FormantSettings, semitones: f32) -> Option<Self> {
         let apart = settings.hold * semitones - settings.shift_semitones;
-        let Range { start, end } = BREATH_SEMITONES;
         (apart != 0.0).then(|| Self {
             pitch_ratio: (semitones / 12.0).exp2(),
             formant_ratio: ((semitones - apart) / 12.0).exp2(),
-            breath_depth: ((apart.abs() - start) / (end - start)).clamp(0.0, 1.0),
+            breath_depth: ramp(apart.abs(), &BREATH_SEMITONES),
         })
     }
 }

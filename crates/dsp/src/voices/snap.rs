@@ -6,6 +6,7 @@ use super::target::{SnapSettings, VoiceTarget};
 use crate::analysis::{AnalysisFrame, MAX_CHORD_NOTES, NO_NOTE, Note, Notes};
 use crate::pitch::Tuning;
 use crate::plan::Plan;
+use crate::ramp::ramp;
 use std::ops::Range;
 
 /// `snap-speed` is the time to go 95 % of the way.
@@ -95,12 +96,12 @@ impl<'a> Snap<'a> {
         let (error, strength) = (nearest as f32 - centre, strength * voice.snap_share);
         // An error that is within the doubt may be the measure's, and is corrected only in part.
         let error = error.powi(3) / (error * error + note.doubt() + 1e-12);
-        let outside_error = error * share_of(error.abs(), OUTSIDE_SEMITONES);
+        let outside_error = error * ramp(error.abs(), &OUTSIDE_SEMITONES);
         // In a chord, a young note's departures from its centre are mostly other notes' doing.
         let is_measured = note.is_solo || note.has_settled_centre();
         let vibrato = f32::from(is_measured)
             * (sung.pitch - sung.centre)
-            * (1.0 - share_of(speed_ms, VIBRATO_PASSES_MS));
+            * (1.0 - ramp(speed_ms, &VIBRATO_PASSES_MS));
         // After a step, what the last note was given must go as quickly as the new one's comes.
         let (centring, glide) = match (same_note, last) {
             (Some(last), _) => (last.centring, last.glide),
@@ -118,11 +119,6 @@ impl<'a> Snap<'a> {
             glide: glide + self.glide_coefficient * (strength * (outside_error - vibrato) - glide),
         }
     }
-}
-
-/// How far `value` lies through `range`, 0 to 1.
-fn share_of(value: f32, range: Range<f32>) -> f32 {
-    ((value - range.start) / (range.end - range.start)).clamp(0.0, 1.0)
 }
 
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 
 use super::time_map::TimeMap;
 use sinebank_dsp::Plan;
-use sinebank_dsp::stretch::Attack;
+use sinebank_dsp::effects::stretch::Attack;
 use std::collections::VecDeque;
 
 /// An onset further ahead in the input than this has no effect yet.

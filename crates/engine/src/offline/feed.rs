@@ -4,7 +4,7 @@ use super::attack_map::{AttackMap, HORIZON_SECONDS};
 use super::queue::Queue;
 use super::time_map::TimeMap;
 use sinebank_dsp::Plan;
-use sinebank_dsp::stretch::AttackScanner;
+use sinebank_dsp::effects::stretch::AttackScanner;
 
 pub struct StretchFeed {
     scanner: AttackScanner,

@@ -1,7 +1,7 @@
 //! Notices a pitch that moves, as in speech or vibrato. Its upper harmonics smear into a flat spectrum,
 //! and would be taken for noise.
 
-use crate::analysis::Pitch;
+use crate::analysis::{Pitch, hann_offset};
 use crate::plan::Plan;
 
 /// How long a movement is remembered, which spans the turns of a vibrato.
@@ -50,9 +50,7 @@ impl Glide {
     fn measure(&self, pitch: Pitch, power: &[f32]) -> Option<f32> {
         let first = ((pitch.frequency * self.window_samples / 2.0) as usize).max(1);
         let bin = (first..power.len() - 1).max_by(|&a, &b| power[a].total_cmp(&power[b]))?;
-        let [before, here, after] = [bin - 1, bin, bin + 1].map(|bin| power[bin].sqrt());
-        // Exact for a sinusoid under a Hann window.
-        let offset = 2.0 * (after - before) / (before + 2.0 * here + after + f32::MIN_POSITIVE);
+        let offset = hann_offset([bin - 1, bin, bin + 1].map(|bin| power[bin].sqrt()));
         let frequency = (bin as f32 + offset) / self.window_samples;
         Some(frequency / (frequency / pitch.frequency).round().max(1.0))
     }

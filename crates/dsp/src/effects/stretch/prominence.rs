@@ -1,9 +1,9 @@
 //! Tells a partial from a chance peak of noise by how far it stands over its own valleys. Each peak is
 //! judged in the window that the analysis chose for it, so this holds however fast the partial glides.
 
-use super::ramp;
 use crate::analysis::{AnalysisFrame, DB_PER_STEP, rough_logarithm};
 use crate::plan::Plan;
+use crate::ramp::ramp;
 use rustfft::num_complex::Complex32;
 use std::ops::Range;
 

@@ -4,9 +4,9 @@
 //! each period becomes an average of those around it, as in time-domain harmonic scaling. On the
 //! bins, that is a comb filter.
 
-use super::ramp;
 use crate::analysis::AnalysisFrame;
 use crate::plan::Plan;
+use crate::ramp::ramp;
 use sinebank_math::{rotor, wrap_turns};
 use std::ops::Range;
 

@@ -14,8 +14,3 @@ mod stage;
 pub use attacks::{Attack, AttackScanner};
 pub use seam::morph;
 pub(crate) use stage::Stretch;
-
-/// From 0 at the start of `range` to 1 at its end.
-fn ramp(value: f32, range: &std::ops::Range<f32>) -> f32 {
-    ((value - range.start) / (range.end - range.start)).clamp(0.0, 1.0)
-}

@@ -5,11 +5,11 @@
 
 use super::glide::Glide;
 use super::prominence::Partial;
-use super::ramp;
 use super::rotation::write_rotors;
 use crate::analysis::{AnalysisFrame, REGION_POWER_SHARE, SpectralFloor};
-use crate::effects::Noise;
+use crate::effects::model::Noise;
 use crate::plan::Plan;
+use crate::ramp::ramp;
 use rustfft::num_complex::Complex32;
 use std::ops::Range;
 
