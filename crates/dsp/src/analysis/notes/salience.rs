@@ -27,6 +27,10 @@ const FLOOR_REACH_CELLS: usize = 18;
 const FLOOR_SHARE: f32 = 0.5;
 /// What any note costs on top of its template's sum, which keeps stray partials from being notes.
 const NOTE_PRICE: f32 = 1.0;
+/// Two pure tones a fifth apart are also the second and third harmonics of a note that nobody plays.
+/// So a note with neither a fundamental nor a fourth harmonic gets only this share of its support.
+const IMPLIED_NOTE_SHARE: f32 = 0.8;
+const FOURTH_HARMONIC_CELLS: usize = 2 * CELLS_PER_OCTAVE as usize;
 /// Against the spectrum's mean. A multiplicative update could not raise a new note from nothing.
 const LEAST_ACTIVATION: f32 = 0.05;
 const FIRST_UPDATES: usize = 12;
@@ -100,9 +104,14 @@ impl Salience {
         let least = LEAST_ACTIVATION * total / CELLS as f32 + TINY;
         let kept = f32::from(was_running);
         self.activations = self.activations.map(|it| least.max(kept * it));
-        let floor = noise_floor(&self.observed);
+        let (floor, blurred) = (noise_floor(&self.observed), blur(&self.observed));
+        let has_partial = |cell: usize| blurred[cell] > floor[cell];
+        let gains = from_fn(|cell| {
+            let is_played = has_partial(cell) || has_partial(cell + FOURTH_HARMONIC_CELLS);
+            self.inverse_costs[cell] * if is_played { 1.0 } else { IMPLIED_NOTE_SHARE }
+        });
         for _ in 0..if was_running { UPDATES } else { FIRST_UPDATES } {
-            factorise(self, &floor);
+            factorise(self, &floor, &gains);
         }
         total
     }
@@ -136,8 +145,9 @@ fn noise_floor(observed: &Cells) -> Cells {
 }
 
 /// One step against the Kullback-Leibler divergence, taken half as far again to arrive sooner.
+/// `gains` turn each note's support into its step.
 #[multiversion(targets("x86_64+avx2+fma"))]
-fn factorise(all: &mut Salience, floor: &Cells) {
+fn factorise(all: &mut Salience, floor: &Cells, gains: &[f32; NOTE_CELLS]) {
     let mut explained = [0.0; PADDED_CELLS];
     for &(distance, weight) in &all.taps {
         for (sum, activation) in explained[distance..].iter_mut().zip(&all.activations) {
@@ -154,7 +164,7 @@ fn factorise(all: &mut Salience, floor: &Cells) {
             *sum += weight * ratio;
         }
     }
-    let steps = support.iter().zip(&all.inverse_costs).map(|(a, b)| a * b);
+    let steps = support.iter().zip(gains).map(|(a, b)| a * b);
     for (activation, step) in all.activations.iter_mut().zip(steps) {
         *activation = (*activation * step * step.sqrt()).clamp(TINY, 1e6);
     }
