@@ -6,10 +6,10 @@ use crate::editor::theme;
 use egui::{Color32, Shape, epaint::ColorMode};
 use sinebank_engine::NoteEvent;
 use sinebank_engine::controls::VoiceControl;
-use sinebank_test_support::measure::transposed;
+use sinebank_test_support::signals::note_hz;
 
 pub fn hz(note: f64) -> f32 {
-    transposed(440.0, note - 69.0) as f32
+    note_hz(note) as f32
 }
 
 /// The height of the newest point of the roll's line in this colour.

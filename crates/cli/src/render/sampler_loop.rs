@@ -50,10 +50,11 @@ fn matching_start(spool: &Spool, looped: Range<usize>, reach: usize) -> Result<u
     let around_end = spool.read(looped.end - reach..looped.end + reach)?;
     let first = looped.start - reach;
     let around_start = spool.read(first - reach..looped.start + 2 * reach)?;
+    let end_energy = energy(&around_end);
     let score = |step: usize| {
         let here = || (around_start.iter()).flat_map(|it| &it[step..step + 2 * reach]);
         let product: f32 = (here().zip(around_end.iter().flatten()).map(|(a, b)| a * b)).sum();
-        let energies = here().map(|it| it * it).sum::<f32>() * energy(&around_end);
+        let energies = here().map(|it| it * it).sum::<f32>() * end_energy;
         let distance = step.abs_diff(reach) as f32 / reach as f32;
         product / energies.sqrt().max(f32::MIN_POSITIVE) - DISTANCE_PENALTY * distance
     };

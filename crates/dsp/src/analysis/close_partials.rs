@@ -151,7 +151,7 @@ impl ClosePartials {
                 }
             }
         }
-        if self.have_stopped(partials, centre, end) {
+        if !partials.is_empty() && self.have_stopped(partials, centre, end) {
             partials.clear();
         }
         self.found.clear();
@@ -161,10 +161,7 @@ impl ClosePartials {
     /// The short window is slow to show a sudden end, and the partials would ring on.
     fn have_stopped(&self, partials: &[Sinusoid], centre: i64, end: i64) -> bool {
         let (mut real_power, mut expected_power) = (0.0, 0.0);
-        for time in (end - LATEST_POINTS..end)
-            .step_by(5)
-            .filter(|_| !partials.is_empty())
-        {
+        for time in (end - LATEST_POINTS..end).step_by(5) {
             let samples = (self.downsampler.input_time(time) - centre) as f32;
             let mut expected = [0.0; MAX_CHANNELS];
             for partial in partials {

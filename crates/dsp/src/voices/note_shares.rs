@@ -108,23 +108,22 @@ impl NoteShares {
     fn choose_owners(&mut self, notes: &Notes, regions: &[PeakRegion]) {
         self.owners.clear();
         self.rivals.clear();
-        let sounding = || notes.iter();
-        if sounding().count() < 2 {
+        if notes.iter().count() < 2 {
             // A lone note owns every region, so breath and high harmonics move with it.
-            let owner = sounding().next().map_or(NO_NOTE, |(slot, _)| slot);
+            let owner = notes.iter().next().map_or(NO_NOTE, |(slot, _)| slot);
             self.rivals.resize(regions.len(), None);
             return self.owners.resize(regions.len(), owner as u8);
         }
-        let top = (sounding().map(|(_, note)| note.series.salience)).fold(0.0, f32::max);
+        let top = (notes.iter().map(|(_, note)| note.series.salience)).fold(0.0, f32::max);
         let loudest = regions.iter().map(|it| it.power).fold(0.0, f32::max);
         // For each note, the first that has its pitch class.
         let mut classes = [NO_NOTE; MAX_CHORD_NOTES + 1];
-        for (slot, note) in sounding() {
+        for (slot, note) in notes.iter() {
             let is_octave = |frequency: f32| {
                 let octaves = (frequency / note.series.frequency).log2();
                 12.0 * (octaves - octaves.round()).abs() < SAME_SEMITONES
             };
-            let first = sounding().find(|(_, it)| is_octave(it.series.frequency));
+            let first = notes.iter().find(|(_, it)| is_octave(it.series.frequency));
             classes[slot] = first.map_or(slot, |(first, _)| first);
         }
         for run in regions.chunks(RUN) {
@@ -132,7 +131,7 @@ impl NoteShares {
             // For each class, its notes' claims together, and the largest of them with its note.
             let mut totals = [[0.0; RUN]; MAX_CHORD_NOTES];
             let mut best = [([0.0; RUN], [0u32; RUN]); MAX_CHORD_NOTES];
-            for (slot, note) in sounding() {
+            for (slot, note) in notes.iter() {
                 let weights = claims(&note.series, &self.plan, &frequencies).weights;
                 let (total, (most, owners)) =
                     (&mut totals[classes[slot]], &mut best[classes[slot]]);
@@ -149,7 +148,7 @@ impl NoteShares {
             let unowned = ((UNOWNED_CLAIM * top).powi(2), NO_NOTE as u8);
             for (n, region) in run.iter().enumerate() {
                 let (mut first, mut second) = (unowned, unowned);
-                for (class, _) in sounding().filter(|&(slot, _)| classes[slot] == slot) {
+                for (class, _) in notes.iter().filter(|&(slot, _)| classes[slot] == slot) {
                     let claim = (totals[class][n], best[class].1[n] as u8);
                     if claim.0 > first.0 {
                         (first, second) = (claim, first);

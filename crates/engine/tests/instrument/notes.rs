@@ -77,7 +77,7 @@ fn each_chord_is_heard_from_its_start_to_its_end() {
 #[test]
 fn a_fifth_of_pure_tones_implies_no_note_below_it() {
     for played in [[57.0, 60.0, 64.0], [48.0, 55.0, 58.0], [45.0, 49.0, 52.0]] {
-        let tones = played.map(|note: f64| sine(440.0 * ((note - 69.0) / 12.0).exp2(), 0.8));
+        let tones = played.map(|note| sine(note_hz(note), 0.8));
         let input = (tones.iter()).fold(silence(0.8), |sum, tone| mix(&sum, tone, 0.3));
         let (_, heard) = notes_of(&[input], RATE).pop().unwrap();
         let heard = Vec::from_iter(heard.iter().map(|note| f64::from(note.round())));

@@ -43,8 +43,7 @@ impl RegularVibrato {
         let oldest = self.recent.pop_front_if(|_| is_full);
         self.recent.push_back(pitch);
         let Some(oldest) = oldest else { return false };
-        self.lagging.predict(step);
-        self.lagging.correct(oldest);
+        self.lagging.follow(oldest, step);
         let (mut predicted, weights) = (self.lagging, self.lagging.weights());
         if (oldest - predicted.centre()).abs() > FURTHEST_SEMITONES {
             self.lagging = VibratoFilter::new(oldest);

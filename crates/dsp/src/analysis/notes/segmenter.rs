@@ -102,8 +102,7 @@ impl NoteSegmenter {
         self.hops_to_sample = self.hops_per_sample;
         let is_full = self.recent.len() == self.lag_samples;
         if let Some(oldest) = self.recent.pop_front_if(|_| is_full) {
-            self.lagging.predict(&self.step);
-            self.lagging.correct(oldest);
+            self.lagging.follow(oldest, &self.step);
         }
         self.recent.push_back(pitch);
         // A wide vibrato can pass for a run of steps, in which the lagging filter learns nothing.
@@ -125,8 +124,7 @@ impl NoteSegmenter {
             // While a step is in doubt, the centre stays where it was.
             let mut present = self.lagging;
             for &pitch in &self.recent {
-                present.predict(&self.step);
-                present.correct(pitch);
+                present.follow(pitch, &self.step);
             }
             centre = present.centre();
         }

@@ -75,7 +75,13 @@ impl VibratoFilter {
         }
     }
 
-    pub fn correct(&mut self, pitch: f32) {
+    /// Moves on one step, to a measured pitch.
+    pub fn follow(&mut self, pitch: f32, step: &VibratoStep) {
+        self.predict(step);
+        self.correct(pitch);
+    }
+
+    fn correct(&mut self, pitch: f32) {
         let ([c, a, b], [cc, ca, cb, aa, ab, bb]) = (&mut self.state, &mut self.covariance);
         for rate in 0..RATES {
             let [with_c, with_a, with_b] = [
@@ -110,7 +116,8 @@ impl VibratoFilter {
         let likelihoods = self
             .costs
             .map(|cost| (0.5 * (least - cost)).max(-30.0).exp());
-        likelihoods.map(|likelihood| likelihood / likelihoods.iter().sum::<f32>())
+        let total: f32 = likelihoods.iter().sum();
+        likelihoods.map(|likelihood| likelihood / total)
     }
 
     pub fn centre(&self) -> f32 {

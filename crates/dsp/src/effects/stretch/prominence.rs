@@ -5,6 +5,7 @@ use crate::analysis::{AnalysisFrame, DB_PER_STEP, rough_logarithm};
 use crate::plan::Plan;
 use crate::ramp::ramp;
 use rustfft::num_complex::Complex32;
+use sinebank_math::peak;
 use std::ops::Range;
 
 /// A chance peak seldom stays this far over the higher of its valleys.
@@ -79,7 +80,7 @@ impl Prominence {
 }
 
 fn over_valleys_db(powers: &[f32], bins: &Range<usize>) -> f32 {
-    let top = powers[bins.clone()].iter().copied().fold(0.0, f32::max);
+    let top = peak(&powers[bins.clone()]);
     // A valley's bin goes to either of the regions that meet there.
     let valley_at = |edge: usize| powers[edge.max(1) - 1].min(powers[edge.min(powers.len() - 1)]);
     let valley = valley_at(bins.start).max(valley_at(bins.end));
