@@ -13,4 +13,4 @@ pub use sinebank_dsp::voices::VOICE_COUNT;
 pub use spec::{Group, Kind, Spec, Taper, Unit};
 pub use table::{ALL_BINS, Control, VoiceControl};
 pub use text::ValueError;
-pub use values::{Controls, Keep, MidiMode};
+pub use values::{Controls, Follow, Keep, MidiMode, MidiOut};

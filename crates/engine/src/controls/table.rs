@@ -116,6 +116,7 @@ const BLOCKS: &[&[Spec]] = &[
     SWARM,
     KNOBS,
     STEREO,
+    SONG,
 ];
 pub(super) static SPECS: [Spec; Control::COUNT] = join_blocks(BLOCKS);
 
@@ -252,6 +253,21 @@ SWARM {
         "How far the copies' resonances differ"),
     SWARM_WIDTH = spec("swarm-width", "Swarm Width", Group::Swarm, PERCENT, 100.0,
         "How far the copies are spread from left to right"),
+}
+}
+
+named_rows! {
+SONG {
+    FOLLOW = spec("follow", "Follow", Group::Midi, Kind::Choice(&["off", "scale", "chord"]), 0.0,
+        "Held MIDI notes set the scale, or the chord that the harmony lands on, while MIDI Mode is off"),
+    MIDI_OUT = spec("midi-out", "MIDI Out", Group::Midi, Kind::Choice(&["off", "melody", "chords"]), 0.0,
+        "Sends the notes that are heard; off, incoming MIDI passes through"),
+    MIDI_LEAD = spec("midi-lead", "MIDI Lead", Group::Midi, Kind::Switch, 0.0,
+        "Voice 1 sounds, tuned, beside the MIDI notes"),
+    MIDI_WIDTH = spec("midi-width", "MIDI Width", Group::Midi, PERCENT, 0.0,
+        "Spreads the MIDI notes from left to right"),
+    SYNC = spec("sync", "Sync", Group::Echo, Kind::Switch, 0.0,
+        "Delays follow the tempo, and are as set at 120 beats a minute"),
 }
 }
 

@@ -20,6 +20,26 @@ pub enum MidiMode {
     Absolute,
 }
 
+/// What held notes do while [`MidiMode`] is off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Follow {
+    Off,
+    /// Their pitch classes are the scale.
+    Scale,
+    /// Each voice with a degree goes on to the nearest of them.
+    Chord,
+}
+
+/// Which of the notes that are heard are sent as MIDI.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MidiOut {
+    /// None: incoming MIDI passes through.
+    Off,
+    /// One at a time, with its bends.
+    Melody,
+    Chords,
+}
+
 /// A value for every control, always within its range.
 ///
 /// Numbers are in the control's own unit, a switch is 0 or 1, and a choice is its place in the list.
@@ -86,6 +106,14 @@ impl Controls {
 
     pub fn midi_mode(&self) -> MidiMode {
         [MidiMode::Off, MidiMode::Relative, MidiMode::Absolute][self.choice(Control::MIDI_MODE)]
+    }
+
+    pub fn follow(&self) -> Follow {
+        [Follow::Off, Follow::Scale, Follow::Chord][self.choice(Control::FOLLOW)]
+    }
+
+    pub fn midi_out(&self) -> MidiOut {
+        [MidiOut::Off, MidiOut::Melody, MidiOut::Chords][self.choice(Control::MIDI_OUT)]
     }
 
     pub fn window_samples_at_48k(&self) -> usize {
