@@ -1,11 +1,11 @@
 //! `sinebank kernels`, and the flags that give `render` a kernel.
 
 use crate::quantities::read_number;
-use anyhow::{Result, bail};
-use sinebank_engine::kernels::{KernelChoice, KernelError, KernelLibrary};
+use anyhow::Result;
+use sinebank_engine::kernels::KernelLibrary;
+use sinebank_render::load_kernel;
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
-use std::path::Path;
 
 const TEMPOS_BPM: RangeInclusive<f64> = 1.0..=1000.0;
 
@@ -13,21 +13,10 @@ const TEMPOS_BPM: RangeInclusive<f64> = 1.0..=1000.0;
 pub struct KernelFlags {
     /// Run a kernel on every partial, or none; `sinebank kernels` lists them
     #[arg(long, value_name = "NAME|FILE[:NAME]", help_heading = "Kernel")]
-    kernel: Option<String>,
+    pub kernel: Option<String>,
     /// The tempo at which a kernel counts the output's beats [default: that of --tempo, or 120]
     #[arg(long, value_name = "N", value_parser = tempo_bpm, help_heading = "Kernel")]
     pub bpm: Option<f64>,
-}
-
-impl KernelFlags {
-    /// The kernel to play, given the preset's.
-    pub fn choice(&self, preset: Option<KernelChoice>) -> Result<Option<KernelChoice>> {
-        match self.kernel.as_deref() {
-            None => Ok(preset),
-            Some(name) if KernelChoice::means_none(name) => Ok(None),
-            Some(name_or_file) => load(name_or_file).map(Some),
-        }
-    }
 }
 
 fn tempo_bpm(text: &str) -> Result<f64, String> {
@@ -36,26 +25,10 @@ fn tempo_bpm(text: &str) -> Result<f64, String> {
         .ok_or_else(|| format!("expected {} to {}", TEMPOS_BPM.start(), TEMPOS_BPM.end()))
 }
 
-/// A name comes before a file, so that a stray file called `bell` changes nothing.
-fn load(name_or_file: &str) -> Result<KernelChoice> {
-    match KernelLibrary::user().load(name_or_file) {
-        Err(KernelError::NotFound(_)) => {}
-        found => return Ok(found?),
-    }
-    let (file, name) = match name_or_file.rsplit_once(':') {
-        _ if Path::new(name_or_file).exists() => (name_or_file, None),
-        Some((file, name)) if Path::new(file).exists() => (file, Some(name)),
-        _ => bail!(
-            "`{name_or_file}` is neither a kernel nor a file; `sinebank kernels` lists the kernels"
-        ),
-    };
-    Ok(KernelChoice::from_file(Path::new(file), name)?)
-}
-
 pub fn print(name_or_file: Option<&str>) -> Result<()> {
     let (library, mut out) = (KernelLibrary::user(), io::stdout());
     if let Some(name_or_file) = name_or_file {
-        return Ok(write!(out, "{}", load(name_or_file)?.source())?);
+        return Ok(write!(out, "{}", load_kernel(name_or_file)?.source())?);
     }
     for entry in library.list() {
         let origin = if entry.built_in { "built in" } else { "yours" };

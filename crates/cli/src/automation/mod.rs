@@ -1,17 +1,14 @@
 //! Automation from a CSV file: a `time` column in seconds, and a column for each control.
 
-mod lane;
 mod table;
 #[cfg(test)]
 mod tests;
 
-pub use lane::Lane;
-
 use crate::quantities::{decimal_mark, read_number, read_stretch, read_time, with_point};
 use crate::small_file;
 use anyhow::{Context, Result, bail, ensure};
-use lane::Point;
 use sinebank_engine::controls::Control;
+use sinebank_render::{Automation, Lane, Point};
 use std::collections::BTreeSet;
 use std::path::Path;
 use table::{Heading, Table};
@@ -19,13 +16,6 @@ use table::{Heading, Table};
 const MAX_FILE_MEGABYTES: u64 = 64;
 /// From this likeness to a control's id, a heading is taken for a misspelling of it.
 const MISSPELLING_LIKENESS: f64 = 0.7;
-
-#[derive(Debug, Default, PartialEq)]
-pub struct Automation {
-    pub lanes: Vec<Lane>,
-    /// Seconds of the input, in order, each with its stretch.
-    pub stretches: Vec<(f64, f64)>,
-}
 
 enum Column {
     Time,

@@ -5,9 +5,12 @@ use crate::audio::{Container, Depth};
 use crate::control_flags::ControlFlags;
 use crate::kernels::KernelFlags;
 use crate::quantities::read_number;
+use crate::{automation, midi};
+use anyhow::Result;
 use clap::ArgAction;
 use sinebank_engine::DeviceChoice;
 use sinebank_engine::controls::Control;
+use sinebank_render::Options;
 use std::path::PathBuf;
 use std::thread;
 
@@ -93,6 +96,28 @@ pub struct RenderArgs {
 }
 
 impl RenderArgs {
+    pub fn options(&self) -> Result<Options> {
+        let automation = self.automation.as_deref().map(automation::load);
+        Ok(Options {
+            preset: self.preset.clone(),
+            controls: self.controls.0.clone(),
+            automation: automation.transpose()?.unwrap_or_default(),
+            midi: self.midi.as_deref().map(midi::load).transpose()?,
+            kernel: self.kernel.kernel.clone(),
+            bpm: self.kernel.bpm,
+            stretch: self.timing.stretch(),
+            stretched_bpm: self.timing.output_bpm(),
+            duration_seconds: self.timing.duration,
+            to_note: self.to_note,
+            looped: self.looped,
+            tail: self.tail,
+            no_tail: self.no_tail,
+            stereo: self.stereo,
+            mono: self.mono,
+            device: self.device.clone(),
+        })
+    }
+
     pub fn jobs(&self) -> usize {
         let cores = || thread::available_parallelism().map_or(1, usize::from);
         self.jobs.map_or_else(cores, usize::from)

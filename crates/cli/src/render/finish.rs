@@ -1,18 +1,18 @@
 //! From shifted blocks to a file, with its sampler loops mended and its level set.
 
-use super::plan::FilePlan;
 use super::sampler_loop;
-use super::spool::{Spool, peak};
-use crate::audio::{BLOCK_SAMPLES, Block, Depth, Encoding};
+use super::spool::Spool;
+use crate::audio::{BLOCK_SAMPLES, Block, Depth, Encoding, peak};
 use crate::pending_file::PendingFile;
 use anyhow::Result;
+use sinebank_render::Plan;
 
 /// Returns any warnings.
 pub fn write(
     blocks: impl Iterator<Item = Block>,
     mut encoding: Encoding,
     output: &PendingFile,
-    plan: &FilePlan,
+    plan: &Plan,
     normalized_dbfs: Option<f32>,
 ) -> Result<Vec<String>> {
     let format = encoding.format;

@@ -3,16 +3,11 @@
 mod args;
 mod finish;
 mod jobs;
-mod looping;
+mod markers;
 mod pipeline;
-mod plan;
-mod player;
 mod progress;
-mod requirements;
 mod sampler_loop;
-mod settings;
 mod spool;
-mod tail;
 mod timing;
 mod wildcards;
 
@@ -21,9 +16,9 @@ pub use args::RenderArgs;
 use crate::messages::{BAD_FLAG, report, say};
 use anyhow::Result;
 use progress::Progress;
-use settings::Settings;
 use sinebank_engine::controls::Control;
 use sinebank_opencl::DeviceError;
+use sinebank_render::{Settings, check_requirements};
 use std::collections::HashMap;
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
@@ -32,8 +27,8 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 
 pub fn run(args: &RenderArgs) -> Result<ExitCode> {
-    let settings = Settings::load(args)?;
-    if let Err(error) = requirements::check(args, &settings) {
+    let settings = Settings::load(args.options()?)?;
+    if let Err(error) = check_requirements(&settings) {
         report(&error);
         return Ok(ExitCode::from(BAD_FLAG));
     }

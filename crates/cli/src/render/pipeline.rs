@@ -1,16 +1,13 @@
 //! One file from input to output. Decoding, shifting and encoding each have a thread.
 
 use super::jobs::Job;
-use super::plan::FilePlan;
-use super::player::Player;
 use super::progress::FileProgress;
-use super::settings::Settings;
-use super::{RenderArgs, finish, jobs, looping, tail};
+use super::{RenderArgs, finish, jobs, markers};
 use crate::audio::{AudioFormat, Block, Depth, Encoding, Reader, Source};
 use crate::pending_file::PendingFile;
 use anyhow::{Context, Result};
-use sinebank_engine::{Links, Stretcher};
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use sinebank_render::{Plan, Player, Settings};
+use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread::{self, ScopedJoinHandle};
 
 const QUEUED_BLOCKS: usize = 2;
@@ -28,21 +25,13 @@ pub fn render(
     let source = Source::open(&job.input).with_context(reading)?;
     jobs::check_pipe(job, &source)?;
     let mut reader = Reader::open(&source).with_context(reading)?;
-    let plan = FilePlan::new(&source, &reader, args, settings)
+    let plan = plan(&source, &reader, settings)
         .with_context(|| format!("cannot render {}", job.input.display()))?;
     let mut encoding = encoding(job, args, &plan, &mut reader);
-    plan.move_markers(&mut encoding.metadata, args.to_note, settings);
+    markers::follow(&mut encoding.metadata, &plan, settings);
     let output = PendingFile::create(&job.output).with_context(writing)?;
-    let links = Links::default();
-    if let Some(choice) = &args.device {
-        links.device.choose(choice.clone());
-    }
-    links.kernel.choose(settings.kernel.clone());
-    let (controls, map) = (&settings.controls, plan.map.clone());
-    let moving = Vec::from_iter(settings.automation.lanes.iter().map(|lane| lane.control));
-    let stretcher = Stretcher::linked(plan.format, controls, &moving, map, &links)?;
-    links.device.wait_until_ready()?;
-    let mut player = Player::new(stretcher, &plan, settings);
+    let links = settings.links();
+    let mut player = Player::new(&plan, settings, &links)?;
     if has_spare_cores {
         player.use_threads();
     }
@@ -57,7 +46,8 @@ pub fn render(
             let blocks = shifted.into_iter().inspect(advance);
             finish::write(blocks, encoding, &output, &plan, args.normalize)
         });
-        let tail_warning = shift(&mut player, args.tail, decoded, to_encoder);
+        let emit = move |block| to_encoder.send(block).is_ok();
+        let tail_warning = player.play_all(decoded.into_iter(), emit);
         let warnings = join(encoder).with_context(writing);
         join(decoder).with_context(reading)?;
         anyhow::Ok(warnings?.into_iter().chain(tail_warning).collect())
@@ -76,7 +66,17 @@ pub fn render(
     Ok(lines)
 }
 
-fn encoding(job: &Job, args: &RenderArgs, plan: &FilePlan, reader: &mut Reader) -> Encoding {
+/// `input` is only looked at.
+fn plan(source: &Source, input: &Reader, settings: &Settings) -> Result<Plan> {
+    let (rate_hz, channels) = (input.format.sample_rate_hz, input.format.channels);
+    let loops = Vec::from_iter(input.metadata.loops.iter().map(|it| it.start..it.end + 1));
+    Plan::new(settings, rate_hz, channels, &loops, || {
+        let mut reader = Reader::open(source)?;
+        Ok(std::iter::from_fn(move || reader.next_block().transpose()))
+    })
+}
+
+fn encoding(job: &Job, args: &RenderArgs, plan: &Plan, reader: &mut Reader) -> Encoding {
     let input = reader.format;
     let kept_depth = Some(input.depth).filter(|&depth| job.container.holds(depth));
     Encoding {
@@ -101,24 +101,6 @@ fn decode(reader: &mut Reader, decoded: SyncSender<Block>) -> Result<()> {
         && decoded.send(block).is_ok()
     {}
     Ok(())
-}
-
-/// Returns any warning about the tail.
-fn shift(
-    player: &mut Player,
-    keeps_endless: bool,
-    decoded: Receiver<Block>,
-    shifted: SyncSender<Block>,
-) -> Option<String> {
-    let (mut input, plan) = (decoded.into_iter(), player.plan);
-    let emit = |block| shifted.send(block).is_ok();
-    if let Some(cycle_samples) = plan.cycle_samples {
-        let clip = Vec::from_iter(input);
-        looping::play_one_cycle(player, &clip, cycle_samples as usize, emit);
-        return None;
-    }
-    let is_whole = std::iter::from_fn(|| player.next_block(&mut input)).all(emit);
-    (is_whole && plan.has_tail).then(|| tail::ring_out(player, keeps_endless, emit))?
 }
 
 fn join<T>(stage: ScopedJoinHandle<Result<T>>) -> Result<T> {

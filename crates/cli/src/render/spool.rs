@@ -1,6 +1,6 @@
 //! An output's samples in a temporary file, for the changes that must see all of it first.
 
-use crate::audio::{Block, deinterleave, float_bytes};
+use crate::audio::{Block, deinterleave, float_bytes, peak};
 use std::fs::File;
 use std::io::{Read, Result, Seek, SeekFrom, Write};
 use std::ops::Range;
@@ -40,10 +40,4 @@ impl Spool {
         (&self.file).seek(SeekFrom::Start(bytes))?;
         Ok(&self.file)
     }
-}
-
-pub fn peak(block: &Block) -> f32 {
-    // Magnitudes are in the order of their bits, whose maximum can be vectorised.
-    let bits = block.iter().flatten().map(|sample| sample.abs().to_bits());
-    f32::from_bits(bits.fold(0, u32::max))
 }

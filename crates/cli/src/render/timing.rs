@@ -25,18 +25,12 @@ struct Tempo {
 }
 
 impl Timing {
-    pub fn output_bpm(self) -> Option<f64> {
-        self.tempo.map(|tempo| tempo.to_bpm)
+    pub fn stretch(self) -> Option<f64> {
+        self.stretch.or(self.tempo.map(|tempo| tempo.stretch))
     }
 
-    /// `input_samples` are needed only with a duration.
-    pub fn stretch(self, input_samples: u64, sample_rate_hz: u32) -> Result<f64> {
-        let Some(seconds) = self.duration else {
-            let of_tempo = self.tempo.map(|tempo| tempo.stretch);
-            return Ok(self.stretch.or(of_tempo).unwrap_or(1.0));
-        };
-        let stretch = (seconds * f64::from(sample_rate_hz)).round() / input_samples as f64;
-        within_limits(stretch).with_context(|| format!("it cannot last {seconds} s"))
+    pub fn output_bpm(self) -> Option<f64> {
+        self.tempo.map(|tempo| tempo.to_bpm)
     }
 }
 

@@ -1,17 +1,17 @@
-//! What a file's own channels, length, pitch and loops make of the settings.
+//! What an input's own channels, length, pitch and loops make of the settings.
 
-use super::RenderArgs;
-use super::settings::Settings;
-use crate::audio::{BLOCK_SAMPLES, Metadata, Reader, Source};
+use crate::block::{BLOCK_SAMPLES, Block};
+use crate::settings::Settings;
 use anyhow::{Context, Result, ensure};
 use sinebank_engine::controls::{Control, VoiceControl};
-use sinebank_engine::{ClipPitch, StreamFormat, TimeMap};
+use sinebank_engine::{ClipPitch, STRETCHES, StreamFormat, TimeMap};
+use std::ops::Range;
 
 /// A loop is held in memory.
 const MAX_LOOP_SECONDS: u64 = 300;
 const A4: f32 = 69.0;
 
-pub struct FilePlan {
+pub struct Plan {
     pub format: StreamFormat,
     pub map: TimeMap,
     /// Added to `pitch`.
@@ -23,46 +23,48 @@ pub struct FilePlan {
     pub mends_loops: bool,
 }
 
-impl FilePlan {
-    /// Some flags need the whole of `source` read first. `input` is only looked at.
-    pub fn new(
-        source: &Source,
-        input: &Reader,
-        args: &RenderArgs,
+impl Plan {
+    /// `loops` are a sampler's. `read` gives the whole input, and is called only if that is needed.
+    pub fn new<Input: Iterator<Item = Result<Block>>>(
         settings: &Settings,
+        rate_hz: u32,
+        channels: usize,
+        loops: &[Range<u64>],
+        read: impl FnOnce() -> Result<Input>,
     ) -> Result<Self> {
-        let (rate_hz, channels) = (input.format.sample_rate_hz, input.format.channels);
-        let format = stream_format(rate_hz, channels, args, settings)?;
+        let options = &settings.options;
+        let format = stream_format(rate_hz, channels, settings)?;
         let max_loop_samples = MAX_LOOP_SECONDS * u64::from(rate_hz);
-        let loops = &input.metadata.loops;
-        let mut pitch = (args.to_note).map(|note| (note, ClipPitch::new(rate_hz, channels)));
-        let reads_first =
-            args.looped || args.timing.duration.is_some() || pitch.is_some() || !loops.is_empty();
-        let (mut reader, mut samples) = (reads_first.then(|| Reader::open(source)).transpose()?, 0);
-        while let Some(reader) = &mut reader
-            && let Some(block) = reader.next_block()?
-        {
+        let mut pitch = (options.to_note).map(|note| (note, ClipPitch::new(rate_hz, channels)));
+        let reads_first = options.looped
+            || options.duration_seconds.is_some()
+            || pitch.is_some()
+            || !loops.is_empty();
+        let mut samples = 0;
+        for block in reads_first.then(read).transpose()?.into_iter().flatten() {
+            let block = block?;
             samples += block[0].len() as u64;
             ensure!(
-                !args.looped || samples <= max_loop_samples,
+                !options.looped || samples <= max_loop_samples,
                 "it is over the limit of {MAX_LOOP_SECONDS} s for a loop"
             );
             pitch.iter_mut().for_each(|(_, pitch)| pitch.push(&block));
         }
 
-        let mut map = match &settings.automation.stretches[..] {
-            [] => TimeMap::constant(args.timing.stretch(samples, rate_hz)?),
+        let mut map = match &options.automation.stretches[..] {
+            [] => TimeMap::constant(stretch(settings, samples, rate_hz)?),
             points => TimeMap::through(points.iter().map(|it| (it.0 * f64::from(rate_hz), it.1))),
         };
-        let has_set_length = args.no_tail || args.looped || args.timing.duration.is_some();
-        let has_tail = args.tail || (settings.rings() && !has_set_length);
+        let has_set_length =
+            options.no_tail || options.looped || options.duration_seconds.is_some();
+        let has_tail = options.tail || (settings.rings() && !has_set_length);
         let is_changed = !settings.is_transparent() || !map.is_identity() || pitch.is_some();
         // A loop over a whole file leaves its points no room to move. Played as a circle, it keeps
         // its length, which would detune only a short one.
-        let is_one_loop = matches!(&loops[..], [it] if it.start == 0 && it.end + 1 >= samples);
+        let is_one_loop = matches!(loops, [it] if it.start == 0 && it.end >= samples);
         let fits_circle = (u64::from(rate_hz / 2)..=max_loop_samples).contains(&samples);
-        let is_circular =
-            (args.looped && samples > 0) || (is_one_loop && fits_circle && is_changed && !has_tail);
+        let is_circular = (options.looped && samples > 0)
+            || (is_one_loop && fits_circle && is_changed && !has_tail);
         if is_circular {
             map = map.repeating(samples);
         }
@@ -86,24 +88,20 @@ impl FilePlan {
     pub fn seconds_at(&self, position: u64) -> f64 {
         self.map.input_at(position as f64) / f64::from(self.format.sample_rate_hz)
     }
+}
 
-    /// A tempo and a root note follow the stretch and the pitch that the file begins with.
-    pub fn move_markers(&self, metadata: &mut Metadata, to_note: Option<f32>, settings: &Settings) {
-        if !self.map.is_identity() {
-            metadata.stretch(self.map.output_at(1.0), |it| self.map.output_samples(it));
-        }
-        if let Some(note) = to_note {
-            metadata.transpose(self.semitones.into());
-            metadata.root_note = Some(note.into());
-        }
-        let controls = settings.controls;
-        if !controls.is_on(Control::BYPASS) {
-            if settings.changes_melody() {
-                metadata.transpose_key(None);
-            }
-            metadata.transpose(controls.semitones().into());
-        }
-    }
+/// `input_samples` are needed only with a duration.
+fn stretch(settings: &Settings, input_samples: u64, rate_hz: u32) -> Result<f64> {
+    let Some(seconds) = settings.options.duration_seconds else {
+        return Ok(settings.options.stretch.unwrap_or(1.0));
+    };
+    let stretch = (seconds * f64::from(rate_hz)).round() / input_samples as f64;
+    ensure!(
+        STRETCHES.contains(&stretch),
+        "it cannot last {seconds} s: that is a stretch of {}, and the limit is 1/8 to 100",
+        stretch as f32
+    );
+    Ok(stretch)
 }
 
 fn interval_to(note: f32, pitch: ClipPitch, settings: &Settings) -> Result<f32> {
@@ -120,24 +118,20 @@ fn interval_to(note: f32, pitch: ClipPitch, settings: &Settings) -> Result<f32> 
     Ok(semitones)
 }
 
-fn stream_format(
-    rate_hz: u32,
-    channels: usize,
-    args: &RenderArgs,
-    settings: &Settings,
-) -> Result<StreamFormat> {
+fn stream_format(rate_hz: u32, channels: usize, settings: &Settings) -> Result<StreamFormat> {
+    let options = &settings.options;
     ensure!(
-        channels == 1 || !args.mono,
+        channels == 1 || !options.mono,
         "--mono needs a mono input, and it has {channels} channels"
     );
     let mut pans = (settings.of_voices(VoiceControl::Pan)).chain([Control::SWARM_WIDTH]);
     let is_pan_given = settings.pans() && pans.any(|it| settings.given.contains(&it));
     ensure!(
-        channels <= 2 || !(args.stereo || is_pan_given),
+        channels <= 2 || !(options.stereo || is_pan_given),
         "a pan or --stereo needs a mono or stereo input, and it has {channels} channels"
     );
     Ok(match channels {
-        1 if args.stereo || (settings.pans() && !args.mono) => {
+        1 if options.stereo || (settings.pans() && !options.mono) => {
             StreamFormat::mono_to_stereo(rate_hz, BLOCK_SAMPLES)
         }
         _ => StreamFormat::new(rate_hz, channels, BLOCK_SAMPLES),

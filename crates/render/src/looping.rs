@@ -3,9 +3,9 @@
 //! The cycle that is kept comes after others, so it begins with their echoes. A shifted partial does
 //! not come round to the same phase, so its end is morphed into the end of the cycle before.
 
-use super::player::Player;
-use super::tail::{ENDLESS_TAIL_SECONDS, QUIET_SECONDS};
-use crate::audio::{Block, append};
+use crate::block::{Block, append};
+use crate::player::Player;
+use crate::tail::{ENDLESS_TAIL_SECONDS, QUIET_SECONDS};
 use sinebank_engine::morph;
 
 /// Half a cycle in this time detunes a partial by under half a hertz.

@@ -1,17 +1,16 @@
-//! What is done to every file: the preset, then the flags, then the automation, and the notes.
+//! What is done to every input: the preset, then the flags, then the automation, and the notes.
 
-use super::RenderArgs;
-use crate::automation::{self, Automation, Lane};
-use crate::midi::{self, TimedNote};
-use anyhow::{Result, bail};
+use crate::automation::{Lane, TimedNote};
+use crate::options::Options;
+use anyhow::Result;
+use sinebank_engine::Links;
 use sinebank_engine::controls::{Control, Controls, Group, MidiMode, VOICE_COUNT, VoiceControl};
 use sinebank_engine::kernels::{Field, KernelChoice, Transport};
-use sinebank_engine::presets::{Preset, PresetError, PresetLibrary};
-use std::path::Path;
 
 const DEFAULT_TEMPO_BPM: f64 = 120.0;
 
 pub struct Settings {
+    pub options: Options,
     /// As they are at the start.
     pub controls: Controls,
     /// Those that a flag or an automation column names.
@@ -19,27 +18,20 @@ pub struct Settings {
     pub kernel: Option<KernelChoice>,
     /// Of the output, for the kernel.
     tempo_bpm: f64,
-    pub automation: Automation,
-    pub notes: Vec<TimedNote>,
 }
 
 impl Settings {
-    pub fn load(args: &RenderArgs) -> Result<Self> {
-        let preset = args.preset.as_deref().map(load_preset).transpose()?;
-        let automation = args.automation.as_deref().map(automation::load);
-        let automation = automation.transpose()?.unwrap_or_default();
-        let notes = args.midi.as_deref().map(midi::load).transpose()?;
-
-        let (preset, mut controls) = (preset.unwrap_or_default(), Controls::default());
+    pub fn load(options: Options) -> Result<Self> {
+        let (preset, mut controls) = (options.preset()?, Controls::default());
         preset.apply_to(&mut controls);
         // A file has no deadline to shed for.
         controls.set(Control::SHED, 0.0);
-        if notes.is_some() && controls.midi_mode() == MidiMode::Off {
+        if options.midi.is_some() && controls.midi_mode() == MidiMode::Off {
             controls.set_midi_mode(MidiMode::Relative);
         }
         let first_value = |lane: &Lane| (lane.control, lane.points[0].value);
-        let mut given = args.controls.0.clone();
-        given.extend(automation.lanes.iter().map(first_value));
+        let mut given = options.controls.clone();
+        given.extend(options.automation.lanes.iter().map(first_value));
         for (control, _) in &given {
             if let Group::Voice(voice) = control.spec().group {
                 controls.set(Control::voice(voice, VoiceControl::On), 1.0);
@@ -51,11 +43,28 @@ impl Settings {
         Ok(Self {
             controls,
             given: given.iter().map(|it| it.0).collect(),
-            kernel: args.kernel.choice(preset.kernel)?,
-            tempo_bpm: (args.kernel.bpm.or(args.timing.output_bpm())).unwrap_or(DEFAULT_TEMPO_BPM),
-            automation,
-            notes: notes.unwrap_or_default(),
+            kernel: options.kernel(preset.kernel)?,
+            tempo_bpm: (options.bpm.or(options.stretched_bpm)).unwrap_or(DEFAULT_TEMPO_BPM),
+            options,
         })
+    }
+
+    /// For one stream.
+    pub fn links(&self) -> Links {
+        let links = Links::default();
+        if let Some(choice) = &self.options.device {
+            links.device.choose(choice.clone());
+        }
+        links.kernel.choose(self.kernel.clone());
+        links
+    }
+
+    pub fn lanes(&self) -> &[Lane] {
+        &self.options.automation.lanes
+    }
+
+    pub fn midi(&self) -> &[TimedNote] {
+        self.options.midi.as_deref().unwrap_or_default()
     }
 
     pub fn transport_at(&self, seconds: f64) -> Transport {
@@ -68,7 +77,7 @@ impl Settings {
 
     /// Whether the control passes `test` at any time.
     pub fn ever(&self, control: Control, test: impl Fn(f32) -> bool) -> bool {
-        let lanes = (self.automation.lanes.iter()).filter(|lane| lane.control == control);
+        let lanes = (self.lanes().iter()).filter(|lane| lane.control == control);
         let mut points = lanes.flat_map(|lane| &lane.points);
         test(self.controls.get(control)) || points.any(|point| test(point.value))
     }
@@ -124,16 +133,5 @@ impl Settings {
         let mut others = Control::all().filter(|it| !neutral.contains(it));
         !self.ever(Control::BYPASS, |on| on == 0.0)
             || (self.kernel.is_none() && !others.any(|it| self.uses(it)))
-    }
-}
-
-/// A name comes before a file, so that a stray file called `choir` changes nothing.
-fn load_preset(name_or_file: &Path) -> Result<Preset> {
-    match PresetLibrary::user().load(&name_or_file.to_string_lossy()) {
-        Err(PresetError::NotFound(name)) if !name_or_file.exists() => {
-            bail!("`{name}` is neither a preset nor a file; `sinebank presets` lists the presets")
-        }
-        Err(PresetError::NotFound(_)) => Ok(PresetLibrary::load_file(name_or_file)?),
-        found => Ok(found?),
     }
 }

@@ -1,7 +1,7 @@
 //! What rings on after the input.
 
-use super::player::Player;
-use crate::audio::{Block, append, take_first};
+use crate::block::{Block, append, take_first};
+use crate::player::Player;
 use sinebank_engine::controls::{Control, VoiceControl};
 use std::f32::consts::FRAC_PI_2;
 

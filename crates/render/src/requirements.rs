@@ -1,34 +1,35 @@
 //! Refuses a flag or an automation column that could not take effect, and says what it needs.
 
-use super::RenderArgs;
-use super::settings::Settings;
+use crate::options::Options;
+use crate::settings::Settings;
 use anyhow::{Result, bail, ensure};
 use sinebank_engine::controls::{Control, Group, VoiceControl};
 use sinebank_engine::kernels::{Field, KNOBS};
 
-pub fn check(args: &RenderArgs, settings: &Settings) -> Result<()> {
+pub fn check_requirements(settings: &Settings) -> Result<()> {
+    let options = &settings.options;
     for &control in &settings.given {
         // A zero that turns a thing off asks for nothing. The key's zero is C.
         let is_off = !settings.ever(control, |value| value != 0.0)
             && (control.spec().default == 0.0 || control == Control::SHED)
             && control != Control::KEY;
-        if let Some((false, need)) = requirement(control, args, settings).filter(|_| !is_off) {
-            match args.controls.0.iter().any(|flag| flag.0 == control) {
+        if let Some((false, need)) = requirement(control, options, settings).filter(|_| !is_off) {
+            match options.controls.iter().any(|flag| flag.0 == control) {
                 true => bail!("--{} needs {need}", control.id()),
                 false => bail!("the `{}` column needs {need}", control.id()),
             }
         }
     }
     ensure!(
-        args.midi.is_none() || settings.uses(Control::MIDI_MODE),
+        options.midi.is_none() || settings.uses(Control::MIDI_MODE),
         "--midi needs --midi-mode relative or absolute"
     );
     ensure!(
-        args.kernel.bpm.is_none() || kernel_reads(settings, Field::Beats),
+        options.bpm.is_none() || kernel_reads(settings, Field::Beats),
         "--bpm needs a --kernel that counts beats; --tempo changes a file's tempo"
     );
     ensure!(
-        settings.automation.stretches.is_empty() || args.timing.duration.is_none(),
+        options.automation.stretches.is_empty() || options.duration_seconds.is_none(),
         "--duration cannot be used with a `stretch` column, which sets the length itself"
     );
     Ok(())
@@ -37,7 +38,7 @@ pub fn check(args: &RenderArgs, settings: &Settings) -> Result<()> {
 /// Whether the control has what it needs, and what that is.
 fn requirement(
     control: Control,
-    args: &RenderArgs,
+    options: &Options,
     settings: &Settings,
 ) -> Option<(bool, &'static str)> {
     let ever_is = |choice: Control, labels: &[&str]| {
@@ -55,12 +56,12 @@ fn requirement(
         ),
         (Control::KEY | Control::SNAP | Control::SNAP_SPEED, _) => scale,
         (Control::TUNING, _) => (
-            has_scale || args.to_note.is_some() || ever_is(Control::MIDI_MODE, &["absolute"]),
+            has_scale || options.to_note.is_some() || ever_is(Control::MIDI_MODE, &["absolute"]),
             "--scale, --to-note or --midi-mode absolute",
         ),
         (Control::SCALE | Control::SWARM | Control::DRIFT, _) => return None,
         (_, Group::Scale) => (ever_is(Control::SCALE, &["custom"]), "--scale custom"),
-        (_, Group::Midi) if args.midi.is_none() => (false, "notes, from --midi FILE"),
+        (_, Group::Midi) if options.midi.is_none() => (false, "notes, from --midi FILE"),
         (Control::ROOT, _) => (
             ever_is(Control::MIDI_MODE, &["relative"]),
             "--midi-mode relative",

@@ -1,12 +1,13 @@
-//! Runs a stretcher through a file, with automation and notes at their moments of the input.
+//! Runs a stretcher through an input, with automation and notes at their moments of the input.
 
-use super::plan::FilePlan;
-use super::settings::Settings;
-use super::spool::peak;
-use crate::audio::{BLOCK_SAMPLES, Block};
-use crate::midi::TimedNote;
+use crate::automation::TimedNote;
+use crate::block::{BLOCK_SAMPLES, Block, peak};
+use crate::plan::Plan;
+use crate::settings::Settings;
+use crate::{looping, tail};
+use anyhow::Result;
 use sinebank_engine::controls::{Control, Controls};
-use sinebank_engine::{NoteEvent, Stretcher};
+use sinebank_engine::{Links, NoteEvent, Stretcher};
 
 /// A gliding control is set at each multiple of this, counted from the start of the output.
 const AUTOMATION_STEP_SAMPLES: u64 = 16;
@@ -15,7 +16,7 @@ const SUSTAIN_PEDAL: u8 = 64;
 
 pub struct Player<'a> {
     stretcher: Stretcher,
-    pub plan: &'a FilePlan,
+    pub plan: &'a Plan,
     pub settings: &'a Settings,
     /// As they are now.
     pub controls: Controls,
@@ -32,28 +33,48 @@ pub struct Player<'a> {
 }
 
 impl<'a> Player<'a> {
-    pub fn new(mut stretcher: Stretcher, plan: &'a FilePlan, settings: &'a Settings) -> Self {
+    /// `links` are those of `settings`. It waits for a device that was asked for.
+    pub fn new(plan: &'a Plan, settings: &'a Settings, links: &Links) -> Result<Self> {
+        let (controls, map) = (&settings.controls, plan.map.clone());
+        let moving = Vec::from_iter(settings.lanes().iter().map(|lane| lane.control));
+        let mut stretcher = Stretcher::linked(plan.format, controls, &moving, map, links)?;
+        links.device.wait_until_ready()?;
         (stretcher.stream()).set_transport(settings.transport_at(0.0));
-        Self {
+        Ok(Self {
             stretcher,
             plan,
             settings,
-            points_passed: vec![0; settings.automation.lanes.len()],
-            notes: &settings.notes,
+            points_passed: vec![0; settings.lanes().len()],
+            notes: settings.midi(),
             controls: settings.controls,
             peak: 0.0,
             cycle_start: 0,
             next_change: 0,
             has_input_ended: false,
-        }
+        })
     }
 
     /// Spreads the analysis over several cores, unless controls move. Call it before any input.
     pub fn use_threads(&mut self) {
-        if self.settings.automation.lanes.is_empty() {
+        if self.settings.lanes().is_empty() {
             self.automate();
             self.stretcher.use_threads();
         }
+    }
+
+    /// Emits the whole output, or stops when `emit` returns false. Returns any warning about the tail.
+    pub fn play_all(
+        &mut self,
+        mut input: impl Iterator<Item = Block>,
+        mut emit: impl FnMut(Block) -> bool,
+    ) -> Option<String> {
+        if let Some(cycle_samples) = self.plan.cycle_samples {
+            looping::play_one_cycle(self, &Vec::from_iter(input), cycle_samples as usize, emit);
+            return None;
+        }
+        let is_whole = std::iter::from_fn(|| self.next_block(&mut input)).all(&mut emit);
+        let keeps_endless = self.settings.options.tail;
+        (is_whole && self.plan.has_tail).then(|| tail::ring_out(self, keeps_endless, emit))?
     }
 
     /// Takes as much of `input` as it needs. `None` at the end of the output.
@@ -106,7 +127,7 @@ impl<'a> Player<'a> {
     fn begin_cycle(&mut self) {
         (self.cycle_start, self.next_change) = (self.stretcher.position(), 0);
         self.points_passed.fill(0);
-        self.notes = &self.settings.notes;
+        self.notes = self.settings.midi();
         // A note whose end lies past the loop's would hang.
         for channel in (0..16).filter(|_| !self.notes.is_empty()) {
             for number in [SUSTAIN_PEDAL, ALL_NOTES_OFF] {
@@ -140,7 +161,7 @@ impl<'a> Player<'a> {
     fn automate(&mut self) -> u64 {
         let (now, mut controls) = (self.position(), self.settings.controls);
         let mut next_change = u64::MAX;
-        let lanes = &self.settings.automation.lanes;
+        let lanes = self.settings.lanes();
         for (lane, passed) in lanes.iter().zip(&mut self.points_passed) {
             for point in &lane.points[*passed..] {
                 let position = self.plan.position_at(point.seconds);

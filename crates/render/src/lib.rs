@@ -1,0 +1,26 @@
+//! A whole sound through the engine, for the command and the Python package, which therefore give
+//! the same samples. It knows no audio file.
+//!
+//! ```text
+//! Options -> Settings -> Plan -> Player
+//! as asked   with the    for one  blocks in, blocks out,
+//!            preset      input    with the tail or the loop
+//! ```
+
+mod automation;
+mod block;
+mod looping;
+mod options;
+mod plan;
+mod player;
+mod requirements;
+mod settings;
+mod tail;
+
+pub use automation::{Automation, Lane, Point, TimedNote};
+pub use block::{BLOCK_SAMPLES, Block, append, peak, take_first};
+pub use options::{Options, load_kernel};
+pub use plan::Plan;
+pub use player::Player;
+pub use requirements::check_requirements;
+pub use settings::Settings;

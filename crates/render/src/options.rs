@@ -1,0 +1,78 @@
+//! What is asked for, by the command's flags or by Python's keywords.
+
+use crate::automation::{Automation, TimedNote};
+use anyhow::{Result, bail};
+use sinebank_engine::DeviceChoice;
+use sinebank_engine::controls::Control;
+use sinebank_engine::kernels::{KernelChoice, KernelError, KernelLibrary};
+use sinebank_engine::presets::{Preset, PresetError, PresetLibrary};
+use std::path::{Path, PathBuf};
+
+#[derive(Default)]
+pub struct Options {
+    /// A name or a file.
+    pub preset: Option<PathBuf>,
+    pub controls: Vec<(Control, f32)>,
+    pub automation: Automation,
+    /// In order of time.
+    pub midi: Option<Vec<TimedNote>>,
+    /// A name, a file, or `none`.
+    pub kernel: Option<String>,
+    pub bpm: Option<f64>,
+    pub stretch: Option<f64>,
+    /// The tempo that the stretch leads to, if it was given as two tempos.
+    pub stretched_bpm: Option<f64>,
+    /// In place of a stretch.
+    pub duration_seconds: Option<f64>,
+    pub to_note: Option<f32>,
+    pub looped: bool,
+    pub tail: bool,
+    pub no_tail: bool,
+    pub stereo: bool,
+    pub mono: bool,
+    /// Without one, the user's default.
+    pub device: Option<DeviceChoice>,
+}
+
+impl Options {
+    pub(crate) fn preset(&self) -> Result<Preset> {
+        let preset = self.preset.as_deref().map(load_preset).transpose()?;
+        Ok(preset.unwrap_or_default())
+    }
+
+    /// The kernel to play, given the preset's.
+    pub(crate) fn kernel(&self, preset: Option<KernelChoice>) -> Result<Option<KernelChoice>> {
+        match self.kernel.as_deref() {
+            None => Ok(preset),
+            Some(name) if KernelChoice::means_none(name) => Ok(None),
+            Some(name_or_file) => load_kernel(name_or_file).map(Some),
+        }
+    }
+}
+
+/// A name comes before a file, so that a stray file called `choir` changes nothing.
+fn load_preset(name_or_file: &Path) -> Result<Preset> {
+    match PresetLibrary::user().load(&name_or_file.to_string_lossy()) {
+        Err(PresetError::NotFound(name)) if !name_or_file.exists() => {
+            bail!("`{name}` is neither a preset nor a file; `sinebank presets` lists the presets")
+        }
+        Err(PresetError::NotFound(_)) => Ok(PresetLibrary::load_file(name_or_file)?),
+        found => Ok(found?),
+    }
+}
+
+/// A name comes before a file, so that a stray file called `bell` changes nothing.
+pub fn load_kernel(name_or_file: &str) -> Result<KernelChoice> {
+    match KernelLibrary::user().load(name_or_file) {
+        Err(KernelError::NotFound(_)) => {}
+        found => return Ok(found?),
+    }
+    let (file, name) = match name_or_file.rsplit_once(':') {
+        _ if Path::new(name_or_file).exists() => (name_or_file, None),
+        Some((file, name)) if Path::new(file).exists() => (file, Some(name)),
+        _ => bail!(
+            "`{name_or_file}` is neither a kernel nor a file; `sinebank kernels` lists the kernels"
+        ),
+    };
+    Ok(KernelChoice::from_file(Path::new(file), name)?)
+}
