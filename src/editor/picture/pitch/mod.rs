@@ -1,9 +1,11 @@
 //! The pitch view: a piano roll that scrolls to the left, under a tuner.
 
+mod axes;
 mod history;
 mod key_offer;
 mod range;
 mod roll;
+mod rows;
 mod tuner;
 
 pub use history::PitchHistory;
@@ -12,8 +14,10 @@ pub use range::NoteRange;
 use crate::editor::note_names::NoteNames;
 use crate::editor::widgets::{interact, wheel_notches};
 use crate::editor::{edits::Edits, theme};
+use axes::Axes;
 use egui::{Rect, Role, Sense, Ui, vec2};
 use roll::Roll;
+use rows::Rows;
 
 const KEYS_WIDTH: f32 = 44.0;
 
@@ -48,13 +52,16 @@ pub fn show(
     }
     let roll = Roll {
         painter: ui.painter_at(area),
-        plot,
-        notes: range.shown,
+        axes: Axes {
+            plot,
+            pitches: range.shown,
+        },
     };
-    roll.paint_rows(edits.controls());
+    let rows = Rows::of(edits);
+    rows.paint(&roll.painter, &roll.axes);
     roll.paint_seconds(pitches.now_seconds);
     roll.paint_pitches(&visible, &envelope);
-    roll.paint_keys(keys, edits.controls(), names, &pitches.latest);
+    rows.paint_keys(&roll.painter, &roll.axes, keys, &pitches.latest);
     if pitches.steps.is_empty() {
         let text = "Sing or play, and the notes are drawn here";
         theme::regular(12.0, theme::FAINT).centred(&roll.painter, plot.center(), text);

@@ -1,13 +1,11 @@
-//! Paints the piano roll: rows, keys, notes as bars and pitches as lines.
+//! Paints the piano roll: notes as bars and pitches as lines.
 
+use super::axes::Axes;
 use super::history::{HISTORY_SECONDS, Readings, are_joined, chord_pitches, solo_pitch};
-use crate::editor::note_names::{NoteNames, is_black_key};
 use crate::editor::picture::spectrum::INPUT_COLOUR;
 use crate::editor::theme;
-use egui::{Color32, Mesh, Painter, Rect, Stroke, pos2, remap};
-use sinebank_engine::controls::{Control, Controls};
-use sinebank_engine::{PitchReading, VOICE_SLOTS, VoicePitch, scale_notes};
-use std::ops::RangeInclusive;
+use egui::{Color32, Mesh, Painter, Rect, Stroke, pos2};
+use sinebank_engine::{PitchReading, VOICE_SLOTS};
 
 const POINTS_PER_SECOND: f32 = 130.0;
 /// Shorter notes are the tracker's hesitations.
@@ -21,50 +19,13 @@ pub fn seconds_across(plot: Rect) -> f32 {
 
 pub struct Roll {
     pub painter: Painter,
-    pub plot: Rect,
-    /// The note numbers at the bottom and the top.
-    pub notes: [f32; 2],
+    pub axes: Axes,
 }
 
 impl Roll {
     fn x(&self, age_seconds: f32) -> f32 {
-        self.plot.right() - self.plot.width() * age_seconds / seconds_across(self.plot)
-    }
-
-    fn y(&self, pitch: f32) -> f32 {
-        let [lowest, highest] = self.notes;
-        remap(
-            pitch,
-            lowest..=highest,
-            self.plot.bottom()..=self.plot.top(),
-        )
-    }
-
-    fn row(&self, note: i32, across: impl Into<egui::Rangef>) -> Rect {
-        let [top, bottom] = [0.5, -0.5].map(|edge| self.y(note as f32 + edge));
-        Rect::from_x_y_ranges(across, top..=bottom)
-    }
-
-    fn shown_notes(&self) -> RangeInclusive<i32> {
-        self.notes[0].floor() as i32..=self.notes[1].ceil() as i32
-    }
-
-    /// The scale's rows are lit, and the tonic's most. Without a scale, the white keys' are.
-    pub fn paint_rows(&self, controls: &Controls) {
-        let scale = scale_notes(controls);
-        for note in self.shown_notes() {
-            let fill = match (scale.contains(&true), scale[note.rem_euclid(12) as usize]) {
-                (true, true) if is_tonic(note, controls) => {
-                    theme::SIDE.lerp_to_gamma(theme::ACCENT, 0.13)
-                }
-                (true, true) => theme::PANEL.lerp_to_gamma(theme::ACCENT, 0.02),
-                (false, _) if !is_black_key(note) => theme::SIDE,
-                _ => continue,
-            };
-            let row = self.row(note, self.plot.x_range());
-            self.painter
-                .rect_filled(row.with_min_y(row.top() + 1.0), 0.0, fill);
-        }
+        self.axes.plot.right()
+            - self.axes.plot.width() * age_seconds / seconds_across(self.axes.plot)
     }
 
     /// A faint line for each second, which moves with the notes.
@@ -72,53 +33,7 @@ impl Roll {
         let stroke = Stroke::new(1.0, theme::TEXT.gamma_multiply(0.035));
         for second in 0..HISTORY_SECONDS as u8 {
             let x = self.x(now_seconds.fract() as f32 + f32::from(second));
-            self.painter.vline(x, self.plot.y_range(), stroke);
-        }
-    }
-
-    /// A key is lit while it is held, and otherwise in the colour of a voice that is on it.
-    pub fn paint_keys(
-        &self,
-        area: Rect,
-        controls: &Controls,
-        names: NoteNames,
-        now: &PitchReading,
-    ) {
-        self.painter.rect_filled(area, 0.0, theme::WELL);
-        let scale = scale_notes(controls);
-        let has_scale = scale.contains(&true);
-        for note in self.shown_notes() {
-            let row = self.row(note, area.left() + 1.0..=area.right());
-            let is_held = (now.held_keys.iter().flatten()).any(|&key| i32::from(key) == note);
-            let is_on_note =
-                |voice: VoicePitch| voice.target.unwrap_or(voice.output.round() as i32) == note;
-            let voice = now
-                .voices
-                .iter()
-                .position(|voice| voice.is_some_and(is_on_note));
-            let light = is_held
-                .then_some(theme::TEXT)
-                .or(voice.map(theme::voice_colour));
-            let is_in_scale = scale[note.rem_euclid(12) as usize];
-            let is_home = is_in_scale && is_tonic(note, controls);
-            let (fill, ink) = match (light, is_black_key(note)) {
-                (Some(colour), _) => (colour, theme::WELL),
-                (None, true) => (theme::SIDE, theme::FAINT),
-                (None, false) => (theme::RAISED, theme::DIM),
-            };
-            let is_marked = is_home && light.is_none();
-            let ink = if is_marked { theme::ACCENT } else { ink };
-            self.painter
-                .rect_filled(row.with_min_y(row.top() + 1.0), 0.0, fill);
-            let (is_landmark, is_named) = match has_scale {
-                true => (is_home, is_in_scale),
-                false => (note % 12 == 0, !is_black_key(note)),
-            };
-            if (is_landmark || row.height() >= 11.0 && (is_named || light.is_some()))
-                && area.shrink(5.0).y_range().contains(row.center().y)
-            {
-                theme::strong(10.0, ink).centred(&self.painter, row.center(), names.name(note));
-            }
+            self.painter.vline(x, self.axes.plot.y_range(), stroke);
         }
     }
 
@@ -160,7 +75,7 @@ impl Roll {
             let x = self.x(age_seconds);
             for (note, right) in open.extract_if(.., |(note, _)| !notes.contains(note)) {
                 if right - x >= SHORTEST_BAR_POINTS {
-                    let row = self.row(note, x..=right);
+                    let row = self.axes.row(note as f32, x..=right);
                     let bar = row.shrink2(egui::vec2(0.0, row.height() * (1.0 - share) / 2.0));
                     self.painter.rect_filled(bar, 3.0, colour);
                 }
@@ -175,7 +90,7 @@ impl Roll {
 
     /// The sung line's body, which is as thick as the note is loud.
     fn paint_body(&self, readings: &Readings, envelope: &[f32]) {
-        let reach = (0.9 * self.row(0, 0.0..=0.0).height()).clamp(8.0, 30.0);
+        let reach = (0.9 * self.axes.row(0.0, 0.0..=0.0).height()).clamp(8.0, 30.0);
         let (mut mesh, mut last_pitch) = (Mesh::default(), None);
         for (&(age_seconds, reading), level) in readings.iter().zip(envelope) {
             let before = std::mem::replace(&mut last_pitch, solo_pitch(reading));
@@ -190,7 +105,7 @@ impl Roll {
                 (half, 0.2),
                 (half + 1.0, 0.0),
             ] {
-                let at = pos2(self.x(age_seconds), self.y(pitch) + offset);
+                let at = pos2(self.x(age_seconds), self.axes.y(pitch) + offset);
                 mesh.colored_vertex(at, INPUT_COLOUR.gamma_multiply(opacity));
             }
             if are_joined(before, last_pitch) {
@@ -212,16 +127,12 @@ impl Roll {
         let runs = readings.chunk_by(|one, next| are_joined(pitch(one.1), pitch(next.1)));
         for run in runs.filter(|run| run.len() >= SHORTEST_LINE_STEPS) {
             let point = |&(age, reading): &(f32, &PitchReading)| {
-                Some(pos2(self.x(age), self.y(pitch(reading)?)))
+                Some(pos2(self.x(age), self.axes.y(pitch(reading)?)))
             };
             let points = run.iter().filter_map(point).collect();
             self.painter.line(points, stroke);
         }
     }
-}
-
-fn is_tonic(note: i32, controls: &Controls) -> bool {
-    note.rem_euclid(12) as usize == controls.choice(Control::KEY)
 }
 
 fn chord_notes(reading: &PitchReading) -> Vec<i32> {
