@@ -1,6 +1,6 @@
 //! Notes, keys and intervals by name, with flats in the keys that are written with them.
 
-use super::song_key::{detected_scale, scale_label};
+use super::song_key::scale_label;
 use sinebank_engine::Key;
 use sinebank_engine::controls::{Control, Controls};
 
@@ -65,7 +65,7 @@ pub fn both_names(pitch_class: usize) -> String {
 
 /// `Eb major`, after a shift by so many semitones.
 pub fn key_name(key: Key, semitones: i32) -> String {
-    scale_name(i32::from(key.tonic) + semitones, detected_scale(key))
+    scale_name(i32::from(key.tonic) + semitones, key.scale())
 }
 
 /// `F# minor pentatonic`. `scale` is one of the labels of the control.

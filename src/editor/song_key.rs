@@ -59,15 +59,6 @@ pub fn with_key_moved(controls: &Controls, semitones: i32) -> Controls {
 pub fn in_detected_key(controls: &Controls, detected: Key) -> Controls {
     let mut tuned = *controls;
     tuned.set(Control::KEY, detected.tonic.into());
-    set_scale(&mut tuned, detected_scale(detected));
+    set_scale(&mut tuned, detected.scale());
     with_key_moved(&tuned, key_shift(controls))
-}
-
-/// As the control spells it.
-pub fn detected_scale(key: Key) -> &'static str {
-    match (key.is_minor, key.is_harmonic) {
-        (false, _) => "major",
-        (true, false) => "minor",
-        (true, true) => "harmonic-minor",
-    }
 }

@@ -2,6 +2,7 @@
 
 pub mod controls;
 pub mod kernels;
+pub mod notes;
 pub mod presets;
 
 mod display;
@@ -11,6 +12,7 @@ mod offline;
 mod realtime;
 mod renderer;
 mod stream;
+mod transcription;
 mod user_files;
 
 pub use controls::scale_notes;
@@ -24,6 +26,6 @@ pub use sinebank_dsp::effects::stretch::morph;
 pub use sinebank_dsp::effects::{FrozenLink, FrozenSpectrum};
 pub use sinebank_dsp::midi::NoteEvent;
 pub use sinebank_dsp::pitch::ClipPitch;
-pub use sinebank_dsp::pitch::{Key, PitchReading, VoicePitch};
+pub use sinebank_dsp::pitch::{Key, PitchReading, Tuning, VoicePitch};
 pub use sinebank_math::MAX_CHANNELS;
 pub use stream::Stream;

@@ -4,12 +4,11 @@ use crate::block::{BLOCK_SAMPLES, Block};
 use crate::settings::Settings;
 use anyhow::{Context, Result, ensure};
 use sinebank_engine::controls::{Control, VoiceControl};
-use sinebank_engine::{ClipPitch, STRETCHES, StreamFormat, TimeMap};
+use sinebank_engine::{ClipPitch, STRETCHES, StreamFormat, TimeMap, Tuning};
 use std::ops::Range;
 
 /// A loop is held in memory.
 const MAX_LOOP_SECONDS: u64 = 300;
-const A4: f32 = 69.0;
 
 pub struct Plan {
     pub format: StreamFormat,
@@ -109,7 +108,8 @@ fn interval_to(note: f32, pitch: ClipPitch, settings: &Settings) -> Result<f32> 
         .frequency_hz()
         .context("it has no one pitch to move to a note")?;
     let controls = &settings.controls;
-    let semitones = note - A4 - 12.0 * (hz / controls.get(Control::TUNING)).log2();
+    let a4_hz = controls.get(Control::TUNING);
+    let semitones = note - Tuning { a4_hz }.pitch_of(hz);
     let (lowest, highest) = Control::PITCH.spec().range();
     ensure!(
         (lowest..=highest).contains(&(semitones + controls.get(Control::PITCH))),

@@ -4,7 +4,7 @@ use super::traces::{BOTTOM_DB, height};
 use crate::editor::note_names::{NoteNames, is_black_key};
 use crate::editor::theme;
 use egui::{Align2, Color32, Painter, Rect, Stroke, lerp, pos2};
-use sinebank_engine::{PICTURE_COLUMNS, column_hz, hz_column};
+use sinebank_engine::{PICTURE_COLUMNS, Tuning, column_hz, hz_column};
 
 pub const RULER_HEIGHT: f32 = 26.0;
 const NARROWEST_OCTAVE_WITH_HZ: f32 = 64.0;
@@ -23,7 +23,7 @@ pub fn hz_text(hz: f32) -> String {
 
 /// The name of the nearest note.
 pub fn note_text(hz: f32) -> String {
-    NoteNames::SHARPS.name((69.0 + 12.0 * (hz / 440.0).log2()).round() as i32)
+    NoteNames::SHARPS.name(Tuning::STANDARD.pitch_of(hz).round() as i32)
 }
 
 /// Places frequencies and levels in a rectangle.

@@ -66,8 +66,17 @@ impl KeyFinder {
     }
 
     pub fn key(&mut self) -> Option<Key> {
-        let total: f32 = self.class_seconds.iter().sum();
-        let shares = self.class_seconds.map(|seconds| seconds / total);
+        let key = Key::of(self.class_seconds, self.last_named)?;
+        self.last_named = Some(key);
+        self.last_named
+    }
+}
+
+impl Key {
+    /// From how long each pitch class has sounded. Another key needs a lead over `last_named`.
+    pub fn of(class_seconds: [f32; 12], last_named: Option<Self>) -> Option<Self> {
+        let total: f32 = class_seconds.iter().sum();
+        let shares = class_seconds.map(|seconds| seconds / total);
         let classes = shares.iter().filter(|&&share| share > PASSING_SHARE);
         if total < LEAST_SECONDS || classes.count() < LEAST_CLASSES {
             return None;
@@ -86,19 +95,25 @@ impl KeyFinder {
             })
         });
         let name = |key: Key| (key.tonic, key.is_minor, key.is_harmonic);
-        let lead = |key| match self.last_named.map(name) == Some(name(key)) {
+        let lead = |key| match last_named.map(name) == Some(name(key)) {
             true => HYSTERESIS,
             false => 0.0,
         };
         let scored = keys.map(|key| (key.fit(&shares) + lead(key), key));
-        self.last_named = scored
+        scored
             .max_by(|a, b| a.0.total_cmp(&b.0))
-            .map(|(_, key)| key);
-        self.last_named
+            .map(|(_, key)| key)
     }
-}
 
-impl Key {
+    /// As the `scale` control spells it.
+    pub fn scale(self) -> &'static str {
+        match (self.is_minor, self.is_harmonic) {
+            (false, _) => "major",
+            (true, false) => "minor",
+            (true, true) => "harmonic-minor",
+        }
+    }
+
     /// `shares` is each pitch class's share of the time.
     fn fit(self, shares: &[f32; 12]) -> f32 {
         let (foreign_steps, rarity) = match (self.is_minor, self.is_harmonic) {

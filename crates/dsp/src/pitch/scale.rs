@@ -7,6 +7,8 @@ pub struct Tuning {
 }
 
 impl Tuning {
+    pub const STANDARD: Self = Self { a4_hz: 440.0 };
+
     pub fn pitch_of(self, hz: f32) -> f32 {
         69.0 + 12.0 * (hz / self.a4_hz).log2()
     }

@@ -28,7 +28,7 @@ pub struct Note {
     pub is_solo: bool,
     /// How long it has sounded.
     pub heard_seconds: f32,
-    pub(super) missed_seconds: f32,
+    pub missed_seconds: f32,
     /// The frequency that its partials give, smoothed, and their variance about that in square
     /// semitones.
     pub(super) fitted: f32,

@@ -20,7 +20,7 @@ pub struct Series {
     /// Of its shares of all partials.
     pub power: f32,
     /// How strong its claims are, in units of compressed magnitude.
-    pub(crate) salience: f32,
+    pub salience: f32,
 }
 
 #[derive(Clone, Copy)]
