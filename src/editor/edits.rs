@@ -1,5 +1,6 @@
 //! The editor's copy of the controls. Changes are grouped into gestures, and can be undone.
 
+use super::files::Files;
 use super::song_key::{key_shift, song_controls, with_key_moved};
 use super::state::Selection;
 use super::undo::{Direction, UndoStack};
@@ -36,6 +37,7 @@ pub struct Edits {
     pub is_pitch_continuous: bool,
     links: Links,
     pub undo: UndoStack,
+    pub files: Files,
     /// An undo or redo, which is carried out at the end of the frame.
     wanted_step: Option<Direction>,
     solo: Option<usize>,
@@ -54,6 +56,7 @@ impl Edits {
             is_pitch_continuous: false,
             links: links.clone(),
             undo: UndoStack::default(),
+            files: Files::default(),
             wanted_step: None,
             solo: None,
             gestures: Vec::new(),

@@ -4,6 +4,7 @@ mod deck;
 mod device;
 mod edits;
 mod field;
+mod files;
 mod footer;
 mod header;
 mod kernel;
@@ -143,6 +144,7 @@ impl Editor {
         let (edits, is_open) = (&mut self.edits, &mut self.device.is_open);
         footer::show(ui, edits, &notice, &device, is_open, state, areas.footer);
         areas.paint_dividers(ui.painter());
+        files::Files::show(ui, edits);
     }
 
     fn show_page(&mut self, ui: &mut Ui, state: &mut EditorState, areas: &Areas) {

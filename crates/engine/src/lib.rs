@@ -4,6 +4,7 @@ pub mod controls;
 pub mod kernels;
 pub mod notes;
 pub mod presets;
+pub mod user_files;
 
 mod display;
 mod format;
@@ -13,7 +14,6 @@ mod realtime;
 mod renderer;
 mod stream;
 mod transcription;
-mod user_files;
 
 pub use controls::scale_notes;
 pub use display::*;

@@ -3,6 +3,7 @@
 mod controls;
 mod devices;
 mod display;
+mod files;
 mod kernel;
 mod key;
 mod layout;

@@ -256,6 +256,16 @@ impl Rig {
         self.press(Key::Enter);
     }
 
+    /// Types a path into the open file dialog.
+    pub fn choose_file(&mut self, path: &std::path::Path) {
+        let fields = self.harness.query_all_by_role(egui::Role::TextInput);
+        fields.last().expect("no file dialog").focus();
+        self.pause();
+        self.harness.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        self.enter(&path.to_string_lossy());
+        self.pause();
+    }
+
     pub fn button(&mut self, pos: Pos2, pressed: bool, modifiers: Modifiers) {
         self.harness.hover_at(pos);
         self.harness.event(Event::PointerButton {

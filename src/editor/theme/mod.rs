@@ -11,6 +11,7 @@ use egui::{
     Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, FontTweak,
     Margin, Shadow, Stroke, Theme, vec2,
 };
+use epaint_default_fonts::{EMOJI_ICON, NOTO_EMOJI_REGULAR};
 
 const fn rgb(hex: u32) -> Color32 {
     Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
@@ -30,6 +31,8 @@ pub const FAINT: Color32 = rgb(0x6f788a);
 pub const ACCENT: Color32 = rgb(0x4fd8c8);
 pub const WARNING: Color32 = rgb(0xf5b95a);
 pub const DANGER: Color32 = rgb(0xff6464);
+/// Over the editor, behind a dialog.
+pub const BACKDROP: Color32 = Color32::from_black_alpha(140);
 
 pub const RADIUS: f32 = 5.0;
 pub const MARGIN: f32 = 16.0;
@@ -65,6 +68,12 @@ pub fn install_theme(context: &Context) {
         fonts.font_data.insert(name.clone(), font.into());
         fonts.families.insert(family, vec![name]);
     }
+    // The file dialog's icons.
+    for (name, data) in [("icons", EMOJI_ICON), ("emoji", NOTO_EMOJI_REGULAR)] {
+        (fonts.font_data).insert(name.into(), FontData::from_static(data).into());
+        let family = fonts.families.entry(FontFamily::Proportional);
+        family.or_default().push(name.into());
+    }
     context.set_fonts(fonts);
     context.set_theme(Theme::Dark);
     context.options_mut(|options| options.zoom_with_keyboard = false);
@@ -88,6 +97,7 @@ pub fn install_theme(context: &Context) {
             spread: 0,
             color: Color32::from_black_alpha(130),
         };
+        visuals.panel_fill = PANEL;
         visuals.extreme_bg_color = WELL;
         visuals.selection.bg_fill = ACCENT.gamma_multiply(0.35);
         visuals.selection.stroke = Stroke::new(1.0, ACCENT);
@@ -96,5 +106,8 @@ pub fn install_theme(context: &Context) {
         visuals.widgets.noninteractive.bg_stroke.color = LINE;
         visuals.widgets.inactive.fg_stroke.color = TEXT;
         visuals.widgets.inactive.bg_fill = HOVERED;
+        visuals.widgets.inactive.weak_bg_fill = RAISED;
+        visuals.widgets.hovered.weak_bg_fill = HOVERED;
+        visuals.widgets.open.weak_bg_fill = RAISED;
     });
 }

@@ -9,6 +9,7 @@ mod entry;
 mod icons;
 mod knobs;
 mod labels;
+mod question;
 mod steps;
 
 pub use adjust::{
@@ -21,6 +22,7 @@ pub use entry::text_field;
 pub use icons::Icon;
 pub use knobs::{KNOB_SIZE, bar, knob, pitch_dial, reading};
 pub use labels::{describe_reading, interact, label, set_value, tag};
+pub use question::question;
 
 use egui::{Rect, ScrollArea, Ui, UiBuilder, pos2, vec2};
 
