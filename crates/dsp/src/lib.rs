@@ -12,6 +12,7 @@ pub mod analysis;
 pub mod effects;
 pub mod expansion;
 mod fir;
+pub mod follow;
 pub mod formants;
 mod input;
 pub mod midi;

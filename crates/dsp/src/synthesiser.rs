@@ -2,6 +2,7 @@
 
 use crate::analysis::{AnalysisFrame, Needs};
 use crate::expansion::{ExpansionInput, ExpansionSettings, ExpansionStage};
+use crate::follow::{FollowSettings, Follower};
 use crate::formants::Timbre;
 use crate::midi::{Keyboard, KeyboardSettings, NoteEvent};
 use crate::pitch::PitchReading;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SynthesisSettings {
     pub keyboard: KeyboardSettings,
+    pub follow: FollowSettings,
     pub voices: VoiceBankSettings,
     pub expansion: ExpansionSettings,
 }
@@ -24,6 +26,7 @@ pub struct SynthesisSettings {
 pub struct Synthesiser {
     plan: Plan,
     keyboard: Keyboard,
+    follower: Follower,
     timbre: Timbre,
     shares: NoteShares,
     voices: VoiceBank,
@@ -47,6 +50,7 @@ impl Synthesiser {
         Self {
             plan: plan.clone(),
             keyboard: Keyboard::new(plan),
+            follower: Follower::new(plan),
             timbre: Timbre::new(plan, input_channels, layout.max_regions),
             shares: NoteShares::new(plan, input_channels, layout.max_regions),
             voices: VoiceBank::new(plan, layout.channels, layout.max_regions),
@@ -56,6 +60,7 @@ impl Synthesiser {
 
     pub fn reset(&mut self) {
         self.keyboard.reset();
+        self.follower.reset();
         self.timbre.reset();
         self.shares.reset();
         self.voices.reset();
@@ -80,6 +85,8 @@ impl Synthesiser {
         needs: Needs,
     ) {
         self.keyboard.advance(settings.keyboard);
+        (self.follower).advance(&self.keyboard, settings.follow);
+        let settings = &self.follower.apply(settings);
         let notes = self.keyboard.notes(settings.keyboard);
         (self.voices).follow_targets(&notes, analysis.leading_frequency(), &settings.voices);
         let shift_hz = settings.voices.shift_hz;
@@ -102,6 +109,7 @@ impl Synthesiser {
         needs: Needs,
         frame: &mut Frame,
     ) -> Option<f32> {
+        let settings = &self.follower.apply(settings);
         let input = self.timbre.of(analysis);
         (self.voices).fill(input, &self.shares, &settings.voices, needs.formants, frame);
         let input = ExpansionInput {
@@ -122,6 +130,7 @@ impl Synthesiser {
     pub fn add_to_reading(&self, reading: &mut PitchReading) {
         reading.voices = (reading.sung).map_or_else(Default::default, |it| self.voices.pitches(it));
         reading.held_keys = self.keyboard.held_keys();
+        reading.followed_keys = self.follower.chord();
     }
 
     /// The input's spectral envelope, at a frequency in cycles per sample, if `Needs::envelope`.

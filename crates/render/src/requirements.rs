@@ -21,8 +21,10 @@ pub fn check_requirements(settings: &Settings) -> Result<()> {
         }
     }
     ensure!(
-        options.midi.is_none() || settings.uses(Control::MIDI_MODE),
-        "--midi needs --midi-mode relative or absolute"
+        options.midi.is_none()
+            || settings.uses(Control::MIDI_MODE)
+            || settings.uses(Control::FOLLOW),
+        "--midi needs --midi-mode relative or absolute, or --follow"
     );
     ensure!(
         options.bpm.is_none() || kernel_reads(settings, Field::Beats),
@@ -46,7 +48,9 @@ fn requirement(
     };
     let has_scale = settings.uses(Control::SCALE);
     let has_midi = settings.uses(Control::MIDI_MODE);
-    let scale = (has_scale, "a scale, such as --scale major");
+    let snaps = has_scale || settings.uses(Control::FOLLOW);
+    let scale = (snaps, "a scale, such as --scale major");
+    let has_voices = ever_is(Control::MIDI_MODE, &["off"]);
     Some(match (control, control.spec().group) {
         (Control::KEY, _) if has_scale => (
             settings.ever(Control::SCALE, |it| {
@@ -54,19 +58,26 @@ fn requirement(
             }),
             "a scale other than custom, whose notes are the same in any key",
         ),
-        (Control::KEY | Control::SNAP | Control::SNAP_SPEED, _) => scale,
+        (Control::KEY, _) => (false, scale.1),
+        (Control::SNAP | Control::SNAP_SPEED, _) => scale,
         (Control::TUNING, _) => (
-            has_scale || options.to_note.is_some() || ever_is(Control::MIDI_MODE, &["absolute"]),
+            snaps || options.to_note.is_some() || ever_is(Control::MIDI_MODE, &["absolute"]),
             "--scale, --to-note or --midi-mode absolute",
         ),
         (Control::SCALE | Control::SWARM | Control::DRIFT, _) => return None,
         (_, Group::Scale) => (ever_is(Control::SCALE, &["custom"]), "--scale custom"),
         (_, Group::Midi) if options.midi.is_none() => (false, "notes, from --midi FILE"),
+        (Control::FOLLOW, _) => (
+            has_voices,
+            "--midi-mode off, since notes cannot both play and be followed",
+        ),
         (Control::ROOT, _) => (
             ever_is(Control::MIDI_MODE, &["relative"]),
             "--midi-mode relative",
         ),
-        (_, Group::Voice(_)) if !ever_is(Control::MIDI_MODE, &["off"]) => (
+        (Control::MIDI_MODE | Control::MIDI_OUT, _) => return None,
+        (_, Group::Midi) => (has_midi, "--midi-mode relative or absolute"),
+        (_, Group::Voice(_)) if !has_voices => (
             false,
             "--midi-mode off, since notes take the place of the voices",
         ),

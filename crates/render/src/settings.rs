@@ -4,7 +4,9 @@ use crate::automation::{Lane, TimedNote};
 use crate::options::Options;
 use anyhow::Result;
 use sinebank_engine::Links;
-use sinebank_engine::controls::{Control, Controls, Group, MidiMode, VOICE_COUNT, VoiceControl};
+use sinebank_engine::controls::{
+    Control, Controls, Follow, Group, MidiMode, VOICE_COUNT, VoiceControl,
+};
 use sinebank_engine::kernels::{Field, KernelChoice, Transport};
 
 const DEFAULT_TEMPO_BPM: f64 = 120.0;
@@ -26,9 +28,6 @@ impl Settings {
         preset.apply_to(&mut controls);
         // A file has no deadline to shed for.
         controls.set(Control::SHED, 0.0);
-        if options.midi.is_some() && controls.midi_mode() == MidiMode::Off {
-            controls.set_midi_mode(MidiMode::Relative);
-        }
         let first_value = |lane: &Lane| (lane.control, lane.points[0].value);
         let mut given = options.controls.clone();
         given.extend(options.automation.lanes.iter().map(first_value));
@@ -40,13 +39,31 @@ impl Settings {
         for &(control, value) in &given {
             controls.set(control, value);
         }
-        Ok(Self {
+        let mut settings = Self {
             controls,
             given: given.iter().map(|it| it.0).collect(),
             kernel: options.kernel(preset.kernel)?,
             tempo_bpm: (options.bpm.or(options.stretched_bpm)).unwrap_or(DEFAULT_TEMPO_BPM),
             options,
-        })
+        };
+        if settings.options.midi.is_some() {
+            settings.give_notes_a_use();
+        }
+        Ok(settings)
+    }
+
+    /// They play the voices unless they are followed. A flag comes before the preset's MIDI mode.
+    fn give_notes_a_use(&mut self) {
+        if self.given.contains(&Control::MIDI_MODE) {
+            return;
+        }
+        match (self.uses(Control::FOLLOW), self.controls.midi_mode()) {
+            (true, _) if self.given.contains(&Control::FOLLOW) => {
+                self.controls.set_midi_mode(MidiMode::Off);
+            }
+            (false, MidiMode::Off) => self.controls.set_midi_mode(MidiMode::Relative),
+            _ => {}
+        }
     }
 
     /// For one stream.
@@ -124,6 +141,7 @@ impl Settings {
             || self.ever(lead, |semitones| semitones.round() % 12.0 != 0.0)
             || self.ever(Control::SCALE, |scale| scale > CHROMATIC)
             || self.uses(Control::MIDI_MODE)
+            || self.ever(Control::FOLLOW, |it| it == f32::from(Follow::Scale as u8))
             || self.uses(Control::SHIFT_HZ)
     }
 

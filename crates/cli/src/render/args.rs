@@ -22,6 +22,7 @@ Examples:
   sinebank render break.wav slower.wav --tempo 120:96 --loop
   sinebank render guitar.wav dive.wav --automation dive.csv
   sinebank render voice.wav chords.wav --midi chords.mid --midi-mode absolute
+  sinebank render voice.wav backed.wav --midi chords.mid --follow chord --voice2-degree 2
   sinebank render takes/*.wav shifted/ --pitch +2
 
 An automation file has a time in seconds and a column for each control. Values glide between rows:
@@ -44,7 +45,7 @@ pub struct RenderArgs {
     /// A CSV file that moves controls over time
     #[arg(long, value_name = "FILE")]
     pub automation: Option<PathBuf>,
-    /// A Standard MIDI File that plays the voices; --midi-mode is then relative unless you set it
+    /// A Standard MIDI File that plays the voices, or whose chords --follow goes by; with neither set, --midi-mode is relative
     #[arg(long, value_name = "FILE")]
     pub midi: Option<PathBuf>,
     /// Replace an existing output even if Sinebank did not write it

@@ -3,6 +3,7 @@
 use super::key::{Key, KeyFinder};
 use super::scale::Tuning;
 use crate::analysis::{AnalysisFrame, MAX_CHORD_NOTES};
+use crate::follow::KeySet;
 use crate::midi::MAX_NOTES;
 use crate::plan::Plan;
 
@@ -17,6 +18,8 @@ pub struct PitchReading {
     /// For each of the eight voices or sixteen notes.
     pub voices: [Option<VoicePitch>; MAX_NOTES],
     pub held_keys: [Option<u8>; MAX_NOTES],
+    /// The chord that `follow` goes by.
+    pub followed_keys: KeySet,
     /// The key that best fits what has been heard.
     pub key: Option<Key>,
     pub is_freeze_waiting: bool,

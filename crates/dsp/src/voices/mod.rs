@@ -9,6 +9,7 @@ mod snap;
 mod target;
 mod voice;
 mod voice_bank;
+mod voicing;
 
 pub(crate) use ceiling::ceiling;
 pub(crate) use frequency_shift::fade_at_zero_hz;

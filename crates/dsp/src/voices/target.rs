@@ -34,6 +34,10 @@ pub struct SnapSettings {
     /// The share of the way to the scale, 0 to 1.
     pub strength: f32,
     pub speed_ms: f32,
+    /// Whether held keys may change `scale` or `chord` in the middle of a note.
+    pub is_followed: bool,
+    /// Voices with a degree go on to its notes.
+    pub chord: Option<Scale>,
 }
 
 /// What sets the voices' pitches.
@@ -145,7 +149,7 @@ pub fn make_absolute(
     for target in targets.iter_mut().flatten() {
         let note = target.semitones;
         let correction = snap.map_or(0.0, |snap| {
-            snap.strength * (snap.scale.nearest(note, None) as f32 - note)
+            snap.strength * (snap.scale.pitch(snap.scale.nearest(note, None)) - note)
         });
         target.semitones = note + correction - tuning.pitch_of(sung_hz);
         target.absolute_pitch = Some(note + correction);

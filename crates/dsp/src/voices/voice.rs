@@ -110,6 +110,11 @@ impl Voice {
         self.is_sounding().then_some(self.target)
     }
 
+    /// What a snap reads and moves on, if it sounds.
+    pub fn snap_state(&mut self) -> Option<(&VoiceTarget, &mut Corrections)> {
+        (self.is_sounding()).then_some((&self.target, &mut self.corrections))
+    }
+
     /// Where it took a sung pitch in the last frame.
     pub fn pitch(&self, sung: f32) -> VoicePitch {
         let absolute = self.target.absolute_pitch;
@@ -207,7 +212,7 @@ impl Voice {
             return shift(0.5, ratio_less_one);
         };
 
-        let intervals = (self.corrections.advance(snap, &self.target))
+        let intervals = (self.corrections.intervals(snap, &self.target))
             .map(|correction| clamp_interval(semitones + correction));
         snap.shares.part_gains(&intervals, gains);
         let ratios_less_one = intervals.map(ratio_less_one_of);

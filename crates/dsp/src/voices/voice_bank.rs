@@ -148,6 +148,9 @@ impl VoiceBank {
             offset: self.plan.cycles_per_sample(settings.shift_hz),
             snap: settings.input_snap().map(snap),
         };
+        if let Some(snap) = &context.snap {
+            snap.choose_notes(self.voices.iter_mut().filter_map(Voice::snap_state));
+        }
         for (rank, &slot) in self.sounding.iter().enumerate() {
             let breath_turns = stagger_turns(rank, self.sounding.len());
             self.voices[slot].append_to(

@@ -9,8 +9,9 @@ mod values;
 
 pub use scales::scale_notes;
 pub use sinebank_dsp::Mode;
+pub use sinebank_dsp::follow::Follow;
 pub use sinebank_dsp::voices::VOICE_COUNT;
 pub use spec::{Group, Kind, Spec, Taper, Unit};
 pub use table::{ALL_BINS, Control, VoiceControl};
 pub use text::ValueError;
-pub use values::{Controls, Follow, Keep, MidiMode, MidiOut};
+pub use values::{Controls, Keep, MidiMode, MidiOut};

@@ -2,6 +2,7 @@
 
 use super::table::{Control, SPECS};
 use sinebank_dsp::Mode;
+use sinebank_dsp::follow::Follow;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Keep {
@@ -18,16 +19,6 @@ pub enum MidiMode {
     Relative,
     /// Each moves the input's pitch onto itself.
     Absolute,
-}
-
-/// What held notes do while [`MidiMode`] is off.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Follow {
-    Off,
-    /// Their pitch classes are the scale.
-    Scale,
-    /// Each voice with a degree goes on to the nearest of them.
-    Chord,
 }
 
 /// Which of the notes that are heard are sent as MIDI.

@@ -5,9 +5,10 @@ use super::feedback::FeedbackSettings;
 use crate::controls::{ALL_BINS, Control, Controls, Keep, MidiMode, VOICE_COUNT, VoiceControl};
 use sinebank_dsp::effects::{EffectSettings, ModelSettings, SelectionSettings, SeparationSettings};
 use sinebank_dsp::expansion::{ExpansionSettings, KernelInputs, SwarmSettings, VoiceRouting};
+use sinebank_dsp::follow::{Follow, FollowSettings};
 use sinebank_dsp::formants::FormantSettings;
 use sinebank_dsp::midi::KeyboardSettings;
-use sinebank_dsp::pitch::{Scale, Tuning};
+use sinebank_dsp::pitch::{Gamut, Scale, Tuning};
 use sinebank_dsp::voices::{
     HarmonySettings, SnapSettings, TargetSource, VoiceBankSettings, VoiceSettings,
 };
@@ -42,6 +43,16 @@ fn effect_settings(controls: &Controls) -> EffectSettings {
 }
 
 fn synthesis_settings(controls: &Controls) -> SynthesisSettings {
+    let (gamut, notes) = (Gamut::default(), crate::controls::scale_notes(controls));
+    let scale = Scale::of_notes(gamut, (0..12).filter(|&note| notes[note as usize]));
+    let follow = FollowSettings {
+        mode: match controls.midi_mode() {
+            MidiMode::Off => controls.follow(),
+            _ => Follow::Off,
+        },
+        gamut,
+        has_scale: scale.is_some(),
+    };
     SynthesisSettings {
         keyboard: KeyboardSettings {
             is_heard: controls.midi_mode() != MidiMode::Off,
@@ -51,10 +62,11 @@ fn synthesis_settings(controls: &Controls) -> SynthesisSettings {
             bend_range_semitones: controls.get(Control::BEND_RANGE),
             velocity_sensitivity: controls.fraction(Control::VELOCITY),
         },
+        follow,
         voices: VoiceBankSettings {
             harmony: harmony(controls),
             formants: formants(controls),
-            snap: snap(controls),
+            snap: snap(controls, scale, follow),
             tuning: Tuning {
                 a4_hz: controls.get(Control::TUNING),
             },
@@ -178,13 +190,16 @@ fn voice(controls: &Controls, index: usize) -> Option<VoiceSettings> {
     })
 }
 
-fn snap(controls: &Controls) -> Option<SnapSettings> {
-    let scale = Scale::new(crate::controls::scale_notes(controls))?;
+fn snap(controls: &Controls, scale: Option<Scale>, follow: FollowSettings) -> Option<SnapSettings> {
+    let is_followed = follow.mode != Follow::Off;
+    let scale = scale.or(is_followed.then(|| Scale::whole(follow.gamut)))?;
     let has_degree = |index| voice(controls, index).is_some_and(|voice| voice.degree != 0);
     (controls.get(Control::SNAP) > 0.0 || (0..VOICE_COUNT).any(has_degree)).then(|| SnapSettings {
         scale,
         strength: controls.fraction(Control::SNAP),
         speed_ms: controls.get(Control::SNAP_SPEED),
+        is_followed,
+        chord: None,
     })
 }
 

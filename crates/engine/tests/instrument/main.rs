@@ -4,6 +4,7 @@ mod absolute;
 mod blur;
 mod close_notes;
 mod feedback;
+mod follow;
 mod freeze;
 mod kernels;
 mod link;

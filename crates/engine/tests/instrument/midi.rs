@@ -7,7 +7,7 @@ fn play(settings: &str, cues: &Cues) -> Vec<f32> {
 }
 
 #[track_caller]
-fn assert_notes(output: &[f32], notes: &[f64]) {
+pub fn assert_notes(output: &[f32], notes: &[f64]) {
     for &note in notes {
         assert_partial(output, note_hz(note), 0.25, (1.0, 0.5), "note");
     }

@@ -81,7 +81,7 @@ fn random_cue(random: &mut fastrand::Rng) -> Cue {
         |control: &Control| !matches!(control.spec().group, Group::Engine | Group::Voice(3..));
     let is_spectral = |control: &Control| {
         control.spec().group == Group::Spectral
-            || [Control::MIDI_MODE, Control::SCALE].contains(control)
+            || [Control::MIDI_MODE, Control::SCALE, Control::FOLLOW].contains(control)
     };
     let controls: Vec<_> = Control::all()
         .filter(if random.bool() { is_ours } else { is_spectral })
