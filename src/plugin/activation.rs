@@ -6,8 +6,8 @@ use super::processor::Processor;
 use super::spare_dry::SpareDry;
 use super::workarounds::rebuild::{BackgroundJob, Rebuilder};
 use nice_plug::prelude::*;
+use sinebank_engine::HostPace;
 use sinebank_engine::controls::Control;
-use sinebank_engine::{HostPace, kernels};
 use std::time::Instant;
 
 pub(super) struct Activation {
@@ -147,8 +147,8 @@ fn dry_gain(shared: &InstanceState) -> f32 {
 }
 
 /// While the host stands, it gives only the tempo, so that a kernel's time runs on.
-fn transport(host: &Transport) -> kernels::Transport {
-    kernels::Transport {
+fn transport(host: &Transport) -> sinebank_engine::Transport {
+    sinebank_engine::Transport {
         seconds: host.pos_seconds().filter(|_| host.playing),
         beats: host.pos_beats().filter(|_| host.playing),
         tempo_bpm: host.tempo,

@@ -1,8 +1,8 @@
 //! `sinebank kernels`, and the flags that give `render` a kernel.
 
-use crate::quantities::read_number;
 use anyhow::Result;
 use sinebank_engine::kernels::KernelLibrary;
+use sinebank_engine::text::read_number;
 use sinebank_render::load_kernel;
 use std::io::{self, Write};
 use std::ops::RangeInclusive;

@@ -9,10 +9,8 @@ mod kernels;
 mod messages;
 mod midi;
 mod pending_file;
-mod quantities;
 mod render;
 mod signals;
-mod small_file;
 
 use anyhow::Result;
 use clap::error::ErrorKind;

@@ -9,6 +9,7 @@
 //! as the caller feeds the analyser.
 
 pub mod analysis;
+pub mod edits;
 pub mod effects;
 pub mod expansion;
 mod fir;

@@ -22,27 +22,34 @@ impl FrameSettings {
         let is_exact =
             !plan.is_stretched && !needs_forecast && synthesiser.is_at_rest(&self.synthesis);
         let formants = synthesiser.moves_formants(&self.synthesis);
+        let for_edits = synthesiser.edits.grouping();
         let grouping = if is_modelled {
             // The model is fed by spectral peaks, which regrouping would replace.
             HarmonicGrouping::Never
         } else if voices.is_absolute() {
             HarmonicGrouping::Always
-        } else if (is_exact && !formants) || plan.grouping == Grouping::SingleBins {
+        } else if plan.grouping == Grouping::SingleBins {
+            HarmonicGrouping::Never
+        } else if let Some(grouping) = for_edits {
+            grouping
+        } else if is_exact && !formants {
             HarmonicGrouping::Never
         } else if voices.has_formant_settings() || voices.snap.is_some() {
             HarmonicGrouping::IfConfirmed(Material::Voice)
         } else {
             HarmonicGrouping::IfConfirmed(Material::Any)
         };
-        let follows_pitch =
-            voices.is_absolute() || voices.snap.is_some() || synthesiser.reads_fundamental();
+        let follows_pitch = voices.is_absolute()
+            || voices.snap.is_some()
+            || for_edits.is_some()
+            || synthesiser.reads_fundamental();
         let is_tracked = follows_pitch || plan.is_stretched || grouping != HarmonicGrouping::Never;
         let is_input_heard = !effects.model.outlasts_input(model);
         Needs {
             is_exact,
             grouping,
             fundamental: Need::to_play(is_tracked && is_input_heard),
-            notes: Need::to_play(voices.input_snap().is_some()),
+            notes: Need::to_play(voices.input_snap().is_some() || for_edits.is_some()),
             model_notes: follows_pitch,
             formants,
             envelope: formants || self.synthesis.expansion.needs_envelope(),

@@ -1,6 +1,7 @@
 //! Plays an `AnalysisFrame` in every voice and copy, as a `Frame` of oscillators.
 
 use crate::analysis::{AnalysisFrame, Needs};
+use crate::edits::{EditStage, shift_chord_formants};
 use crate::expansion::{ExpansionInput, ExpansionSettings, ExpansionStage};
 use crate::follow::{FollowSettings, Follower};
 use crate::formants::Timbre;
@@ -24,6 +25,7 @@ pub struct SynthesisSettings {
 
 /// For each frame, call `prepare` and then `fill`. Only `new` allocates.
 pub struct Synthesiser {
+    pub edits: EditStage,
     plan: Plan,
     keyboard: Keyboard,
     follower: Follower,
@@ -48,6 +50,7 @@ impl Synthesiser {
 
     pub fn new(plan: &Plan, input_channels: usize, layout: &FrameLayout) -> Self {
         Self {
+            edits: EditStage::new(plan),
             plan: plan.clone(),
             keyboard: Keyboard::new(plan),
             follower: Follower::new(plan),
@@ -59,6 +62,7 @@ impl Synthesiser {
     }
 
     pub fn reset(&mut self) {
+        self.edits.reset();
         self.keyboard.reset();
         self.follower.reset();
         self.timbre.reset();
@@ -92,9 +96,20 @@ impl Synthesiser {
         let shift_hz = settings.voices.shift_hz;
         fade_at_zero_hz(&analysis.regions, shift_hz, &self.plan, &mut analysis.gains);
         self.timbre.measure(analysis, needs);
-        match settings.voices.input_snap() {
-            Some(_) => self.shares.assign(analysis),
-            None => self.shares.reset(),
+        self.edits.apply(analysis, settings.voices.tuning);
+        if self.moves_single_notes(settings) {
+            let edited = &self.edits.edited;
+            self.shares.assign(&edited.notes, analysis);
+            if !edited.is_changed_whole() {
+                shift_chord_formants(
+                    edited,
+                    &analysis.regions,
+                    &self.shares.owners,
+                    &mut analysis.gains,
+                );
+            }
+        } else {
+            self.shares.reset();
         }
         self.timbre.copy_breath(analysis, needs);
         analysis.debug_check();
@@ -111,14 +126,18 @@ impl Synthesiser {
     ) -> Option<f32> {
         let settings = &self.follower.apply(settings);
         let input = self.timbre.of(analysis);
-        (self.voices).fill(input, &self.shares, &settings.voices, needs.formants, frame);
+        let notes =
+            (self.moves_single_notes(settings)).then_some((&self.edits.edited, &self.shares));
+        (self.voices).fill(input, notes, &settings.voices, needs.formants, frame);
         let input = ExpansionInput {
             analysis,
             envelope: input.envelope,
             slots: self.voices.sounding_slots(),
         };
         self.expansion.fill(&input, &settings.expansion, frame);
-        needs.formants.then(|| ceiling(analysis, frame))
+        needs
+            .formants
+            .then(|| ceiling(analysis, frame) * self.edits.edited.most_gain())
     }
 
     /// For each voice of the last frame, which of the eight voices or sixteen notes it is.
@@ -141,13 +160,18 @@ impl Synthesiser {
     /// Whether it would play the next frame exactly as it was analysed.
     pub(crate) fn is_at_rest(&self, settings: &SynthesisSettings) -> bool {
         let notes = self.keyboard.notes(settings.keyboard);
-        self.voices.is_at_rest(&notes, &settings.voices)
+        !self.edits.is_playing()
+            && self.voices.is_at_rest(&notes, &settings.voices)
             && self.expansion.is_at_rest(&settings.expansion)
     }
 
     pub(crate) fn moves_formants(&self, settings: &SynthesisSettings) -> bool {
         let notes = self.keyboard.notes(settings.keyboard);
-        self.voices.moves_formants(&notes, &settings.voices)
+        self.edits.moves_formants() || self.voices.moves_formants(&notes, &settings.voices)
+    }
+
+    fn moves_single_notes(&self, settings: &SynthesisSettings) -> bool {
+        self.edits.is_playing() || settings.voices.input_snap().is_some()
     }
 
     pub(crate) fn reads_fundamental(&self) -> bool {

@@ -4,8 +4,10 @@ pub mod controls;
 pub mod kernels;
 pub mod notes;
 pub mod presets;
+pub mod text;
 pub mod user_files;
 
+mod broadcast;
 mod display;
 mod format;
 mod links;
@@ -28,4 +30,4 @@ pub use sinebank_dsp::midi::NoteEvent;
 pub use sinebank_dsp::pitch::ClipPitch;
 pub use sinebank_dsp::pitch::{Key, PitchReading, Tuning, VoicePitch};
 pub use sinebank_math::MAX_CHANNELS;
-pub use stream::Stream;
+pub use stream::{Stream, Transport};

@@ -2,6 +2,7 @@
 
 use crate::display::DisplayLink;
 use crate::kernels::KernelLink;
+use crate::notes::EditsLink;
 use crate::renderer::{DeviceChoice, DeviceLink};
 use sinebank_dsp::effects::FrozenLink;
 
@@ -9,6 +10,7 @@ use sinebank_dsp::effects::FrozenLink;
 pub struct Links {
     pub device: DeviceLink,
     pub display: DisplayLink,
+    pub edits: EditsLink,
     pub frozen: FrozenLink,
     pub kernel: KernelLink,
 }

@@ -4,10 +4,11 @@
 use crate::controls::{Control, Controls};
 use crate::display::DisplayTap;
 use crate::format::{SetupError, StreamFormat};
-use crate::kernels::Transport;
 use crate::links::Links;
 use crate::renderer::{DeviceChoice, HostPace, Pacing, auto_means_cpu};
-use crate::stream::{Analysers, FrameStep, Stream, expansion_settings, plan_for, sanitise};
+use crate::stream::{
+    Analysers, FrameStep, Stream, Transport, expansion_settings, plan_for, sanitise,
+};
 use sinebank_dsp::Analyser;
 use sinebank_dsp::midi::NoteEvent;
 use sinebank_math::{MAX_CHANNELS, peak};
@@ -109,7 +110,7 @@ impl Shifter {
         let stream = &mut self.stream;
         match step {
             FrameStep::Begin => {
-                stream.begin_frame();
+                stream.begin_frame(None);
                 self.display.begin_frame(&mut stream.groups[0].needs);
                 self.analysers.begin_frame(&stream.groups);
             }
@@ -150,7 +151,7 @@ impl Shifter {
         })
     }
 
-    /// Sets the time that kernels see, from the next input sample.
+    /// Sets the place in the song, from the next input sample.
     pub fn set_transport(&mut self, transport: Transport) {
         self.stream.set_transport(transport);
     }

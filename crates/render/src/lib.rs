@@ -10,6 +10,7 @@
 mod automation;
 mod block;
 mod looping;
+mod note_edits;
 mod options;
 mod plan;
 mod player;

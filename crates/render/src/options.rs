@@ -5,6 +5,7 @@ use anyhow::{Result, bail};
 use sinebank_engine::DeviceChoice;
 use sinebank_engine::controls::Control;
 use sinebank_engine::kernels::{KernelChoice, KernelError, KernelLibrary};
+use sinebank_engine::notes::NoteEdit;
 use sinebank_engine::presets::{Preset, PresetError, PresetLibrary};
 use std::path::{Path, PathBuf};
 
@@ -16,6 +17,8 @@ pub struct Options {
     pub automation: Automation,
     /// In order of time.
     pub midi: Option<Vec<TimedNote>>,
+    /// Each with the number of its line.
+    pub notes: Option<Vec<(usize, NoteEdit)>>,
     /// A name, a file, or `none`.
     pub kernel: Option<String>,
     pub bpm: Option<f64>,

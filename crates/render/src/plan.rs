@@ -1,9 +1,11 @@
 //! What an input's own channels, length, pitch and loops make of the settings.
 
 use crate::block::{BLOCK_SAMPLES, Block};
+use crate::note_edits;
 use crate::settings::Settings;
 use anyhow::{Context, Result, ensure};
 use sinebank_engine::controls::{Control, VoiceControl};
+use sinebank_engine::notes::NoteEdit;
 use sinebank_engine::{ClipPitch, STRETCHES, StreamFormat, TimeMap, Tuning};
 use std::ops::Range;
 
@@ -20,6 +22,9 @@ pub struct Plan {
     pub has_tail: bool,
     /// Whether it has a sampler's loops that will no longer be seamless.
     pub mends_loops: bool,
+    /// Those whose notes it has.
+    pub edits: Vec<NoteEdit>,
+    pub warnings: Vec<String>,
 }
 
 impl Plan {
@@ -35,7 +40,9 @@ impl Plan {
         let format = stream_format(rate_hz, channels, settings)?;
         let max_loop_samples = MAX_LOOP_SECONDS * u64::from(rate_hz);
         let mut pitch = (options.to_note).map(|note| (note, ClipPitch::new(rate_hz, channels)));
+        let mut listener = note_edits::listener(settings, rate_hz, channels);
         let reads_first = options.looped
+            || listener.is_some()
             || options.duration_seconds.is_some()
             || pitch.is_some()
             || !loops.is_empty();
@@ -48,7 +55,11 @@ impl Plan {
                 "it is over the limit of {MAX_LOOP_SECONDS} s for a loop"
             );
             pitch.iter_mut().for_each(|(_, pitch)| pitch.push(&block));
+            listener.iter_mut().for_each(|it| it.push(&block));
         }
+        let (edits, warnings) = listener
+            .map(|it| note_edits::sort_out(settings, it))
+            .unwrap_or_default();
 
         let mut map = match &options.automation.stretches[..] {
             [] => TimeMap::constant(stretch(settings, samples, rate_hz)?),
@@ -75,6 +86,8 @@ impl Plan {
             has_tail,
             mends_loops: is_changed && !loops.is_empty() && !(is_one_loop && is_circular),
             map,
+            edits,
+            warnings,
         })
     }
 

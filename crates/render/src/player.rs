@@ -37,6 +37,7 @@ impl<'a> Player<'a> {
     pub fn new(plan: &'a Plan, settings: &'a Settings, links: &Links) -> Result<Self> {
         let (controls, map) = (&settings.controls, plan.map.clone());
         let moving = Vec::from_iter(settings.lanes().iter().map(|lane| lane.control));
+        links.edits.set(plan.edits.clone())?;
         let mut stretcher = Stretcher::linked(plan.format, controls, &moving, map, links)?;
         links.device.wait_until_ready()?;
         (stretcher.stream()).set_transport(settings.transport_at(0.0));

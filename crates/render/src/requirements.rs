@@ -61,8 +61,11 @@ fn requirement(
         (Control::KEY, _) => (false, scale.1),
         (Control::SNAP | Control::SNAP_SPEED, _) => scale,
         (Control::TUNING, _) => (
-            snaps || options.to_note.is_some() || ever_is(Control::MIDI_MODE, &["absolute"]),
-            "--scale, --to-note or --midi-mode absolute",
+            snaps
+                || options.to_note.is_some()
+                || options.notes.is_some()
+                || ever_is(Control::MIDI_MODE, &["absolute"]),
+            "--scale, --to-note, --notes or --midi-mode absolute",
         ),
         (Control::SCALE | Control::SWARM | Control::DRIFT, _) => return None,
         (_, Group::Scale) => (ever_is(Control::SCALE, &["custom"]), "--scale custom"),

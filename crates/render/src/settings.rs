@@ -3,11 +3,12 @@
 use crate::automation::{Lane, TimedNote};
 use crate::options::Options;
 use anyhow::Result;
-use sinebank_engine::Links;
 use sinebank_engine::controls::{
     Control, Controls, Follow, Group, MidiMode, VOICE_COUNT, VoiceControl,
 };
-use sinebank_engine::kernels::{Field, KernelChoice, Transport};
+use sinebank_engine::kernels::{Field, KernelChoice};
+use sinebank_engine::notes::NoteEdit;
+use sinebank_engine::{Links, Transport};
 
 const DEFAULT_TEMPO_BPM: f64 = 120.0;
 
@@ -84,6 +85,15 @@ impl Settings {
         self.options.midi.as_deref().unwrap_or_default()
     }
 
+    /// Those that change something, each with its line.
+    pub fn edits(&self) -> impl Iterator<Item = &(usize, NoteEdit)> {
+        self.options
+            .notes
+            .iter()
+            .flatten()
+            .filter(|(_, edit)| !edit.is_neutral())
+    }
+
     pub fn transport_at(&self, seconds: f64) -> Transport {
         Transport {
             seconds: Some(seconds),
@@ -150,6 +160,8 @@ impl Settings {
         let neutral = [Control::GAIN, Control::MIX, Control::BYPASS, Control::SHED];
         let mut others = Control::all().filter(|it| !neutral.contains(it));
         !self.ever(Control::BYPASS, |on| on == 0.0)
-            || (self.kernel.is_none() && !others.any(|it| self.uses(it)))
+            || (self.kernel.is_none()
+                && self.edits().next().is_none()
+                && !others.any(|it| self.uses(it)))
     }
 }

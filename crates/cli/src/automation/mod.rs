@@ -1,17 +1,15 @@
 //! Automation from a CSV file: a `time` column in seconds, and a column for each control.
 
-mod table;
 #[cfg(test)]
 mod tests;
 
-use crate::quantities::{decimal_mark, read_number, read_stretch, read_time, with_point};
-use crate::small_file;
 use anyhow::{Context, Result, bail, ensure};
 use sinebank_engine::controls::Control;
+use sinebank_engine::text::{
+    Heading, Table, read_number, read_stretch, read_time, small_file, with_unit,
+};
 use sinebank_render::{Automation, Lane, Point};
-use std::collections::BTreeSet;
 use std::path::Path;
-use table::{Heading, Table};
 
 const MAX_FILE_MEGABYTES: u64 = 64;
 /// From this likeness to a control's id, a heading is taken for a misspelling of it.
@@ -31,20 +29,26 @@ enum Column {
 pub fn load(path: &Path) -> Result<Automation> {
     let bytes = small_file::read(path, MAX_FILE_MEGABYTES);
     let bytes = bytes.with_context(|| format!("cannot read {}", path.display()))?;
-    parse(&encoding_rs::UTF_8.decode(&bytes).0).with_context(|| path.display().to_string())
+    parse(&bytes).with_context(|| path.display().to_string())
 }
 
-fn parse(text: &str) -> Result<Automation> {
-    let table = Table::find(&text.replace("\r\n", "\n").replace('\r', "\n"))?;
+fn parse(text: impl AsRef<[u8]>) -> Result<Automation> {
+    let is_control = |name: &str| name == "stretch" || Control::from_id(name).is_some();
+    let table = Table::find(text.as_ref(), "time", is_control, "time,pitch")?;
     let (headings, header_line) = (&table.headings, table.header_line);
     let columns =
         (0..headings.len()).map(|index| column(&headings[index].name, &headings[..index]));
     let mut columns =
         (columns.collect::<Result<Vec<_>>>()).with_context(|| format!("line {header_line}"))?;
-    let mark = files_decimal_mark(&table, &columns)?;
+    let mark = table.decimal_mark(|index| {
+        matches!(
+            columns.get(index),
+            Some(Column::Time | Column::Stretch | Column::Control(_))
+        )
+    })?;
     let time = (headings.iter().position(|it| it.name == "time")).unwrap_or_default();
     let (mut stretches, mut last_seconds) = (Vec::new(), 0.0);
-    table.for_each_row(|cells| {
+    table.for_each_row(|_, cells| {
         let value = |index: usize| with_unit(&cells[index], mark, &headings[index].unit);
         let has_time = cells.get(time).is_some_and(|cell| !cell.is_empty());
         let seconds = has_time.then(|| read_time(&value(time)?)).transpose()?;
@@ -109,39 +113,6 @@ fn column(name: &str, before: &[Heading]) -> Result<Column> {
     let is_new = before.iter().all(|other| other.name != name);
     ensure!(is_new, "there are two `{name}` columns");
     Ok(column)
-}
-
-/// The mark in the numbers that can be read in only one way, or else the one that goes with the
-/// delimiter. `None` if the file has both.
-fn files_decimal_mark(table: &Table, columns: &[Column]) -> Result<Option<char>> {
-    let mut marks = BTreeSet::new();
-    table.for_each_row(|cells| {
-        for (cell, column) in cells.iter().zip(columns) {
-            if let Column::Time | Column::Stretch | Column::Control(_) = column
-                && let Some((mark, false)) = decimal_mark(cell)
-            {
-                marks.insert(mark);
-            }
-        }
-        Ok(())
-    })?;
-    let usual = if table.delimiter == ';' { ',' } else { '.' };
-    Ok((marks.len() < 2).then(|| marks.pop_first().unwrap_or(usual)))
-}
-
-/// A heading's unit serves the cells that have none.
-fn with_unit(cell: &str, mark: Option<char>, unit: &str) -> Result<String> {
-    let text = with_point(cell, mark).with_context(|| {
-        let whole = cell.replace(['.', ','], "");
-        format!("`{cell:.40}` is ambiguous: write {whole:.40}, or add a fourth decimal if it is a fraction")
-    })?;
-    let is_bare =
-        text.ends_with(|it: char| it.is_ascii_digit()) && !text.starts_with(char::is_alphabetic);
-    Ok(if is_bare && !unit.is_empty() {
-        format!("{text} {unit}")
-    } else {
-        text
-    })
 }
 
 /// A note or a choice, such as `A` or `major`, is a word except under a misspelt heading.

@@ -3,10 +3,10 @@
 #[cfg(test)]
 mod tests;
 
-use crate::small_file;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use midly::{EventIter, Format, MetaMessage, MidiMessage, Timing, TrackEventKind};
 use sinebank_engine::NoteEvent;
+use sinebank_engine::text::small_file;
 use sinebank_render::TimedNote;
 use std::path::Path;
 

@@ -4,12 +4,13 @@ use super::timing::Timing;
 use crate::audio::{Container, Depth};
 use crate::control_flags::ControlFlags;
 use crate::kernels::KernelFlags;
-use crate::quantities::read_number;
 use crate::{automation, midi};
 use anyhow::Result;
 use clap::ArgAction;
 use sinebank_engine::DeviceChoice;
 use sinebank_engine::controls::Control;
+use sinebank_engine::notes::load_notes;
+use sinebank_engine::text::read_number;
 use sinebank_render::Options;
 use std::path::PathBuf;
 use std::thread;
@@ -48,6 +49,9 @@ pub struct RenderArgs {
     /// A Standard MIDI File that plays the voices, or whose chords --follow goes by; with neither set, --midi-mode is relative
     #[arg(long, value_name = "FILE")]
     pub midi: Option<PathBuf>,
+    /// A CSV file that moves, mutes or reshapes single notes; `sinebank notes` prints one to start from
+    #[arg(long, value_name = "FILE")]
+    pub notes: Option<PathBuf>,
     /// Replace an existing output even if Sinebank did not write it
     #[arg(long)]
     pub overwrite: bool,
@@ -104,6 +108,7 @@ impl RenderArgs {
             controls: self.controls.0.clone(),
             automation: automation.transpose()?.unwrap_or_default(),
             midi: self.midi.as_deref().map(midi::load).transpose()?,
+            notes: self.notes.as_deref().map(load_notes).transpose()?,
             kernel: self.kernel.kernel.clone(),
             bpm: self.kernel.bpm,
             stretch: self.timing.stretch(),

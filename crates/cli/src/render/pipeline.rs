@@ -54,8 +54,9 @@ pub fn render(
     })?;
     output.finish().with_context(writing)?;
     let (input, output) = (job.input.display(), job.output.display());
-    let mut lines =
-        Vec::from_iter((reader.warnings.iter()).map(|it| format!("warning: {input}: {it}")));
+    let mut lines = Vec::from_iter(
+        (reader.warnings.iter().chain(&plan.warnings)).map(|it| format!("warning: {input}: {it}")),
+    );
     lines.extend((output_warnings.iter()).map(|it| format!("warning: {output}: {it}")));
     let seconds = progress.samples as f64 / f64::from(plan.format.sample_rate_hz);
     let moved = (args.to_note).map(|_| format!(" moved by {:+.2} st,", plan.semitones));

@@ -1,7 +1,7 @@
 //! The flags that change a file's length.
 
-use crate::quantities::{read_number, read_stretch, read_time, with_point, within_limits};
 use anyhow::{Context, Result};
+use sinebank_engine::text::{read_number, read_stretch, read_time, with_point, within_limits};
 
 #[derive(clap::Args, Clone, Copy)]
 #[group(multiple = false)]

@@ -17,6 +17,9 @@ const LEAST_SHARED_POWER: f32 = 1e-5;
 /// As a share of the frequency.
 const BESIDE_DISTANCE: f32 = 0.03;
 
+/// For each slot, and last for `NO_NOTE`.
+pub type ForEachOwner = [f32; MAX_CHORD_NOTES + 1];
+
 /// The note with the second claim on a region, and its share of the power.
 #[derive(Clone, Copy)]
 struct Rival {
@@ -51,8 +54,8 @@ impl NoteShares {
         self.past_copies.clear();
     }
 
-    pub fn assign(&mut self, analysis: &mut AnalysisFrame) {
-        self.choose_owners(&analysis.notes, &analysis.regions);
+    pub fn assign(&mut self, notes: &Notes, analysis: &mut AnalysisFrame) {
+        self.choose_owners(notes, &analysis.regions);
         self.drop_rivals_with_partials(&analysis.regions);
         let count = analysis.regions.len();
         (self.copies).append(analysis, |region, _| self.rivals[region].is_some());
@@ -77,16 +80,31 @@ impl NoteShares {
         }
     }
 
-    /// Parts the gain of each shared region with its copy, if this voice's `intervals` for the two
-    /// notes differ.
-    pub fn part_gains(&self, intervals: &[f32; MAX_CHORD_NOTES + 1], gains: &mut [f32]) {
-        for (copy, &source) in (self.rivals.len()..).zip(&self.copies.sources) {
-            let source = source as usize;
-            let [own, other] = [source, copy].map(|it| intervals[usize::from(self.owners[it])]);
-            let apart = ((own - other).abs() / SAME_SEMITONES - 1.0).clamp(0.0, 1.0);
-            let share = apart * self.rivals[source].map_or(0.0, |it| it.share);
-            gains[source] *= (1.0 - share).sqrt();
-            gains[copy] *= share.sqrt();
+    /// Gives each region its note's gain. A shared one is parted with its copy, if this voice's
+    /// `intervals` for the two notes differ.
+    pub fn part_gains(
+        &self,
+        intervals: &ForEachOwner,
+        note_gains: &ForEachOwner,
+        gains: &mut [f32],
+    ) {
+        let of = |values: &ForEachOwner, region: usize| values[usize::from(self.owners[region])];
+        for (region, _) in self.rivals.iter().enumerate().filter(|it| it.1.is_none()) {
+            gains[region] *= of(note_gains, region);
+        }
+        let mut copies = (self.rivals.len()..).zip(&self.copies.sources);
+        for (source, rival) in self.rivals.iter().enumerate() {
+            let Some(rival) = rival else { continue };
+            let other = usize::from(rival.slot);
+            let rivals_power = rival.share * note_gains[other].powi(2);
+            let power = (1.0 - rival.share) * of(note_gains, source).powi(2) + rivals_power;
+            let mut copied_power = 0.0;
+            if let Some((copy, _)) = copies.next() {
+                let apart = (of(intervals, source) - intervals[other]).abs() / SAME_SEMITONES - 1.0;
+                copied_power = apart.clamp(0.0, 1.0) * rivals_power;
+                gains[copy] *= copied_power.sqrt();
+            }
+            gains[source] *= (power - copied_power).sqrt();
         }
     }
 

@@ -1,11 +1,11 @@
 //! Pitch correction and diatonic harmony: moves each note of the input to the scale, in each voice
 //! on its own. The target is chosen from the note's centre, so that vibrato cannot flip it.
 
-use super::note_shares::NoteShares;
 use super::target::{SnapSettings, VoiceTarget};
 use super::voice_bank::MAX_VOICES;
 use super::voicing::{Part, land_on_chord};
 use crate::analysis::{AnalysisFrame, MAX_CHORD_NOTES, NO_NOTE, Note, Notes};
+use crate::edits::EditedNotes;
 use crate::pitch::Tuning;
 use crate::plan::Plan;
 use crate::ramp::ramp;
@@ -35,7 +35,6 @@ struct SungNote<'a> {
 /// What all voices snap by in a frame.
 pub struct Snap<'a> {
     chord: &'a Notes,
-    pub shares: &'a NoteShares,
     /// For each of the chord's slots.
     notes: [Option<SungNote<'a>>; MAX_CHORD_NOTES],
     settings: SnapSettings,
@@ -47,26 +46,27 @@ pub struct Snap<'a> {
 impl<'a> Snap<'a> {
     pub fn new(
         analysis: &'a AnalysisFrame,
-        shares: &'a NoteShares,
+        edited: &'a EditedNotes,
         settings: SnapSettings,
         tuning: Tuning,
         plan: &Plan,
     ) -> Self {
         let pitch_of = |frequency: f32| tuning.pitch_of(frequency * plan.sample_rate_hz);
-        let chord = &analysis.notes;
+        let chord = &edited.notes;
         let mut notes = [None; MAX_CHORD_NOTES];
         for (slot, note) in chord.iter() {
+            let change = edited.changes[slot];
             notes[slot] = Some(SungNote {
                 note,
-                pitch: pitch_of(analysis.fundamental.unwrap_or(note.series.frequency)),
-                centre: pitch_of(note.centre),
+                pitch: pitch_of(analysis.fundamental.unwrap_or(note.series.frequency))
+                    + change.semitones(),
+                centre: pitch_of(note.centre) + change.centre_semitones,
             });
         }
         let coefficient =
             |ms: f32| plan.one_pole_coefficient((ms / 1e3 / TIME_CONSTANTS).max(1e-6));
         Self {
             chord,
-            shares,
             notes,
             settings,
             centring_coefficient: coefficient(settings.speed_ms.min(CENTRING_MS)),

@@ -1,9 +1,12 @@
 //! One voice: gives each region a shift, a gain and a phase, and keeps changes smooth.
 
+use super::note_shares::NoteShares;
 use super::pulse::{PulseLock, ShiftedHarmonics, unheard_detuning};
 use super::rotation::Rotation;
 use super::snap::{Corrections, Snap};
 use super::target::VoiceTarget;
+use crate::analysis::NO_NOTE;
+use crate::edits::{EditedNotes, NoteChange};
 use crate::formants::{FormantFilter, FormantInput, FormantSettings, Warp};
 use crate::pitch::VoicePitch;
 use crate::plan::Plan;
@@ -26,6 +29,10 @@ pub struct FrameContext<'a> {
     pub formants: FormantSettings,
     /// `shift-hz`, in cycles per sample.
     pub offset: f32,
+    /// What every voice is transposed by.
+    pub semitones: f32,
+    /// If notes are to be moved one by one.
+    pub notes: Option<(&'a EditedNotes, &'a NoteShares)>,
     pub snap: Option<Snap<'a>>,
 }
 
@@ -149,7 +156,11 @@ impl Voice {
             .resize(start + analysis.regions.len(), 0.0);
         let shifts = &mut frame.region_shift[start..];
 
-        match Warp::new(self.target.formants(context.formants), self.semitones) {
+        let mut formants = self.target.formants(context.formants);
+        if let Some((edited, _)) = context.notes.filter(|it| it.0.is_changed_whole()) {
+            formants.shift_semitones += edited.changes[NO_NOTE].formant_shift_semitones;
+        }
+        match Warp::new(formants, self.semitones) {
             Some(warp) => filter.apply(context.input, warp, shifts, region_gains),
             None => filter.phase.set_flat(analysis.harmonic_count),
         }
@@ -205,24 +216,40 @@ impl Voice {
             .iter()
             .map(|region| region.frequency);
         let semitones = clamp_interval(self.target.semitones + self.target.trim_semitones);
-        let Some(snap) = &context.snap else {
+        let Some((edited, shares)) = context.notes else {
             let ratio_less_one = ratio_less_one_of(semitones);
             shifts.extend(frequencies.map(|frequency| shift(frequency, ratio_less_one)));
             (self.semitones, self.target_note) = (semitones, None);
             return shift(0.5, ratio_less_one);
         };
 
-        let intervals = (self.corrections.intervals(snap, &self.target))
-            .map(|correction| clamp_interval(semitones + correction));
-        snap.shares.part_gains(&intervals, gains);
+        let corrections = (context.snap.as_ref()).map_or_else(Default::default, |snap| {
+            self.corrections.intervals(snap, &self.target)
+        });
+        let intervals = std::array::from_fn(|owner| {
+            let moved = self.edited_semitones(context, edited.changes[owner], corrections[owner]);
+            clamp_interval(semitones + moved)
+        });
+        shares.part_gains(&intervals, &edited.gains(), gains);
         let ratios_less_one = intervals.map(ratio_less_one_of);
         let ratio_less_one =
             |owner: &u8| ratios_less_one[usize::from(*owner) % ratios_less_one.len()];
-        let owned = frequencies.zip(&snap.shares.owners);
+        let owned = frequencies.zip(&shares.owners);
         shifts.extend(owned.map(|(frequency, owner)| shift(frequency, ratio_less_one(owner))));
-        let leader = snap.leading_slot();
-        (self.semitones, self.target_note) = (intervals[leader], self.corrections.target(leader));
+        let leader = edited.notes.loudest().map_or(NO_NOTE, |(slot, _)| slot);
+        let is_snapped = context.snap.is_some() && edited.changes[leader].scale_override == 0.0;
+        self.semitones = intervals[leader];
+        self.target_note = self.corrections.target(leader).filter(|_| is_snapped);
         shift(0.5, ratios_less_one.into_iter().fold(-1.0, f32::max))
+    }
+
+    /// A voice that doubles the input plays an edit in place of the scale's `correction`. A harmony
+    /// goes on from the edited note, and a key that sets the pitch takes no notice of it.
+    fn edited_semitones(&self, context: &FrameContext, change: NoteChange, correction: f32) -> f32 {
+        let octaves = (self.target.semitones - context.semitones) / 12.0;
+        let doubles_input = self.target.degree == 0 && (octaves - octaves.round()).abs() < 0.01;
+        let kept = 1.0 - f32::from(doubles_input) * change.scale_override;
+        f32::from(self.target.absolute_pitch.is_none()) * change.semitones() + kept * correction
     }
 }
 

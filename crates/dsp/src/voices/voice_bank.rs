@@ -8,6 +8,7 @@ use super::target::{
 };
 use super::voice::{FrameContext, Voice, clamp_interval};
 use crate::analysis::AnalysisFrame;
+use crate::edits::EditedNotes;
 use crate::formants::{FormantFilter, FormantInput, FormantSettings};
 use crate::midi::{MAX_NOTES, SoundingNote};
 use crate::pitch::{Tuning, VoicePitch};
@@ -132,7 +133,7 @@ impl VoiceBank {
     pub fn fill(
         &mut self,
         input: FormantInput,
-        shares: &NoteShares,
+        notes: Option<(&EditedNotes, &NoteShares)>,
         settings: &VoiceBankSettings,
         moves_formants: bool,
         frame: &mut Frame,
@@ -141,12 +142,16 @@ impl VoiceBank {
         if moves_formants {
             self.filter.prepare(input);
         }
-        let snap = |snap| Snap::new(input.analysis, shares, snap, settings.tuning, &self.plan);
+        let snap = |(snap, (edited, _))| {
+            Snap::new(input.analysis, edited, snap, settings.tuning, &self.plan)
+        };
         let context = FrameContext {
             input,
             formants: settings.formants,
             offset: self.plan.cycles_per_sample(settings.shift_hz),
-            snap: settings.input_snap().map(snap),
+            semitones: settings.harmony.semitones,
+            notes,
+            snap: settings.input_snap().zip(notes).map(snap),
         };
         if let Some(snap) = &context.snap {
             snap.choose_notes(self.voices.iter_mut().filter_map(Voice::snap_state));

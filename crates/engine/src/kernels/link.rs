@@ -2,11 +2,12 @@
 
 use super::choice::{KernelChoice, SavedKernel};
 use super::error::KernelError;
-use super::feed::KernelFeed;
 use super::library::KernelLibrary;
 use super::setting::Setting;
 use super::watcher::Watcher;
+use crate::broadcast::Feed;
 use parking_lot::Mutex;
+use sinebank_kernel::Kernel;
 use std::sync::{Arc, OnceLock};
 
 /// For any thread but the audio thread. A choice is heard from the next frame.
@@ -72,7 +73,7 @@ impl KernelLink {
     }
 
     /// For a new shifter.
-    pub fn feed(&self, sample_rate_hz: u32) -> KernelFeed {
-        self.setting.lock().feed(sample_rate_hz)
+    pub(crate) fn feed(&self) -> Feed<Kernel> {
+        self.setting.lock().kernel.feed()
     }
 }

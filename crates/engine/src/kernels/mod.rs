@@ -3,7 +3,6 @@
 mod built_in;
 mod choice;
 mod error;
-mod feed;
 mod library;
 mod link;
 mod setting;
@@ -13,7 +12,6 @@ mod watcher;
 
 pub use choice::{KernelChoice, SavedKernel};
 pub use error::KernelError;
-pub use feed::{KernelFeed, Transport};
 pub use library::{KernelEntry, KernelLibrary};
 pub use link::KernelLink;
 pub use sinebank_kernel::{Field, KNOBS, Kernel, SourceError, Token, TokenKind, tokens};

@@ -81,10 +81,10 @@ fn a_saved_file_is_reloaded_and_a_mistake_changes_nothing() {
     let file = folder.path().join("any.cl");
     fs::write(&file, source("a", 1).replace('\n', "\r\n")).unwrap();
     let link = KernelLink::following(KernelLibrary::in_folder(folder.path()));
-    let mut feed = link.feed(48_000);
+    let mut feed = link.feed();
     let mut playing = || {
-        feed.begin_frame();
-        feed.kernel().unwrap().description().to_owned()
+        feed.update();
+        feed.value().unwrap().description().to_owned()
     };
     link.restore(Some(choice("a", 1).saved()));
     assert_eq!(playing(), "Gain 1.");
@@ -110,12 +110,12 @@ fn a_saved_file_is_reloaded_and_a_mistake_changes_nothing() {
 fn the_audio_thread_is_never_a_kernels_last_owner() {
     let link = KernelLink::default();
     link.choose(Some(choice("a", 1)));
-    let mut feed = link.feed(48_000);
-    let in_a_frame = feed.kernel().unwrap().clone();
+    let mut feed = link.feed();
+    let in_a_frame = feed.value().unwrap().clone();
     let first = Arc::downgrade(&in_a_frame);
     for gain in 2..9 {
         link.choose(Some(choice("a", gain)));
-        feed.begin_frame();
+        feed.update();
     }
     drop(in_a_frame);
     assert_eq!(first.strong_count(), 1);
@@ -134,27 +134,4 @@ fn a_projects_kernel_that_cannot_be_played_is_still_saved() {
     link.restore(Some(saved.clone()));
     assert!(link.choice().is_none() && link.reload_error().is_some());
     assert_eq!(link.save(), Some(saved));
-}
-
-#[test]
-fn time_follows_the_host_and_runs_on_while_it_stands() {
-    let mut feed = KernelLink::default().feed(1000);
-    let mut after = |transport: Transport, samples: usize| {
-        feed.set_transport(transport);
-        feed.advance(samples);
-        feed.position(500)
-    };
-    let standing = |tempo_bpm: f64| Transport {
-        tempo_bpm: Some(tempo_bpm),
-        ..Transport::default()
-    };
-    assert_eq!(after(Transport::default(), 1500), (1.0, 2.0));
-    let playing = Transport {
-        seconds: Some(10.0),
-        beats: Some(8.0),
-        ..standing(60.0)
-    };
-    assert_eq!(after(playing, 1500), (11.0, 9.0));
-    assert_eq!(after(standing(f64::NAN), 500), (11.5, 9.5));
-    assert_eq!(after(standing(240.0), 1000), (12.5, 12.0));
 }

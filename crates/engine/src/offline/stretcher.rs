@@ -268,7 +268,7 @@ impl Stretcher {
     fn work(&mut self, step: FrameStep) {
         match step {
             FrameStep::Begin => {
-                self.stream.begin_frame();
+                self.stream.begin_frame(Some(self.input_seconds()));
                 self.analyse();
                 self.stream.apply_effects();
             }
@@ -292,6 +292,12 @@ impl Stretcher {
         self.analysers.begin_frame(groups);
         self.analysers.each(Analyser::transform);
         self.analysers.finish_frame(groups);
+    }
+
+    /// Of the centre of the frame that begins now. In a loop, each cycle counts from zero.
+    fn input_seconds(&self) -> f64 {
+        let centre = self.position as f64 - self.look_ahead_samples() as f64;
+        self.map.input_in_cycle_at(centre) / f64::from(self.stream.format.sample_rate_hz)
     }
 
     fn latency_samples(&self) -> u64 {

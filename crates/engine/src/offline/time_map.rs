@@ -104,6 +104,11 @@ impl TimeMap {
         turns_input + knot.input + 2.0 * length / (knot.stretch + stretch_there)
     }
 
+    /// From the start of its cycle, if the input repeats.
+    pub fn input_in_cycle_at(&self, output: f64) -> f64 {
+        self.input_at(output) - self.whole_turns(|period| output.max(0.0) / period.1).0
+    }
+
     fn whole_turns(&self, turns: impl Fn((f64, f64)) -> f64) -> (f64, f64) {
         self.period.map_or((0.0, 0.0), |period| {
             let whole = turns(period).floor();

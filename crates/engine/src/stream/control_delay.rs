@@ -1,4 +1,4 @@
-//! Holds controls and notes back until the frame whose centre they were set at.
+//! Holds controls, notes and the place in the song back until the frame whose centre they were set at.
 
 use crate::controls::Controls;
 use sinebank_dsp::midi::NoteEvent;
@@ -8,7 +8,8 @@ use std::collections::VecDeque;
 const MAX_WAITING_NOTES: usize = 4096;
 
 pub(super) struct ControlDelay {
-    snapshots: VecDeque<Controls>,
+    /// Each with its seconds in the song.
+    snapshots: VecDeque<(Controls, Option<f64>)>,
     frames_ahead: usize,
     /// Each with the number of snapshots taken before it.
     notes: VecDeque<(u64, NoteEvent)>,
@@ -26,18 +27,19 @@ impl ControlDelay {
         }
     }
 
-    /// Starts the stream as if `controls` had always been set.
-    pub fn prime(&mut self, controls: &Controls) {
+    /// Starts the stream as if `controls` had always been set. `song_seconds` is given a frame's number.
+    pub fn prime(&mut self, controls: &Controls, song_seconds: impl Fn(usize) -> Option<f64>) {
         self.snapshots.clear();
-        self.snapshots.resize(self.frames_ahead, *controls);
+        (self.snapshots)
+            .extend((0..self.frames_ahead).map(|frame| (*controls, song_seconds(frame))));
     }
 
     pub fn reset(&mut self) {
         self.notes.clear();
     }
 
-    pub fn take_snapshot(&mut self, controls: &Controls) {
-        self.snapshots.push_back(*controls);
+    pub fn take_snapshot(&mut self, controls: &Controls, song_seconds: Option<f64>) {
+        self.snapshots.push_back((*controls, song_seconds));
         self.taken += 1;
     }
 
@@ -49,14 +51,14 @@ impl ControlDelay {
         early.map(|(_, event)| event)
     }
 
-    /// The controls of the next frame, after passing its notes to `play`.
-    pub fn next_frame(&mut self, mut play: impl FnMut(NoteEvent)) -> Controls {
-        let controls = self.snapshots.pop_front().unwrap_or_default();
+    /// The snapshot of the next frame, after passing its notes to `play`.
+    pub fn next_frame(&mut self, mut play: impl FnMut(NoteEvent)) -> (Controls, Option<f64>) {
+        let snapshot = self.snapshots.pop_front().unwrap_or_default();
         let used = self.taken.saturating_sub(self.snapshots.len() as u64);
         while let Some((_, event)) = self.notes.pop_front_if(|(before, _)| *before < used) {
             play(event);
         }
-        controls
+        snapshot
     }
 }
 
@@ -68,16 +70,19 @@ mod tests {
     #[test]
     fn a_note_and_a_change_made_together_reach_the_same_frame() {
         let (mut delay, mut controls) = (ControlDelay::new(3), Controls::default());
-        delay.prime(&controls);
+        delay.prime(&controls, |_| None);
         controls.set(Control::PITCH, 5.0);
         delay.queue_note(NoteEvent::Off {
             channel: 0,
             key: 60,
         });
         let frames = [(); 5].map(|()| {
-            delay.take_snapshot(&controls);
+            delay.take_snapshot(&controls, None);
             let mut notes = 0;
-            (delay.next_frame(|_| notes += 1).get(Control::PITCH), notes)
+            (
+                delay.next_frame(|_| notes += 1).0.get(Control::PITCH),
+                notes,
+            )
         });
         assert_eq!(frames, [(0.0, 0), (0.0, 0), (0.0, 0), (5.0, 1), (5.0, 0)]);
     }

@@ -2,6 +2,7 @@
 
 mod analysers;
 mod channel_group;
+mod clock;
 mod control_delay;
 mod cuts;
 mod feedback;
@@ -14,6 +15,7 @@ mod signal_path;
 mod smoother;
 
 pub(crate) use analysers::Analysers;
+pub use clock::Transport;
 pub(crate) use sample::sanitise;
 pub(crate) use schedule::FrameStep;
 pub(crate) use settings::{expansion_settings, plan_for};

@@ -1,22 +1,26 @@
 //! Cuts blocks at the moments where a frame has work to do, and carries the sound between them.
 
 use super::channel_group::{ChannelGroup, Stages};
+use super::clock::{Clock, Transport};
 use super::control_delay::ControlDelay;
 use super::cuts::Cuts;
 use super::feedback::{Feedback, FeedbackSettings};
 use super::mixer::Mixer;
 use super::schedule::{FrameStep, Schedule};
 use super::settings::{cut_settings, expansion_settings, feedback_settings, frame_settings};
+use crate::broadcast::Feed;
 use crate::controls::{Control, Controls};
 use crate::format::StreamFormat;
-use crate::kernels::{KernelFeed, Transport};
+use crate::kernels::Kernel;
 use crate::links::Links;
 use crate::renderer::{Pacing, RenderTiming, auto_means_cpu};
 use sinebank_bank::{Frame, FrameLayout};
 use sinebank_dsp::analysis::HarmonicGrouping;
+use sinebank_dsp::edits::EditList;
 use sinebank_dsp::midi::NoteEvent;
 use sinebank_dsp::{Effects, FrameSettings, Needs, Plan, Synthesiser};
 use std::ops::Range;
+use std::sync::Arc;
 
 /// A shifter without its analysis. A driver repeats `begin_run` and `play`, and then does the
 /// `due_steps`, in which it gives each group an analysed frame.
@@ -33,7 +37,10 @@ pub struct Stream {
     pub(crate) latency_samples: usize,
     control_delay: ControlDelay,
     schedule: Schedule,
-    kernel_feed: KernelFeed,
+    clock: Clock,
+    song_seconds: Option<f64>,
+    kernel_feed: Feed<Kernel>,
+    edit_feed: Feed<EditList>,
     feedback: Feedback,
     cuts: Cuts,
     mixer: Mixer,
@@ -57,9 +64,14 @@ impl Stream {
         }
     }
 
-    /// Sets the time that kernels see, from the next input sample.
+    /// Sets the place in the song, from the next input sample.
     pub fn set_transport(&mut self, transport: Transport) {
-        self.kernel_feed.set_transport(transport);
+        self.clock.set_transport(transport);
+    }
+
+    /// Of the centre of the frame under way; `None` while the host stands or gives no position.
+    pub fn song_seconds(&self) -> Option<f64> {
+        self.song_seconds
     }
 
     /// How long output can go on after the input falls silent; `None` for ever.
@@ -107,7 +119,10 @@ impl Stream {
             latency_samples,
             control_delay: ControlDelay::new(plan.look_ahead_samples.div_ceil(hop_samples)),
             schedule: Schedule::new(&plan),
-            kernel_feed: links.kernel.feed(rate_hz),
+            clock: Clock::new(rate_hz),
+            song_seconds: None,
+            kernel_feed: links.kernel.feed(),
+            edit_feed: links.edits.feed(),
             feedback: Feedback::new(format, hop_samples),
             cuts: Cuts::new(rate_hz, latency_samples, hop_samples),
             mixer: Mixer::new(
@@ -127,7 +142,7 @@ impl Stream {
     /// Forgets all buffered audio and held notes.
     pub(crate) fn reset(&mut self) {
         self.groups.iter_mut().for_each(ChannelGroup::reset);
-        self.kernel_feed.reset();
+        self.clock.reset();
         self.control_delay.reset();
         self.has_started = false;
     }
@@ -136,7 +151,10 @@ impl Stream {
     /// very start, where a frame begins.
     pub(crate) fn begin_run(&mut self, samples: usize) -> usize {
         if !std::mem::replace(&mut self.has_started, true) {
-            self.control_delay.prime(&self.controls);
+            let samples_ago = |frame| self.plan.look_ahead_samples - frame * self.plan.hop_samples;
+            (self.control_delay).prime(&self.controls, |it| {
+                self.clock.song_seconds(samples_ago(it))
+            });
             self.feedback.prime(self.feedback_settings());
             self.cuts.prime(cut_settings(&self.controls));
             self.mixer.prime(&self.controls);
@@ -146,7 +164,8 @@ impl Stream {
             return 0;
         }
         if self.schedule.is_at_frame_centre() {
-            self.control_delay.take_snapshot(&self.controls);
+            self.control_delay
+                .take_snapshot(&self.controls, self.clock.song_seconds(0));
         }
         samples.min(self.schedule.samples_to_next_stop())
     }
@@ -180,7 +199,7 @@ impl Stream {
             self.mixer.mix(channel, &mut samples[run.clone()], wet);
         }
         (self.groups.iter_mut()).for_each(|group| group.overlap.advance(run.len()));
-        self.kernel_feed.advance(run.len());
+        self.clock.advance(run.len());
         self.schedule.advance(run.len());
     }
 
@@ -189,16 +208,28 @@ impl Stream {
     }
 
     /// Takes the controls and notes at the next frame's centre, and works out each group's needs.
-    pub(crate) fn begin_frame(&mut self) {
-        let controls = (self.control_delay).next_frame(|event| play_now(&mut self.groups, event));
+    /// A file's `input_seconds` take the place of the host's position.
+    pub(crate) fn begin_frame(&mut self, input_seconds: Option<f64>) {
+        let (controls, song_seconds) =
+            (self.control_delay).next_frame(|event| play_now(&mut self.groups, event));
         self.frame_settings = frame_settings(&controls);
-        self.kernel_feed.begin_frame();
-        let (seconds, beats) = self.kernel_feed.position(self.plan.look_ahead_samples);
+        self.song_seconds = input_seconds.or(song_seconds);
+        self.kernel_feed.update();
+        self.edit_feed.update();
+        let (seconds, beats) = self.clock.position(self.plan.look_ahead_samples);
         let kernel = &mut self.frame_settings.synthesis.expansion.kernel;
         (kernel.seconds, kernel.beats) = (seconds as f32, beats as f32);
         let is_built = self.prepare_kernel();
+        let place = self
+            .edit_feed
+            .value()
+            .map(Arc::as_ref)
+            .zip(self.song_seconds);
+        // Unlinked channels could each hear something else.
+        let reports = self.groups.len() == 1;
         for group in &mut self.groups {
-            (group.synthesiser).want_kernel(self.kernel_feed.kernel(), is_built);
+            group.synthesiser.edits.begin_frame(place, reports);
+            (group.synthesiser).want_kernel(self.kernel_feed.value(), is_built);
             group.needs =
                 (self.frame_settings).needs(&self.plan, &group.effects, &group.synthesiser);
         }
@@ -211,7 +242,8 @@ impl Stream {
         // Notes that are still to come may move formants.
         needs.formants = settings.synthesis.voices.has_formant_settings();
         let is_known = !needs.is_exact && needs.grouping != HarmonicGrouping::Never;
-        (is_known && self.feedback_settings().is_none()).then_some(needs)
+        let has_edits = self.edit_feed.value().is_some_and(|it| it.changes_sound());
+        (is_known && !has_edits && self.feedback_settings().is_none()).then_some(needs)
     }
 
     /// Call it once each group has its analysed frame.
@@ -233,7 +265,7 @@ impl Stream {
 
     /// Has each group's device build the kernel. True once all are ready for it.
     fn prepare_kernel(&mut self) -> bool {
-        let (groups, kernel) = (self.groups.iter_mut(), self.kernel_feed.kernel());
+        let (groups, kernel) = (self.groups.iter_mut(), self.kernel_feed.value());
         groups.fold(true, |all, it| it.renderer.prepare_kernel(kernel) & all)
     }
 

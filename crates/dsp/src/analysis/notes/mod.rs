@@ -1,5 +1,6 @@
 //! The model of notes: which of them sound, at what pitch, and which partials are whose.
 
+mod expected;
 mod fit;
 mod note;
 mod regularity;

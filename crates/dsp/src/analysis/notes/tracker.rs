@@ -11,7 +11,7 @@ use crate::plan::Plan;
 /// Partials more than 65 dB below the loudest are left out.
 const FAINTEST_POWER: f32 = 3e-7;
 /// A magnitude is a power raised to this.
-const COMPRESSION: f32 = 0.35;
+pub(super) const COMPRESSION: f32 = 0.35;
 
 /// These three are shares of the highest salience of late. A note begins above the first, goes on
 /// above the second, and claims a partial above the third.

@@ -1,9 +1,11 @@
 //! Finds the table in a CSV file, below whatever a spreadsheet put above it.
 
+use super::quantities::{decimal_mark, with_point};
+use crate::user_files::with_unix_line_ends;
 use anyhow::{Context, Result, bail, ensure};
 use csv::{ReaderBuilder, StringRecord};
-use sinebank_engine::controls::Control;
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 const MAX_HEADER_LINE: usize = 100;
 const MAX_LINE_BYTES: usize = 1 << 16;
@@ -28,7 +30,7 @@ impl Heading {
 }
 
 pub struct Table {
-    pub delimiter: char,
+    delimiter: char,
     /// Counted from 1.
     pub header_line: usize,
     pub headings: Vec<Heading>,
@@ -36,9 +38,15 @@ pub struct Table {
 }
 
 impl Table {
-    /// The header is the first line with `time` and a control, or failing that with `time` and
-    /// anything, so that a misspelt control can be named. A comment serves only if no other does.
-    pub fn find(text: &str) -> Result<Self> {
+    /// The header is the first line with the `key` heading and one that `is_known`, or failing that with
+    /// the key and anything, so that a misspelling can be named. A comment serves only if no other does.
+    pub fn find(
+        bytes: &[u8],
+        key: &str,
+        is_known: fn(&str) -> bool,
+        example: &str,
+    ) -> Result<Self> {
+        let text = with_unix_line_ends(&encoding_rs::UTF_8.decode(bytes).0);
         if let Some((line, _)) = (1..)
             .zip(text.lines())
             .find(|it| it.1.len() > MAX_LINE_BYTES)
@@ -50,16 +58,18 @@ impl Table {
         let headers = candidates.filter_map(|((number, line), delimiter)| {
             let cells = reader(line, delimiter).into_records().next()?.ok()?;
             let headings = Vec::from_iter(cells.iter().map(Heading::new));
-            let has = |test: fn(&str) -> bool| headings.iter().any(|it| test(&it.name));
-            (headings.len() > 1 && has(|name| name == "time")).then_some(())?;
-            let has_control = has(|name| name == "stretch" || Control::from_id(name).is_some());
-            let rank = (!has_control, is_comment(line).then_some(Reverse(number)));
+            let mut names = headings.iter().map(|it| it.name.as_str());
+            (headings.len() > 1 && names.clone().any(|name| name == key)).then_some(())?;
+            let rank = (
+                !names.any(is_known),
+                is_comment(line).then_some(Reverse(number)),
+            );
             Some((rank, number, delimiter, headings))
         });
         let (_, header_line, delimiter, headings) =
             headers.min_by_key(|header| header.0).with_context(|| {
                 format!(
-                    "there is no header such as `time,pitch` in the first {MAX_HEADER_LINE} lines"
+                    "there is no header such as `{example}` in the first {MAX_HEADER_LINE} lines"
                 )
             })?;
         // The reader would lose count of empty lines, and a quotation mark in a comment would open a cell.
@@ -73,8 +83,25 @@ impl Table {
         })
     }
 
-    /// Puts the line's number on an error.
-    pub fn for_each_row(&self, mut read: impl FnMut(&StringRecord) -> Result<()>) -> Result<()> {
+    /// The mark in the numbers that can be read in only one way, or else the one that goes with the
+    /// delimiter. `None` if the columns that hold numbers have both.
+    pub fn decimal_mark(&self, holds_numbers: impl Fn(usize) -> bool) -> Result<Option<char>> {
+        let mut marks = BTreeSet::new();
+        self.for_each_row(|_, cells| {
+            let numbers = cells.iter().enumerate().filter(|it| holds_numbers(it.0));
+            let found = numbers.filter_map(|(_, cell)| decimal_mark(cell));
+            marks.extend(found.filter_map(|(mark, could_group)| (!could_group).then_some(mark)));
+            Ok(())
+        })?;
+        let usual = if self.delimiter == ';' { ',' } else { '.' };
+        Ok((marks.len() < 2).then(|| marks.pop_first().unwrap_or(usual)))
+    }
+
+    /// `read` is given each line's number, which is also put on an error.
+    pub fn for_each_row(
+        &self,
+        mut read: impl FnMut(usize, &StringRecord) -> Result<()>,
+    ) -> Result<()> {
         for cells in reader(&self.rows, self.delimiter).into_records() {
             let mut cells = cells?;
             let line = self.header_line + cells.position().map_or(0, |it| it.line() as usize);
@@ -87,10 +114,25 @@ impl Table {
                 "line {line}: a quotation mark opens a cell that takes in the rows below; close it or remove it"
             );
             cells.trim();
-            read(&cells).with_context(|| format!("line {line}"))?;
+            read(line, &cells).with_context(|| format!("line {line}"))?;
         }
         Ok(())
     }
+}
+
+/// A heading's unit serves the cells that have none.
+pub fn with_unit(cell: &str, mark: Option<char>, unit: &str) -> Result<String> {
+    let text = with_point(cell, mark).with_context(|| {
+        let whole = cell.replace(['.', ','], "");
+        format!("`{cell:.40}` is ambiguous: write {whole:.40}, or add a fourth decimal if it is a fraction")
+    })?;
+    let is_bare =
+        text.ends_with(|it: char| it.is_ascii_digit()) && !text.starts_with(char::is_alphabetic);
+    Ok(if is_bare && !unit.is_empty() {
+        format!("{text} {unit}")
+    } else {
+        text
+    })
 }
 
 fn reader(text: &str, delimiter: char) -> csv::Reader<&[u8]> {

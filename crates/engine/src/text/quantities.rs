@@ -1,7 +1,7 @@
-//! Times and stretches as people type them, in flags and in automation.
+//! Times and stretches as people type them, in flags and in tables.
 
+use crate::STRETCHES;
 use anyhow::{Context, Result, ensure};
-use sinebank_engine::STRETCHES;
 
 /// `1.25`, `1.25x`, `125 %` or `5/4`.
 pub fn read_stretch(text: &str) -> Result<f64> {
