@@ -1,11 +1,14 @@
-//! The editor's copy of the controls. Changes are grouped into gestures, and can be undone.
+//! The editor's copy of the controls and the edits of notes. Changes are grouped into gestures, and
+//! can be undone.
 
 use super::files::Files;
+use super::notes::NoteEdits;
 use super::song_key::{key_shift, song_controls, with_key_moved};
 use super::state::Selection;
 use super::undo::{Direction, UndoStack};
 use sinebank_engine::controls::{Control, Controls, MidiMode, VOICE_COUNT, VoiceControl};
 use sinebank_engine::kernels::KernelChoice;
+use sinebank_engine::notes::NoteEdit;
 use sinebank_engine::presets::Preset;
 use sinebank_engine::{FrozenSpectrum, Links};
 
@@ -13,6 +16,26 @@ use sinebank_engine::{FrozenSpectrum, Links};
 const PAUSE_SECONDS: f64 = 0.5;
 /// A host may echo an older value of a drag. For this long the editor shows its own.
 const ECHO_SECONDS: f64 = 0.2;
+
+#[derive(Clone, Copy)]
+pub enum Gesture {
+    /// One of its own.
+    Click,
+    /// It lasts for as long as it is repeated in every frame.
+    Drag,
+    /// It lasts until a pause.
+    Nudge,
+}
+
+impl Gesture {
+    fn hold_seconds(self) -> f64 {
+        match self {
+            Self::Click => 0.0,
+            Self::Drag => 1e-6,
+            Self::Nudge => PAUSE_SECONDS,
+        }
+    }
+}
 
 /// What the editor needs of a plugin.
 pub trait Host: Send {
@@ -46,6 +69,13 @@ pub struct Edits {
     gestures: Vec<(Control, f64)>,
     sent_at_seconds: [f64; Control::COUNT],
     now_seconds: f64,
+    notes: NoteEdits,
+    /// Of the link, when `notes` were read from it.
+    notes_revision: Option<u64>,
+    /// When the gesture on notes ends, if one is open.
+    notes_gesture: Option<f64>,
+    /// Counts the changes that were made to notes in this window.
+    pub note_changes: u64,
 }
 
 impl Edits {
@@ -62,16 +92,28 @@ impl Edits {
             gestures: Vec::new(),
             sent_at_seconds: [f64::NEG_INFINITY; _],
             now_seconds: 0.0,
+            notes: NoteEdits::default(),
+            notes_revision: None,
+            notes_gesture: None,
+            note_changes: 0,
         }
     }
 
     pub fn begin_frame(&mut self, now_seconds: f64) {
         self.now_seconds = now_seconds;
+        self.read_notes();
         let controls = self.host.controls();
         for control in Control::all() {
             if self.is_settled(control) {
                 self.controls.set(control, controls.get(control));
             }
+        }
+    }
+
+    fn read_notes(&mut self) {
+        let revision = Some(self.links.edits.revision());
+        if std::mem::replace(&mut self.notes_revision, revision) != revision {
+            self.notes = self.links.edits.get().into();
         }
     }
 
@@ -111,6 +153,9 @@ impl Edits {
         if let Some(kernel) = step.kernel {
             self.choose_kernel(kernel);
         }
+        if let Some(notes) = step.notes {
+            self.set_notes(notes.into(), Gesture::Click);
+        }
         if step.frozen.is_some() {
             self.restore_frozen(step.frozen);
         }
@@ -122,7 +167,7 @@ impl Edits {
     }
 
     pub fn is_in_gesture(&self) -> bool {
-        !self.gestures.is_empty()
+        !self.gestures.is_empty() || self.notes_gesture.is_some()
     }
 
     pub fn controls(&self) -> &Controls {
@@ -190,6 +235,30 @@ impl Edits {
         self.links.frozen.restore(frozen);
     }
 
+    pub fn notes(&self) -> &NoteEdits {
+        &self.notes
+    }
+
+    /// From a note's own pitch to the row that it is heard on, in semitones.
+    pub fn note_shift(&self) -> f32 {
+        key_shift(&self.controls) as f32
+    }
+
+    /// More than the link takes are refused.
+    pub fn set_notes(&mut self, notes: Vec<NoteEdit>, gesture: Gesture) {
+        self.read_notes();
+        let notes = self.notes.replaced_by(notes);
+        let has_changed = notes != self.notes && self.links.edits.set(notes.to_vec()).is_ok();
+        if has_changed {
+            let old = std::mem::replace(&mut self.notes, notes);
+            self.undo.open.notes.get_or_insert(old);
+            self.note_changes += 1;
+        }
+        if has_changed || self.notes_gesture.is_some() {
+            self.notes_gesture = Some(self.now_seconds + gesture.hold_seconds());
+        }
+    }
+
     /// Sets a choice by its label.
     pub fn choose(&mut self, control: Control, label: &str) {
         if let Ok(value) = control.spec().parse(label) {
@@ -199,7 +268,7 @@ impl Edits {
 
     /// A gesture of its own, as a click is.
     pub fn set(&mut self, control: Control, value: f32) {
-        self.change(control, value, 0.0);
+        self.change(control, value, Gesture::Click);
     }
 
     /// Sets all that a preset holds, in gestures that overlap so that a host can take them as one.
@@ -223,17 +292,17 @@ impl Edits {
 
     /// Part of a gesture that lasts for as long as this is called in every frame.
     pub fn drag(&mut self, control: Control, value: f32) {
-        self.change(control, value, 1e-6);
+        self.change(control, value, Gesture::Drag);
     }
 
     /// Part of a gesture that lasts until a pause.
     pub fn nudge(&mut self, control: Control, value: f32) {
-        self.change(control, value, PAUSE_SECONDS);
+        self.change(control, value, Gesture::Nudge);
     }
 
     /// A transposition takes the key along, in the same step.
-    fn change(&mut self, control: Control, value: f32, hold_seconds: f64) {
-        let shift = key_shift(&self.controls);
+    pub fn change(&mut self, control: Control, value: f32, gesture: Gesture) {
+        let (shift, hold_seconds) = (key_shift(&self.controls), gesture.hold_seconds());
         self.send(control, value, hold_seconds);
         if [Control::PITCH, Control::FINE].contains(&control) {
             let moved = with_key_moved(&self.controls, key_shift(&self.controls) - shift);
@@ -267,6 +336,9 @@ impl Edits {
     fn end_gestures_due_by(&mut self, seconds: f64) {
         for (control, _) in self.gestures.extract_if(.., |(_, end)| *end <= seconds) {
             self.host.end_gesture(control);
+        }
+        if self.notes_gesture.take_if(|end| *end <= seconds).is_some() {
+            self.host.state_changed();
         }
     }
 }

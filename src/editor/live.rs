@@ -38,6 +38,7 @@ impl LiveSound {
         for step in self.watch.take_pitches() {
             data.pitches.push(step);
         }
+        data.pitches.gather_live_notes();
         self.meters.advance(self.watch.take_peaks(), seconds);
     }
 

@@ -12,6 +12,7 @@ mod layout;
 mod live;
 mod meters;
 mod note_names;
+mod notes;
 mod pages;
 mod picture;
 mod presets;
@@ -36,6 +37,7 @@ use field::VoiceField;
 use kernel::KernelPanel;
 use layout::Areas;
 use live::LiveSound;
+use notes::Notes;
 use parking_lot::Mutex;
 use picture::PictureViews;
 use presets::PresetBar;
@@ -43,7 +45,7 @@ use sinebank_engine::Links;
 use sinebank_engine::controls::Control;
 use sinebank_engine::kernels::KernelLibrary;
 use sinebank_engine::presets::PresetLibrary;
-use state::Page;
+use state::{Page, View};
 use std::sync::Arc;
 
 const MOVING_FRAME_SECONDS: f64 = 1.0 / 30.0;
@@ -55,6 +57,7 @@ pub struct Editor {
     edits: Edits,
     state: Arc<Mutex<EditorState>>,
     live: LiveSound,
+    notes: Notes,
     picture: PictureViews,
     field: VoiceField,
     kernel: KernelPanel,
@@ -75,6 +78,7 @@ impl Editor {
             edits: Edits::new(host, links),
             state,
             live: LiveSound::new(&links.display),
+            notes: Notes::new(&links.song),
             picture: PictureViews::default(),
             field: VoiceField::default(),
             kernel: KernelPanel::new(kernels, links.kernel.clone()),
@@ -95,6 +99,9 @@ impl Editor {
         let seconds = now_seconds - std::mem::replace(&mut self.last_frame_seconds, now_seconds);
         self.live.advance(seconds as f32);
         self.edits.begin_frame(now_seconds);
+        self.notes.begin_frame(&self.edits);
+        self.live.picture.pitches.forget_outdated(&self.edits);
+        self.picture.pitch.has_focus = false;
 
         // A host may save the state from inside a gesture's call, so the lock is not held there.
         let before = self.state.lock().clone();
@@ -118,14 +125,23 @@ impl Editor {
             ui.request_repaint();
         }
 
-        let period = match self.live.is_moving() || self.edits.is_in_gesture() {
-            true => MOVING_FRAME_SECONDS,
-            false => RESTING_FRAME_SECONDS,
-        };
+        let period =
+            match self.live.is_moving() || self.notes.is_moving || self.edits.is_in_gesture() {
+                true => MOVING_FRAME_SECONDS,
+                false => RESTING_FRAME_SECONDS,
+            };
         // Every frame sets a timer, also one caused by the mouse. On a common grid they fall
         // together, and do not multiply. egui takes a frame's time off the delay.
         let delay = period - now_seconds % period;
         ui.request_repaint_after_secs(delay as f32 + ui.input(|input| input.predicted_dt));
+    }
+
+    /// The letters whose shortcuts are the editor's at present, and not the host's.
+    pub fn shortcuts(&self) -> &'static [Key] {
+        match self.picture.pitch.has_focus {
+            true => &[Key::Z, Key::Y, Key::A],
+            false => &[],
+        }
     }
 
     fn lay_out(&mut self, ui: &mut Ui, state: &mut EditorState) {
@@ -135,6 +151,7 @@ impl Editor {
         deck::show(ui, edits, &mut self.live.meters, state, areas.deck);
         if tabs::show(ui, edits, state, areas.tabs) {
             self.device.is_open = false;
+            self.notes.close_panel();
         }
         match self.device.is_open {
             true => self.device.show(ui, edits, &device, areas.page()),
@@ -164,15 +181,25 @@ impl Editor {
             _ => Some(areas.stage),
         };
         if let Some(area) = picture {
-            self.picture
-                .show(ui, edits, &live.picture, &mut state.view, area);
+            self.picture.show(
+                ui,
+                edits,
+                &mut self.notes,
+                &live.picture,
+                &mut state.view,
+                area,
+            );
             layout::paint_left_edge(ui.painter(), area);
         }
 
         ui.painter().rect_filled(areas.side, 0.0, theme::SIDE);
         layout::paint_left_edge(ui.painter(), areas.side);
         let mut column = widgets::Column::new(ui, edits, areas.side);
+        if picture.is_none() || state.view != View::Pitch {
+            self.notes.close_panel();
+        }
         match state.page {
+            _ if self.notes.has_panel() => self.notes.show_panel(&mut column),
             Page::Transpose => pages::transpose(&mut column, live),
             Page::Tune => pages::tune(&mut column),
             Page::Harmonise => pages::harmonise(&mut column, live, &mut state.voice),

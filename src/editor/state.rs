@@ -1,5 +1,6 @@
 //! What the editor keeps in the host's project.
 
+use super::notes::NoteEdits;
 use egui::Vec2;
 use serde::{Deserialize, Deserializer, Serialize};
 use sinebank_engine::FrozenSpectrum;
@@ -90,6 +91,8 @@ impl VoiceIndex {
 pub struct Side {
     pub preset: Option<String>,
     pub frozen: Option<FrozenSpectrum>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub notes: NoteEdits,
     /// By id, leaving out controls that are at their defaults.
     values: BTreeMap<String, f32>,
     kernel: Option<SavedKernel>,
@@ -145,6 +148,7 @@ impl Side {
         controls: &Controls,
         kernel: Option<KernelChoice>,
         frozen: Option<FrozenSpectrum>,
+        notes: NoteEdits,
     ) -> Self {
         let values = Control::all()
             .filter(|&control| controls.get(control) != control.spec().default)
@@ -154,6 +158,7 @@ impl Side {
         Self {
             preset,
             frozen,
+            notes,
             values,
             kernel,
         }

@@ -1,5 +1,6 @@
 //! The editor's own undo and redo. Hosts differ in what they undo, and some undo nothing.
 
+use super::notes::NoteEdits;
 use super::state::Selection;
 use sinebank_engine::FrozenSpectrum;
 use sinebank_engine::controls::Control;
@@ -7,6 +8,8 @@ use sinebank_engine::kernels::KernelChoice;
 use std::collections::VecDeque;
 
 const MOST_STEPS: usize = 200;
+/// In all the steps together. It bounds their memory, to about 64 MB.
+const MOST_NOTE_EDITS: usize = 1_000_000;
 
 /// How things were before one edit. It holds only what the edit changed, so that undoing it
 /// leaves the host's automation of other controls alone.
@@ -16,6 +19,7 @@ pub struct UndoStep {
     pub kernel: Option<Option<KernelChoice>>,
     /// The sound that was let go.
     pub frozen: Option<FrozenSpectrum>,
+    pub notes: Option<NoteEdits>,
     pub selection: Option<Selection>,
 }
 
@@ -66,9 +70,12 @@ impl UndoStack {
 
     pub fn keep_open_step_for(&mut self, direction: Direction) {
         let steps = &mut self.steps[direction as usize];
-        if steps.len() == MOST_STEPS {
+        steps.push_back(std::mem::take(&mut self.open));
+        let note_edits = |step: &UndoStep| step.notes.as_ref().map_or(0, |it| it.len());
+        while steps.len() > MOST_STEPS
+            || steps.iter().map(note_edits).sum::<usize>() > MOST_NOTE_EDITS
+        {
             steps.pop_front();
         }
-        steps.push_back(std::mem::take(&mut self.open));
     }
 }

@@ -4,6 +4,7 @@ use super::containment::contained;
 use super::instance_state::InstanceState;
 use super::processor::Processor;
 use super::spare_dry::SpareDry;
+use super::transport;
 use super::workarounds::rebuild::{BackgroundJob, Rebuilder};
 use nice_plug::prelude::*;
 use sinebank_engine::HostPace;
@@ -65,8 +66,7 @@ impl Activation {
 
         self.spare_dry.record(channels);
         let tail_samples = self.with_processor(shared, |processor| {
-            let transport = transport(context.transport());
-            processor.shifter.set_transport(transport);
+            transport::follow(&mut processor.shifter, context.transport());
             let api = context.plugin_api();
             processor.process(channels, api, std::iter::from_fn(|| context.next_event()));
             processor.shifter.tail_samples()
@@ -143,14 +143,5 @@ fn dry_gain(shared: &InstanceState) -> f32 {
     match controls.is_on(Control::BYPASS) {
         true => 1.0,
         false => controls.amplitude(Control::GAIN) * (1.0 - controls.fraction(Control::MIX)),
-    }
-}
-
-/// While the host stands, it gives only the tempo, so that a kernel's time runs on.
-fn transport(host: &Transport) -> sinebank_engine::Transport {
-    sinebank_engine::Transport {
-        seconds: host.pos_seconds().filter(|_| host.playing),
-        beats: host.pos_beats().filter(|_| host.playing),
-        tempo_bpm: host.tempo,
     }
 }

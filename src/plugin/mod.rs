@@ -10,10 +10,12 @@ mod parameter;
 mod parameters;
 mod processor;
 mod remote_pages;
+mod saved_notes;
 mod spare_dry;
 mod state;
 #[cfg(test)]
 mod tests;
+mod transport;
 mod values;
 mod window;
 mod workarounds;

@@ -4,6 +4,7 @@
 //! another release, takes its default.
 
 use super::containment::contained;
+use super::saved_notes::SavedNotes;
 use super::values::loadable_value;
 use crate::editor::EditorState;
 use nice_plug::prelude::*;
@@ -13,12 +14,13 @@ use serde::de::DeserializeOwned;
 use sinebank_engine::Links;
 use sinebank_engine::controls::Control;
 use sinebank_engine::kernels::{KernelLibrary, KernelLink};
+use sinebank_engine::song::SongLink;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// Format 2 is format 1 with a `kernel`. If a saved value ever changes its meaning, `repair` is
-/// where to convert the older ones.
-const FORMAT_VERSION: u32 = 2;
+/// Format 2 is format 1 with a `kernel`, and format 3 adds `notes`. If a saved value ever changes its
+/// meaning, `repair` is where to convert the older ones.
+const FORMAT_VERSION: u32 = 3;
 
 type Fields = BTreeMap<String, String>;
 
@@ -33,6 +35,7 @@ impl Default for Extras {
         Self {
             links: Links {
                 kernel: KernelLink::following(KernelLibrary::user()),
+                song: SongLink::recording(),
                 ..Links::default()
             },
             editor: Arc::default(),
@@ -52,6 +55,9 @@ impl Extras {
             field("device", || self.links.device.saved_choice()),
             field("frozen", || self.links.frozen.save()),
             field("kernel", || self.links.kernel.save()),
+            field("notes", || {
+                SavedNotes::of(&self.links, self.other_side_has_edits())
+            }),
             field("editor", || self.editor.lock().clone()),
         ]
         .into_iter()
@@ -59,11 +65,21 @@ impl Extras {
         .collect()
     }
 
+    fn other_side_has_edits(&self) -> bool {
+        let editor = self.editor.lock();
+        (editor.selection.other_side.iter()).any(|side| !side.notes.is_empty())
+    }
+
     pub fn deserialize_fields(&self, fields: &Fields) {
         let device = read::<String>(fields, "device").and_then(|name| name.parse().ok());
         contained(|| self.links.device.choose(device.unwrap_or_default()));
         contained(|| self.links.frozen.restore(read(fields, "frozen")));
         contained(|| self.links.kernel.restore(read(fields, "kernel")));
+        contained(|| {
+            read::<SavedNotes>(fields, "notes")
+                .unwrap_or_default()
+                .restore(&self.links)
+        });
         *self.editor.lock() = read(fields, "editor").unwrap_or_default();
     }
 }

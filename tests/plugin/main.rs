@@ -8,6 +8,7 @@ mod devices;
 mod fuzz;
 mod kernels;
 mod lifecycle;
+mod note_edits;
 mod notes;
 mod overload;
 mod panics;

@@ -22,7 +22,7 @@ fn every_control_and_the_device_come_back() {
     loaded.activate(Setup::MONO);
     loaded.play(&[sine(440.0, 0.1)], &[]);
     assert_eq!(loaded.saved_field("device"), "A card that is gone");
-    assert_eq!(loaded.saved_field("format"), json!(2));
+    assert_eq!(loaded.saved_field("format"), json!(3));
 }
 
 #[test]

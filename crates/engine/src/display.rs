@@ -7,11 +7,11 @@ mod picture;
 
 pub use picture::{ENVELOPE_STEP, PICTURE_COLUMNS, Picture, VOICE_SLOTS, column_hz, hz_column};
 
+use crate::song::NoteFrame;
 use crossbeam_channel::{Receiver, Sender};
 use parking_lot::Mutex;
 use picture::PartialPlotter;
 use sinebank_bank::{Frame, FrameLayout};
-use sinebank_dsp::analysis::Need;
 use sinebank_dsp::pitch::{PitchMonitor, PitchReading, Tuning};
 use sinebank_dsp::{AnalysisFrame, Effects, Needs, Plan, Synthesiser};
 use std::sync::Arc;
@@ -26,8 +26,9 @@ const PITCH_QUEUE_LENGTH: usize = 256;
 pub struct PitchStep {
     /// Since the step before.
     pub seconds: f32,
-    /// The input's largest magnitude in that time.
-    pub input_peak: f32,
+    /// While the host plays.
+    pub song_seconds: Option<f64>,
+    pub notes: NoteFrame,
     pub reading: PitchReading,
 }
 
@@ -150,15 +151,18 @@ impl DisplayTap {
         self.link.is_watched()
     }
 
-    /// Adds what an open editor shows to the needs of the next frame.
-    pub fn begin_frame(&mut self, needs: &mut Needs) {
+    /// Adds what an open editor shows to the needs of the next frame, but for its notes. Returns
+    /// whether it shows those.
+    pub fn begin_frame(&mut self, needs: &mut Needs) -> bool {
         self.wants_pitch = self.is_watched();
         self.wants_picture = self.wants_pitch && self.pictures.consumed();
         needs.envelope |= self.wants_picture;
-        if self.wants_pitch {
-            needs.fundamental = needs.fundamental.max(Need::ToShow);
-            needs.notes = needs.notes.max(Need::ToShow);
-        }
+        self.wants_pitch
+    }
+
+    /// The input's, before the effects.
+    pub fn show_notes(&mut self, song_seconds: Option<f64>, notes: NoteFrame) {
+        (self.pitch_step.song_seconds, self.pitch_step.notes) = (song_seconds, notes);
     }
 
     /// Call it once the frame is filled.
@@ -192,7 +196,6 @@ impl DisplayTap {
 
     /// The largest magnitudes in a run of one channel's samples.
     pub fn show_peaks(&mut self, channel: usize, input: f32, output: f32) {
-        self.pitch_step.input_peak = self.pitch_step.input_peak.max(input);
         let shared = &self.link.0;
         shared.has_played.store(true, Relaxed);
         for side in (0..2).filter(|&side| side == channel % 2 || self.plotter.is_mono()) {

@@ -4,6 +4,7 @@ pub mod controls;
 pub mod kernels;
 pub mod notes;
 pub mod presets;
+pub mod song;
 pub mod text;
 pub mod user_files;
 
@@ -12,6 +13,7 @@ mod display;
 mod format;
 mod links;
 mod offline;
+mod poller;
 mod realtime;
 mod renderer;
 mod stream;

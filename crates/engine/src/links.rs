@@ -4,6 +4,7 @@ use crate::display::DisplayLink;
 use crate::kernels::KernelLink;
 use crate::notes::EditsLink;
 use crate::renderer::{DeviceChoice, DeviceLink};
+use crate::song::SongLink;
 use sinebank_dsp::effects::FrozenLink;
 
 #[derive(Clone, Default)]
@@ -13,6 +14,7 @@ pub struct Links {
     pub edits: EditsLink,
     pub frozen: FrozenLink,
     pub kernel: KernelLink,
+    pub song: SongLink,
 }
 
 impl Links {

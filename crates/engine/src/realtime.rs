@@ -6,10 +6,12 @@ use crate::display::DisplayTap;
 use crate::format::{SetupError, StreamFormat};
 use crate::links::Links;
 use crate::renderer::{DeviceChoice, HostPace, Pacing, auto_means_cpu};
+use crate::song::{Bar, HostPosition, NoteFrame, SongTap};
 use crate::stream::{
     Analysers, FrameStep, Stream, Transport, expansion_settings, plan_for, sanitise,
 };
 use sinebank_dsp::Analyser;
+use sinebank_dsp::analysis::Need;
 use sinebank_dsp::midi::NoteEvent;
 use sinebank_math::{MAX_CHANNELS, peak};
 use std::ops::Range;
@@ -22,6 +24,7 @@ pub struct Shifter {
     analysers: Analysers,
     stream: Stream,
     display: DisplayTap,
+    song: SongTap,
     host_pace: HostPace,
     /// The controls at set-up, of which `mode`, `window` and `link` cannot change.
     built_with: Controls,
@@ -111,12 +114,25 @@ impl Shifter {
         match step {
             FrameStep::Begin => {
                 stream.begin_frame(None);
-                self.display.begin_frame(&mut stream.groups[0].needs);
+                let is_kept = self.song.begin_frame(stream.song_seconds());
+                let needs = &mut stream.groups[0].needs;
+                if self.display.begin_frame(needs) || is_kept {
+                    needs.fundamental = needs.fundamental.max(Need::ToShow);
+                    needs.notes = needs.notes.max(Need::ToShow);
+                }
                 self.analysers.begin_frame(&stream.groups);
             }
             FrameStep::Transform => self.analysers.each(Analyser::transform),
             FrameStep::Effects => {
                 self.analysers.finish_frame(&mut stream.groups);
+                let (analysis, rate_hz) = (&stream.groups[0].analysis, stream.plan.sample_rate_hz);
+                let notes = NoteFrame::new(
+                    analysis,
+                    rate_hz,
+                    stream.frame_settings.synthesis.voices.tuning,
+                );
+                self.song.hear(&notes);
+                self.display.show_notes(stream.song_seconds(), notes);
                 stream.apply_effects();
             }
             FrameStep::Render => {
@@ -145,6 +161,7 @@ impl Shifter {
         Ok(Self {
             analysers: Analysers::new(&stream.plan, &stream.groups),
             display: DisplayTap::new(&links.display, &stream.layout, &stream.plan),
+            song: SongTap::new(&links.song),
             host_pace: HostPace::default(),
             built_with: *controls,
             stream,
@@ -154,6 +171,11 @@ impl Shifter {
     /// Sets the place in the song, from the next input sample.
     pub fn set_transport(&mut self, transport: Transport) {
         self.stream.set_transport(transport);
+    }
+
+    /// For the roll's playhead and bars.
+    pub fn show_position(&mut self, position: HostPosition, bar: Option<Bar>) {
+        self.song.set_position(position, bar);
     }
 
     /// Whether `mode`, `window`, `link`, `swarm` or the device now call for a new shifter.

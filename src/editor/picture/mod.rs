@@ -9,14 +9,16 @@ mod traces;
 
 pub use axes::hz_text;
 
+pub use pitch::Rows;
 pub use spectrum::bins_end_hz;
 
 use super::edits::Edits;
+use super::notes::Notes;
 use super::state::View;
 use super::theme;
 use super::widgets::segments;
 use egui::{Painter, Rect, Shape, Stroke, Ui, pos2, vec2};
-use pitch::{NoteRange, PitchHistory};
+use pitch::{PitchHistory, PitchView};
 use sinebank_engine::controls::Control;
 use spectrogram::Spectrogram;
 use surface::Camera;
@@ -37,7 +39,7 @@ pub struct PictureData {
 /// Where each view is looking.
 #[derive(Default)]
 pub struct PictureViews {
-    range: NoteRange,
+    pub pitch: PitchView,
     camera: Camera,
 }
 
@@ -46,6 +48,7 @@ impl PictureViews {
         &mut self,
         ui: &Ui,
         edits: &mut Edits,
+        notes: &mut Notes,
         data: &PictureData,
         view: &mut View,
         area: Rect,
@@ -58,7 +61,7 @@ impl PictureViews {
         let caption =
             Rect::from_x_y_ranges(top.left() + theme::MARGIN..=switch.left(), top.y_range());
         match view {
-            View::Pitch => pitch::show(ui, edits, &data.pitches, &mut self.range, caption, below),
+            View::Pitch => (self.pitch).show(ui, edits, notes, &data.pitches, (caption, below)),
             View::Spectrum => spectrum::show(ui, edits, &data.traces, area),
             View::Surface => surface::show(ui, &mut self.camera, &data.spectrogram, area),
         }

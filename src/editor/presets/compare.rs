@@ -1,6 +1,6 @@
 //! A/B: two sets of settings, of which one is heard.
 
-use crate::editor::edits::Edits;
+use crate::editor::edits::{Edits, Gesture};
 use crate::editor::state::{Selection, Side};
 use crate::editor::theme::BUTTON_HEIGHT;
 use crate::editor::widgets::{Button, Row, segments};
@@ -13,7 +13,13 @@ pub const COMPARE_WIDTH: f32 = 56.0 + 2.0 + 44.0;
 pub fn show_compare(ui: &Ui, edits: &mut Edits, selection: &mut Selection, row: &mut Row) {
     let heard = |edits: &Edits, selection: &Selection| {
         let preset = selection.preset.clone();
-        Side::new(preset, edits.controls(), edits.kernel(), edits.frozen())
+        Side::new(
+            preset,
+            edits.controls(),
+            edits.kernel(),
+            edits.frozen(),
+            edits.notes().clone(),
+        )
     };
     let about = ("Compare", "Switch between two sets of settings");
     let side = usize::from(selection.is_on_b);
@@ -26,6 +32,7 @@ pub fn show_compare(ui: &Ui, edits: &mut Edits, selection: &mut Selection, row: 
             if controls.is_on(Control::FREEZE) {
                 edits.restore_frozen(other.frozen);
             }
+            edits.set_notes(other.notes.into(), Gesture::Click);
             selection.preset = other.preset;
         }
     }

@@ -9,12 +9,14 @@ mod key;
 mod layout;
 #[cfg(target_os = "linux")]
 mod manual;
+mod note_edits;
 mod picture;
 mod pitch;
 mod presets;
 mod rig;
 #[cfg(target_os = "linux")]
 mod screen;
+mod song;
 mod source;
 mod undo;
 mod voices;

@@ -12,17 +12,17 @@ pub fn hz(note: f64) -> f32 {
     note_hz(note) as f32
 }
 
-/// The height of the newest point of the roll's line in this colour.
-fn line_y(rig: &Rig, is_colour: impl Fn(Color32) -> bool) -> f32 {
-    let roll = rig.node("Piano roll").rect();
-    let mut lines = rig.shapes().filter_map(|shape| match shape {
-        Shape::Path(path) if path.points.len() > 50 && roll.contains(path.points[0]) => {
-            matches!(path.stroke.color, ColorMode::Solid(colour) if is_colour(colour))
-                .then_some(path.points[0].y)
+/// The middle height of the newest of the roll's lines in this colour.
+pub fn line_y(rig: &Rig, colour: Color32) -> f32 {
+    let roll = rig.node("Piano roll").rect().expand(20.0);
+    let lines = rig.shapes().filter_map(|shape| match shape {
+        Shape::Path(path) if path.points.len() > 25 && roll.contains(path.points[25]) => {
+            (path.stroke.color == ColorMode::Solid(colour)).then_some(&path.points)
         }
         _ => None,
     });
-    lines.next().unwrap()
+    let line = lines.max_by_key(|line| line[0].x as i32).unwrap();
+    line[line.len() / 2].y
 }
 
 #[test]
@@ -32,10 +32,7 @@ fn a_flat_note_is_named_and_its_correction_can_be_seen() {
     rig.click("Tune to the nearest semitone");
     rig.play(hz(57.7), 0.3, 60);
     assert_eq!(rig.text_of("Heard"), "A#3 −30 ct");
-    let gap = |rig: &Rig| {
-        line_y(rig, |colour| colour != theme::ACCENT)
-            - line_y(rig, |colour| colour == theme::ACCENT)
-    };
+    let gap = |rig: &Rig| line_y(rig, theme::SUNG) - line_y(rig, theme::ACCENT);
     let fitted_gap = gap(&rig);
     assert!(fitted_gap > 8.0, "{fitted_gap} points");
 
@@ -62,33 +59,32 @@ fn each_voice_has_a_line_at_its_own_pitch() {
         rig.automate(Control::voice(voice, VoiceControl::Pitch), pitch);
     }
     rig.play(hz(60.0), 0.1, 60);
-    let [lead, high, low] =
-        [0, 1, 2].map(|voice| line_y(&rig, |colour| colour == theme::voice_colour(voice)));
+    let [lead, high, low] = [0, 1, 2].map(|voice| line_y(&rig, theme::voice_colour(voice)));
     assert!(high < lead && ((low - lead) / (lead - high) - 2.0).abs() < 0.05);
 }
 
 #[test]
-fn the_sung_line_ends_with_the_note_and_its_body_follows_the_level() {
+fn a_note_ends_with_its_sound_and_is_as_thick_as_it_is_loud() {
     let mut rig = Rig::new();
     for (amplitude, frames) in [(0.4, 15), (0.1, 15), (0.0, 6)] {
         rig.play(hz(60.0), amplitude, frames);
     }
     let roll = rig.node("Piano roll").rect();
     let body = rig.shapes().find_map(|shape| match shape {
-        Shape::Mesh(mesh) if mesh.vertices.len() > 500 => Some(mesh),
+        Shape::Mesh(mesh) if mesh.vertices.len() > 100 => Some(mesh),
         _ => None,
     });
-    let columns = Vec::from_iter(body.unwrap().vertices.chunks(5));
-    let [quiet, loud] = [1, 3].map(|quarter| {
+    let columns = Vec::from_iter(body.unwrap().vertices.chunks(2));
+    let [loud, quiet] = [1, 3].map(|quarter| {
         let column = columns[quarter * columns.len() / 4];
-        column[3].pos.y - column[1].pos.y
+        column[1].pos.y - column[0].pos.y
     });
     assert!(
-        (loud / quiet - 4.0).abs() < 0.3,
+        (loud / quiet - 2.0).abs() < 0.15,
         "{loud} and {quiet} points"
     );
-    // The keys take 44 points, and a tenth of a second 13.
-    assert!(columns[0][0].pos.x < roll.right() - 44.0 - 13.0);
+    // A tenth of a second takes 13 points.
+    assert!(columns[columns.len() - 1][0].pos.x < roll.right() - 13.0);
 }
 
 #[test]
@@ -122,7 +118,7 @@ fn the_status_says_when_midi_hears_no_notes() {
     rig.play(220.0, 0.3, 10);
     assert!(rig.text_of("Status").starts_with("No MIDI notes"));
     let lit_keys = |rig: &Rig| {
-        let roll = rig.node("Piano roll").rect();
+        let roll = rig.node("Piano roll").rect().expand(4.0);
         let is_lit = |shape: &&Shape| matches!(shape, Shape::Rect(key) if key.fill == theme::TEXT && roll.intersects(key.rect));
         rig.shapes().filter(is_lit).count()
     };

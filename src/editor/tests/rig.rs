@@ -278,7 +278,10 @@ impl Rig {
     }
 
     pub fn drag(&mut self, name: &str, by: Vec2, modifiers: Modifiers) {
-        let from = self.node(name).rect().center();
+        self.drag_from(self.node(name).rect().center(), by, modifiers);
+    }
+
+    pub fn drag_from(&mut self, from: Pos2, by: Vec2, modifiers: Modifiers) {
         self.harness.event(Event::ModifiersChanged(modifiers));
         self.button(from, true, modifiers);
         for step in 1..=4 {
@@ -291,12 +294,16 @@ impl Rig {
     }
 
     pub fn turn_wheel(&mut self, name: &str, notches: i32) {
+        self.turn_wheel_with(name, notches, Modifiers::NONE);
+    }
+
+    pub fn turn_wheel_with(&mut self, name: &str, notches: i32, modifiers: Modifiers) {
         self.node(name).hover();
         for _ in 0..notches.abs() {
             self.harness.event(Event::MouseWheel {
                 unit: MouseWheelUnit::Line,
                 delta: vec2(0.0, notches.signum() as f32),
-                modifiers: Modifiers::NONE,
+                modifiers,
                 phase: egui::TouchPhase::Move,
                 source: egui::MouseWheelSource::Unknown,
             });

@@ -30,6 +30,10 @@ pub const DIM: Color32 = rgb(0x9aa2b2);
 pub const FAINT: Color32 = rgb(0x6f788a);
 pub const ACCENT: Color32 = rgb(0x4fd8c8);
 pub const WARNING: Color32 = rgb(0xf5b95a);
+/// On the roll: the line of what was sung, a note, and one that has been edited.
+pub const SUNG: Color32 = rgb(0xa9b2c4);
+pub const NOTE: Color32 = rgb(0x7486ad);
+pub const EDITED: Color32 = rgb(0xff9a52);
 pub const DANGER: Color32 = rgb(0xff6464);
 /// Over the editor, behind a dialog.
 pub const BACKDROP: Color32 = Color32::from_black_alpha(140);

@@ -4,13 +4,14 @@
 use super::buttons::focus_ring;
 use super::entry::{self, control_id};
 use super::steps::{round, snaps_to_semitones, step};
-use crate::editor::{edits::Edits, theme};
+use crate::editor::edits::{Edits, Gesture};
+use crate::editor::theme;
 use egui::accesskit::{Action, ActionData};
 use egui::{
     CursorIcon, Event, EventFilter, Id, Key, MouseWheelUnit, Painter, PointerButton, Rect,
     Response, Sense, Ui, Vec2, WidgetInfo,
 };
-use sinebank_engine::controls::Control;
+use sinebank_engine::controls::{Control, Spec};
 
 const POINTS_PER_TRAVEL: f32 = 220.0;
 const POINTS_PER_SEMITONE: f32 = 7.0;
@@ -27,67 +28,93 @@ pub fn adjust(
     field: Rect,
     paint: impl FnOnce(&Painter, f32, bool),
 ) {
-    let spec = control.spec();
-    let response = ui.interact(rect, control_id(control), Sense::click_and_drag());
+    let glides = control == Control::PITCH && edits.is_pitch_continuous;
+    let knob = (control.spec(), edits.get(control), glides);
+    if let Some((value, gesture)) = adjust_value(ui, knob, rect, field, paint) {
+        edits.change(control, value, gesture);
+    }
+}
+
+/// What is adjusted, its value, and whether a drag passes between the round values.
+pub type Knob<'a> = (&'a Spec, f32, bool);
+
+/// As `adjust`, for any value. Returns the change that is asked for.
+pub fn adjust_value(
+    ui: &mut Ui,
+    knob @ (spec, value, _): Knob,
+    rect: Rect,
+    field: Rect,
+    paint: impl FnOnce(&Painter, f32, bool),
+) -> Option<(f32, Gesture)> {
+    let response = ui.interact(rect, control_id(spec), Sense::click_and_drag());
     // The number is where people grab the pitch dial, so a double click there has to reset it.
     let is_on_field =
-        control != Control::PITCH && response.hover_pos().is_some_and(|at| field.contains(at));
+        spec.id != Control::PITCH.id() && response.hover_pos().is_some_and(|at| field.contains(at));
     let is_entered = response.has_focus() && ui.input(|input| input.key_pressed(Key::Enter));
 
+    let mut change = requested_value(ui, spec, &response).map(|value| (value, Gesture::Click));
     if response.dragged_by(PointerButton::Primary) {
         let (min, max) = spec.range();
-        let points = match snaps_to_semitones(control) {
+        let points = match snaps_to_semitones(spec) {
             true => (max - min) * POINTS_PER_SEMITONE,
             false => POINTS_PER_TRAVEL,
         };
         let delta = response.drag_delta();
-        drag_control(ui, edits, control, (delta.x - delta.y) / points);
+        change = Some((
+            dragged(ui, knob, (delta.x - delta.y) / points),
+            Gesture::Drag,
+        ));
     } else if response.double_clicked() {
-        edits.set(control, spec.default);
+        change = Some((spec.default, Gesture::Click));
     } else if is_entered || response.secondary_clicked() || (response.clicked() && is_on_field) {
-        entry::open(ui, control, edits.get(control), is_entered);
+        entry::open(ui, spec, value, is_entered);
     }
-    let steps = wheel_notches(ui, &response) + keyed_steps(ui, edits, control, &response);
-    step_control(ui, edits, control, steps);
+    let steps = wheel_notches(ui, &response) + keyed_steps(ui, spec, &response);
+    change = change.or(stepped(ui, spec, value, steps).map(|value| (value, Gesture::Nudge)));
 
-    let value = edits.get(control);
+    let value = change.map_or(value, |(value, _)| spec.nearest(value));
     paint(
         ui.painter(),
         value,
         response.hovered() || response.dragged(),
     );
     focus_ring(ui, &response);
-    describe(ui, &response, control, value);
-    if !entry::show(ui, edits, control, field) {
+    describe(ui, &response, spec, value);
+    let typed = entry::show(ui, spec, field);
+    if !entry::is_open(ui, spec) {
         let cursor = match is_on_field {
             true => CursorIcon::Text,
             false => CursorIcon::ResizeVertical,
         };
         response
             .on_hover_cursor(cursor)
-            .on_hover_ui(|ui| tooltip(ui, control));
+            .on_hover_ui(|ui| tooltip(ui, spec));
     }
+    typed.map(|value| (value, Gesture::Click)).or(change)
 }
 
 /// Moves a control by a share of its travel. Call it in every frame of a drag.
 pub fn drag_control(ui: &Ui, edits: &mut Edits, control: Control, travel: f32) {
-    let spec = control.spec();
-    let mut value = edits.get(control);
+    let glides = control == Control::PITCH && edits.is_pitch_continuous;
+    let knob = (control.spec(), edits.get(control), glides);
+    edits.drag(control, dragged(ui, knob, travel));
+}
+
+fn dragged(ui: &Ui, (spec, mut value, glides): Knob, travel: f32) -> f32 {
     let (is_fine, pressed_at) =
         ui.input(|input| (input.modifiers.shift, input.pointer.press_start_time()));
     // Rounding would swallow each step of a slow drag, so the exact position is kept.
-    let id = Id::unique(("drag", control.id()));
+    let id = Id::unique(("drag", spec.id));
     let mut position = match ui.data(|data| data.get_temp(id)) {
         Some((drag, position)) if pressed_at == drag => position,
         None | Some((Some(_) | None, _)) => spec.normalise(value),
     };
     if travel != 0.0 {
         position = (position + travel * if is_fine { FINE_SPEED } else { 1.0 }).clamp(0.0, 1.0);
-        let glides = control == Control::PITCH && edits.is_pitch_continuous;
-        value = round(control, spec.denormalise(position), is_fine || glides);
+        value = round(spec, spec.denormalise(position), is_fine || glides);
     }
     ui.data_mut(|data| data.insert_temp(id, (pressed_at, position)));
-    edits.drag(control, value);
+    value
 }
 
 /// How far a drag has gone in this frame, counting the way that it took to be seen as a drag.
@@ -100,10 +127,13 @@ pub fn drag_movement(response: &Response) -> Vec2 {
 
 /// Moves a control by notches of the wheel or by key presses.
 pub fn step_control(ui: &Ui, edits: &mut Edits, control: Control, steps: i32) {
-    if steps != 0 {
-        let is_fine = ui.input(|input| input.modifiers.shift);
-        edits.nudge(control, step(control, edits.get(control), steps, is_fine));
+    if let Some(value) = stepped(ui, control.spec(), edits.get(control), steps) {
+        edits.nudge(control, value);
     }
+}
+
+fn stepped(ui: &Ui, spec: &Spec, value: f32, steps: i32) -> Option<f32> {
+    (steps != 0).then(|| step(spec, value, steps, ui.input(|input| input.modifiers.shift)))
 }
 
 /// Whole notches turned over a widget in this frame, upwards being positive.
@@ -145,11 +175,9 @@ pub fn presses(ui: &Ui, response: &Response, key: Key) -> i32 {
     i32::from(response.has_focus()) * ui.input(|input| input.num_presses(key) as i32)
 }
 
-/// The steps asked for by keys and screen readers. Their other requests are carried out here.
-fn keyed_steps(ui: &Ui, edits: &mut Edits, control: Control, response: &Response) -> i32 {
-    keep_arrow_keys(ui, response);
-    let (spec, id) = (control.spec(), response.id);
-    let presses = |key| presses(ui, response, key);
+/// The value that a key or a screen reader asks for.
+fn requested_value(ui: &Ui, spec: &Spec, response: &Response) -> Option<f32> {
+    let (id, presses) = (response.id, |key| presses(ui, response, key));
     let (min, max) = spec.range();
     let jumps = [
         (Key::Home, min),
@@ -165,19 +193,22 @@ fn keyed_steps(ui: &Ui, edits: &mut Edits, control: Control, response: &Response
             _ => None,
         })
     });
-    if let Some(value) = jump.map(|(_, value)| value).or(requested) {
-        edits.set(control, value);
-    }
+    jump.map(|(_, value)| value).or(requested)
+}
+
+/// The steps asked for by keys and screen readers.
+fn keyed_steps(ui: &Ui, spec: &Spec, response: &Response) -> i32 {
+    keep_arrow_keys(ui, response);
+    let (id, presses) = (response.id, |key| presses(ui, response, key));
     let requests =
         |action| ui.input(|input| input.num_accesskit_action_requests(id, action) as i32);
     let more = requests(Action::Increment) + presses(Key::ArrowUp) + presses(Key::ArrowRight);
     let less = requests(Action::Decrement) + presses(Key::ArrowDown) + presses(Key::ArrowLeft);
-    let page = if snaps_to_semitones(control) { 12 } else { 10 };
+    let page = if snaps_to_semitones(spec) { 12 } else { 10 };
     more - less + page * (presses(Key::PageUp) - presses(Key::PageDown))
 }
 
-fn describe(ui: &Ui, response: &Response, control: Control, value: f32) {
-    let spec = control.spec();
+fn describe(ui: &Ui, response: &Response, spec: &Spec, value: f32) {
     response.widget_info(|| WidgetInfo::slider(true, value.into(), spec.name));
     ui.ctx().accesskit_node_builder(response.id, |node| {
         let (min, max) = spec.range();
@@ -191,8 +222,7 @@ fn describe(ui: &Ui, response: &Response, control: Control, value: f32) {
     });
 }
 
-fn tooltip(ui: &mut Ui, control: Control) {
-    let spec = control.spec();
+fn tooltip(ui: &mut Ui, spec: &Spec) {
     let title = format!("{}: {}", spec.name, spec.allowed_values());
     ui.label(theme::strong(12.0, theme::TEXT).rich(title));
     ui.label(spec.help);

@@ -1,10 +1,10 @@
 //! Typing a value over a control.
 
-use crate::editor::{edits::Edits, theme};
+use crate::editor::theme;
 use egui::text::{CCursor, CCursorRange};
 use egui::text_edit::TextEditState;
 use egui::{Align, Align2, Id, Key, Margin, PopupAnchor, Rect, Response, TextEdit, Tooltip, Ui};
-use sinebank_engine::controls::Control;
+use sinebank_engine::controls::Spec;
 
 const LONGEST_TEXT: usize = 200;
 
@@ -18,53 +18,51 @@ struct Entry {
     error: Option<String>,
 }
 
-pub fn control_id(control: Control) -> Id {
-    Id::unique(control.id())
+pub fn control_id(spec: &Spec) -> Id {
+    Id::unique(spec.id)
 }
 
-fn entry_id(control: Control) -> Id {
-    control_id(control).with("entry")
+fn entry_id(spec: &Spec) -> Id {
+    control_id(spec).with("entry")
 }
 
-pub fn open(ui: &Ui, control: Control, value: f32, returns_focus: bool) {
+pub fn open(ui: &Ui, spec: &Spec, value: f32, returns_focus: bool) {
     let entry = Entry {
-        text: control.spec().format(value),
+        text: spec.format(value),
         is_new: true,
         returns_focus,
         ..Entry::default()
     };
-    ui.data_mut(|data| data.insert_temp(entry_id(control), entry));
+    ui.data_mut(|data| data.insert_temp(entry_id(spec), entry));
 }
 
-/// Shows the control's field if it is open, and says whether it is.
-pub fn show(ui: &mut Ui, edits: &mut Edits, control: Control, rect: Rect) -> bool {
-    let id = entry_id(control);
-    let Some(mut entry) = ui.data(|data| data.get_temp::<Entry>(id)) else {
-        return false;
-    };
-    let name = format!("{} value", control.spec().name);
+pub fn is_open(ui: &Ui, spec: &Spec) -> bool {
+    ui.data(|data| data.get_temp::<Entry>(entry_id(spec)).is_some())
+}
+
+/// Shows the control's field if it is open, and returns a value once it is entered.
+pub fn show(ui: &mut Ui, spec: &Spec, rect: Rect) -> Option<f32> {
+    let id = entry_id(spec);
+    let mut entry = ui.data(|data| data.get_temp::<Entry>(id))?;
+    let name = format!("{} value", spec.name);
     let is_new = std::mem::take(&mut entry.is_new);
     let response = text_field(ui, rect, &name, &mut entry.text, Align::Center, is_new);
     entry.is_edited |= response.changed();
     let pressed = |key| ui.input(|input| input.key_pressed(key));
 
     if !is_new && !response.has_focus() {
-        let parsed =
-            (entry.is_edited && !pressed(Key::Escape)).then(|| control.spec().parse(&entry.text));
+        let parsed = (entry.is_edited && !pressed(Key::Escape)).then(|| spec.parse(&entry.text));
         match parsed {
             Some(Err(error)) if pressed(Key::Enter) => {
                 entry.error = Some(format!("Expected {}", error.expected));
                 entry.is_new = true;
             }
             _ => {
-                if let Some(Ok(value)) = parsed {
-                    edits.set(control, value);
-                }
                 if entry.returns_focus && (pressed(Key::Enter) || pressed(Key::Escape)) {
-                    ui.memory_mut(|memory| memory.request_focus(control_id(control)));
+                    ui.memory_mut(|memory| memory.request_focus(control_id(spec)));
                 }
                 ui.data_mut(|data| data.remove::<Entry>(id));
-                return false;
+                return parsed?.ok();
             }
         }
     }
@@ -74,7 +72,7 @@ pub fn show(ui: &mut Ui, edits: &mut Edits, control: Control, rect: Rect) -> boo
             .show(|ui| ui.colored_label(theme::DANGER, error));
     }
     ui.data_mut(|data| data.insert_temp(id, entry));
-    true
+    None
 }
 
 /// A line of text. When `is_new`, it takes the focus with all of its text selected.

@@ -1,10 +1,11 @@
 //! How numbers look: the large pitch dial, knobs, and bars.
 
-use super::adjust::adjust;
+use super::adjust::{adjust, adjust_value};
 use super::dial::{Dial, direction};
-use crate::editor::{edits::Edits, theme};
+use crate::editor::edits::{Edits, Gesture};
+use crate::editor::theme;
 use egui::{Align2, Color32, Painter, Pos2, Rect, Stroke, Ui, Vec2, pos2, vec2};
-use sinebank_engine::controls::{Control, Kind, Unit};
+use sinebank_engine::controls::{Control, Kind, Spec, Unit};
 
 pub const KNOB_SIZE: Vec2 = vec2(68.0, 80.0);
 const KNOB: Dial = Dial {
@@ -24,18 +25,22 @@ const PITCH_DIAL: Dial = Dial {
 const MARKS_RADIUS: f32 = 57.0;
 
 /// Where on its travel a control's coloured arc starts.
-fn origin(control: Control) -> f32 {
-    let spec = control.spec();
+fn origin(spec: &Spec) -> f32 {
     match spec.kind {
         Kind::Number { min, .. } if min < 0.0 => spec.normalise(0.0),
-        _ if [Control::ROOT, Control::TUNING].contains(&control) => spec.normalise(spec.default),
+        _ if [Control::ROOT.id(), Control::TUNING.id()].contains(&spec.id) => {
+            spec.normalise(spec.default)
+        }
         _ => 0.0,
     }
 }
 
 /// A value as the host shows it, with a true minus and without needless zeros.
 pub fn reading(control: Control, value: f32) -> String {
-    let text = control.spec().format(value);
+    typeset(&control.spec().format(value))
+}
+
+fn typeset(text: &str) -> String {
     text.replace('-', "−").replace(".00 st", " st")
 }
 
@@ -45,7 +50,7 @@ pub fn knob(ui: &mut Ui, edits: &mut Edits, control: Control, label: &str, rect:
     let field = rect.with_min_y(rect.bottom() - 17.0);
     let paint = |painter: &Painter, value, is_active| {
         let centre = pos2(rect.center().x, rect.top() + 24.0);
-        let lit = [origin(control), control.spec().normalise(value)];
+        let lit = [origin(control.spec()), control.spec().normalise(value)];
         KNOB.paint(painter, centre, lit, modulation, is_active);
         let name_at = field.center_top() - vec2(0.0, 7.0);
         let room = Rect::from_center_size(name_at, vec2(rect.width() + 6.0, 14.0));
@@ -97,11 +102,24 @@ pub fn bar(
     colour: Color32,
     rect: Rect,
 ) {
-    let spec = control.spec();
+    let (spec, value) = (control.spec(), edits.get(control));
+    if let Some((value, gesture)) = value_bar(ui, (spec, value), label, colour, rect) {
+        edits.change(control, value, gesture);
+    }
+}
+
+/// As `bar`, for any value. Returns the change that is asked for.
+pub fn value_bar(
+    ui: &mut Ui,
+    (spec, value): (&Spec, f32),
+    label: &str,
+    colour: Color32,
+    rect: Rect,
+) -> Option<(f32, Gesture)> {
     // A level's bar is longer when it is louder.
     let is_level = matches!(spec.kind, Kind::Number { unit, .. } if unit == Unit::Decibels);
     let x = |position| egui::lerp(rect.shrink(1.0).x_range(), position);
-    let from = x(if is_level { 0.0 } else { origin(control) });
+    let from = x(if is_level { 0.0 } else { origin(spec) });
     let paint = |painter: &Painter, value, is_active| {
         let fill = if is_active {
             theme::RAISED
@@ -114,11 +132,11 @@ pub fn bar(
         let tint = colour.gamma_multiply(if from == to { 0.0 } else { 0.1 });
         painter.rect_filled(lit, 2.0, tint);
         painter.rect_filled(lit.with_min_y(rect.bottom() - 2.0), 1.0, colour);
-        let (room, text) = (rect.shrink2(vec2(10.0, 0.0)), reading(control, value));
+        let (room, text) = (rect.shrink2(vec2(10.0, 0.0)), typeset(&spec.format(value)));
         theme::regular(11.5, theme::DIM).left(painter, room.left_center(), label);
         let style = theme::strong(11.5, theme::TEXT);
         style.anchored(painter, room.right_center(), Align2::RIGHT_CENTER, text);
     };
     let field = rect.with_min_x(rect.right() - 84.0);
-    adjust(ui, edits, control, rect, field, paint);
+    adjust_value(ui, (spec, value, false), rect, field, paint)
 }

@@ -20,7 +20,7 @@ pub use choices::{combo_box, described_item, dropdown, menu, menu_item, segments
 pub use column::Column;
 pub use entry::text_field;
 pub use icons::Icon;
-pub use knobs::{KNOB_SIZE, bar, knob, pitch_dial, reading};
+pub use knobs::{KNOB_SIZE, bar, knob, pitch_dial, reading, value_bar};
 pub use labels::{describe_reading, interact, label, set_value, tag};
 pub use question::question;
 

@@ -1,19 +1,18 @@
 //! The round values that dragging, the wheel and the keys land on.
 
-use sinebank_engine::controls::{Control, Kind, Taper, Unit};
+use sinebank_engine::controls::{Control, Kind, Spec, Taper, Unit};
 
 /// Whether a control is a transposition, which moves in whole semitones unless Shift is held.
-pub fn snaps_to_semitones(control: Control) -> bool {
-    let spec = control.spec();
+pub fn snaps_to_semitones(spec: &Spec) -> bool {
     matches!(spec.kind, Kind::Number { unit: Unit::Semitones, max, .. } if max >= 48.0)
 }
 
 /// The distance between round values, where it is the same all along the range.
-fn spacing(control: Control, is_fine: bool) -> Option<f32> {
-    let (coarse, fine) = match control.spec().kind {
+fn spacing(spec: &Spec, is_fine: bool) -> Option<f32> {
+    let (coarse, fine) = match spec.kind {
         Kind::Number { taper, .. } if taper != Taper::Linear => return None,
         Kind::Number { unit, .. } => match unit {
-            Unit::Semitones if snaps_to_semitones(control) => (1.0, 0.01),
+            Unit::Semitones if snaps_to_semitones(spec) => (1.0, 0.01),
             Unit::Semitones => (0.5, 0.01),
             Unit::Plain => (0.01, 0.001),
             Unit::Decibels => (0.5, 0.1),
@@ -25,15 +24,18 @@ fn spacing(control: Control, is_fine: bool) -> Option<f32> {
     Some(if is_fine { fine } else { coarse })
 }
 
-pub fn round(control: Control, value: f32, is_fine: bool) -> f32 {
-    let spec = control.spec();
+pub fn round(spec: &Spec, value: f32, is_fine: bool) -> f32 {
     let (min, max) = spec.range();
     if value <= min || value >= max {
         return spec.nearest(value);
     }
-    let spacing = spacing(control, is_fine).unwrap_or_else(|| {
+    let spacing = spacing(spec, is_fine).unwrap_or_else(|| {
         let digits = if is_fine { 3.0 } else { 2.0 };
-        let least = if control == Control::BINS { 1.0 } else { 0.1 };
+        let least = if spec == Control::BINS.spec() {
+            1.0
+        } else {
+            0.1
+        };
         10f32
             .powf(value.abs().log10().floor() + 1.0 - digits)
             .max(least)
@@ -43,18 +45,17 @@ pub fn round(control: Control, value: f32, is_fine: bool) -> f32 {
 }
 
 /// The value so many steps up or down. A value between steps goes first to the next round one.
-pub fn step(control: Control, value: f32, steps: i32, is_fine: bool) -> f32 {
-    let spec = control.spec();
+pub fn step(spec: &Spec, value: f32, steps: i32, is_fine: bool) -> f32 {
     let direction = steps.signum() as f32;
     let travel = if is_fine { 0.002 } else { 0.01 };
-    let next = |value: f32| match spacing(control, is_fine) {
+    let next = |value: f32| match spacing(spec, is_fine) {
         Some(spacing) => {
             let place = (value / spacing * direction + 0.01).floor() + 1.0;
             spec.nearest(place * direction * spacing + 0.0)
         }
         None => (1..=100)
             .map(|count| spec.normalise(value) + direction * travel * count as f32)
-            .map(|position| round(control, spec.denormalise(position), is_fine))
+            .map(|position| round(spec, spec.denormalise(position), is_fine))
             .find(|next| (next - value) * direction > 0.01)
             .unwrap_or(value),
     };

@@ -3,16 +3,24 @@
 use super::active;
 use crate::Control;
 use assert_no_alloc::{assert_no_alloc, violation_count};
+use sinebank_engine::notes::{Destination, NoteEdit};
+use sinebank_engine::song::HostPosition;
 use sinebank_test_support::host::{Event, Note, Setup};
 use sinebank_test_support::{measure::*, signals::*};
 
 #[test]
-fn processing_with_automation_notes_and_a_pending_restart_does_not_allocate() {
+fn processing_with_automation_notes_edits_and_a_pending_restart_does_not_allocate() {
     let input = music(2, samples(0.5), RATE_HZ);
     let controls: Vec<_> = Control::all().collect();
     for mode in ["studio", "live", "classic"] {
         let mut plugin = active(Setup::STEREO, &format!("mode={mode}"));
+        let edit = NoteEdit {
+            to: Destination::Mute,
+            ..NoteEdit::new(0.1, 0.3, 57.0)
+        };
+        plugin.set_field("notes", serde_json::json!({ "edits": [edit] }));
         let player = plugin.player();
+        player.position = HostPosition::Playing(0.0);
         let mut random = fastrand::Rng::with_seed(3);
         let mut loudest = 0f32;
         assert_no_alloc(|| {

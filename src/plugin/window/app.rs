@@ -72,6 +72,7 @@ pub struct App {
     /// `None` after a panic.
     editor: Option<Editor>,
     is_typing: bool,
+    shortcuts: &'static [egui::Key],
     x11: Option<Arc<X11Window>>,
     thread: Arc<WindowThread>,
     sizing: Sizing,
@@ -94,6 +95,7 @@ impl App {
             editor: Some(Editor::new(host, shared.links(), state, presets, kernels)),
             shared,
             is_typing: false,
+            shortcuts: &[],
             x11: None,
             thread,
             sizing: Sizing::new(scale),
@@ -121,7 +123,7 @@ impl NiceEguiApp for App {
         self.sizing
             .follow(ui, &mut self.shared.editor_state().lock());
         if let Some(window) = self.x11.as_ref().filter(|_| !self.is_typing) {
-            x11_keys::pass_on_unused(ui, window);
+            x11_keys::pass_on_unused(ui, window, self.shortcuts);
         }
         match &mut self.editor {
             Some(editor) => {
@@ -136,7 +138,8 @@ impl NiceEguiApp for App {
             }
         }
         self.is_typing = ui.text_edit_focused();
-        frame.set_key_capture(key_capture(self.is_typing));
+        self.shortcuts = self.editor.as_ref().map_or(&[], Editor::shortcuts);
+        frame.set_key_capture(key_capture(self.is_typing, self.shortcuts));
     }
 
     fn resized(&mut self, size: WindowSize) {

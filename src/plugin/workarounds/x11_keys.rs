@@ -9,7 +9,8 @@ use x11rb::protocol::xproto::{
     ConnectionExt, EventMask, KEY_PRESS_EVENT, KEY_RELEASE_EVENT, KeyButMask, KeyPressEvent, Keysym,
 };
 
-pub fn pass_on_unused(context: &Context, window: &X11Window) {
+/// `kept` are the letters whose shortcuts are the editor's at present.
+pub fn pass_on_unused(context: &Context, window: &X11Window, kept: &[Key]) {
     let has_focus = context.egui_wants_keyboard_input();
     for event in context.input(|input| input.events.clone()) {
         if let Event::Key {
@@ -18,6 +19,7 @@ pub fn pass_on_unused(context: &Context, window: &X11Window) {
             modifiers,
             ..
         } = event
+            && !(modifiers.command && kept.contains(&key))
             && let Some(keysym) = unused_keysym(key, has_focus)
         {
             send(window, keysym, pressed, modifiers);

@@ -25,6 +25,13 @@ const OUTSIDE_SEMITONES: Range<f32> = 0.6..0.9;
 const VIBRATO_PASSES_MS: Range<f32> = 50.0..300.0;
 const SAME_NOTE_SEMITONES: f32 = 0.3;
 
+impl SnapSettings {
+    /// How much of its strength applies to vibrato and bends, 0 to 1.
+    pub fn vibrato_correction(&self) -> f32 {
+        1.0 - ramp(self.speed_ms, &VIBRATO_PASSES_MS)
+    }
+}
+
 #[derive(Clone, Copy)]
 struct SungNote<'a> {
     note: &'a Note,
@@ -107,7 +114,6 @@ impl<'a> Snap<'a> {
             SnapSettings {
                 scale,
                 strength,
-                speed_ms,
                 is_followed,
                 ..
             },
@@ -146,7 +152,7 @@ impl<'a> Snap<'a> {
         let is_measured = note.is_solo || note.has_settled_centre();
         let vibrato = f32::from(is_measured)
             * (sung.pitch - sung.centre)
-            * (1.0 - ramp(speed_ms, &VIBRATO_PASSES_MS));
+            * self.settings.vibrato_correction();
         // After a step, what the last note was given must go as quickly as the new one's comes.
         let (centring, glide) = match (same_note, last) {
             (Some(last), _) => (last.centring, last.glide),

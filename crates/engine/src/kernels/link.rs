@@ -4,8 +4,9 @@ use super::choice::{KernelChoice, SavedKernel};
 use super::error::KernelError;
 use super::library::KernelLibrary;
 use super::setting::Setting;
-use super::watcher::Watcher;
+use super::watcher::watch;
 use crate::broadcast::Feed;
+use crate::poller::Poller;
 use parking_lot::Mutex;
 use sinebank_kernel::Kernel;
 use std::sync::{Arc, OnceLock};
@@ -17,7 +18,7 @@ pub struct KernelLink {
     /// Set if saved files are followed.
     library: Option<KernelLibrary>,
     /// Started by the first kernel with a file, so that an instance without one has no thread.
-    watcher: Arc<OnceLock<Option<Watcher>>>,
+    watcher: Arc<OnceLock<Option<Poller>>>,
 }
 
 impl KernelLink {
@@ -34,7 +35,7 @@ impl KernelLink {
         if let Some(library) = &self.library {
             choice = choice.map(|choice| library.locate(choice));
             if choice.as_ref().and_then(KernelChoice::file).is_some() {
-                (self.watcher).get_or_init(|| Watcher::start(self.setting.clone()).ok());
+                (self.watcher).get_or_init(|| watch(self.setting.clone()).ok());
             }
         }
         self.setting.lock().choose(choice);

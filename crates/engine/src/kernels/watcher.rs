@@ -6,41 +6,22 @@
 use super::choice::KernelChoice;
 use super::error::KernelError;
 use super::setting::Setting;
+use crate::poller::Poller;
 use crate::user_files;
-use crossbeam_channel::{RecvTimeoutError, Sender, bounded};
 use parking_lot::Mutex;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 const POLL_PERIOD: Duration = Duration::from_millis(100);
 
-/// Dropping it ends the thread, which must not outlive the plugin's code.
-pub(super) struct Watcher(Option<(Sender<()>, JoinHandle<()>)>);
-
-impl Watcher {
-    pub fn start(setting: Arc<Mutex<Setting>>) -> io::Result<Self> {
-        let (keep_going, stopped) = bounded(0);
-        let watch = move || {
-            let mut reloader = Reloader::default();
-            while stopped.recv_timeout(POLL_PERIOD) == Err(RecvTimeoutError::Timeout) {
-                reloader.poll(&setting);
-            }
-        };
-        let thread = thread::Builder::new().name("sinebank-kernel".to_owned());
-        Ok(Self(Some((keep_going, thread.spawn(watch)?))))
-    }
-}
-
-impl Drop for Watcher {
-    fn drop(&mut self) {
-        if let Some((keep_going, thread)) = self.0.take() {
-            drop(keep_going);
-            _ = thread.join();
-        }
-    }
+pub(super) fn watch(setting: Arc<Mutex<Setting>>) -> io::Result<Poller> {
+    let mut reloader = Reloader::default();
+    Poller::start("sinebank-kernel", move || {
+        reloader.poll(&setting);
+        POLL_PERIOD
+    })
 }
 
 /// The setting's revision, and what its file held then.

@@ -18,5 +18,5 @@ pub(crate) use analysers::Analysers;
 pub use clock::Transport;
 pub(crate) use sample::sanitise;
 pub(crate) use schedule::FrameStep;
-pub(crate) use settings::{expansion_settings, plan_for};
+pub(crate) use settings::{expansion_settings, frame_settings, plan_for};
 pub use signal_path::Stream;

@@ -1,14 +1,10 @@
 //! Which notes the roll shows. It follows the music, and holds still while the music fits.
 
-use super::history::{Readings, are_joined, input_pitches};
-
 const LEAST_SEMITONES: f32 = 12.0;
 const MARGIN_SEMITONES: f32 = 2.0;
 /// The share of the pitches at each end that may be left out, such as a slip of an octave.
-const OUTLIERS: f32 = 0.02;
-/// Breaths and clicks between phrases have pitches too. They are shorter or fainter than this.
-const SHORTEST_NOTE_SECONDS: f32 = 0.1;
-const FAINTEST_NOTE_SHARE: f32 = 0.05;
+const OUTLIERS: f32 = 0.01;
+const SPANS_SEMITONES: (f32, f32) = (4.0, 72.0);
 const GLIDE_SECONDS: f32 = 0.15;
 
 #[derive(Clone, Copy)]
@@ -16,8 +12,10 @@ pub struct NoteRange {
     /// The lowest and the highest, as note numbers.
     pub shown: [f32; 2],
     goal: [f32; 2],
-    /// Set by the wheel: so many semitones around the input, whatever the voices do.
+    /// Set by zooming: so many semitones around the input, whatever the voices do.
     pub fixed_semitones: Option<f32>,
+    /// Set by zooming or scrolling a song: it does not follow at all.
+    is_pinned: bool,
 }
 
 impl Default for NoteRange {
@@ -26,6 +24,7 @@ impl Default for NoteRange {
             shown: [52.0, 72.0],
             goal: [52.0, 72.0],
             fixed_semitones: None,
+            is_pinned: false,
         }
     }
 }
@@ -39,22 +38,46 @@ impl NoteRange {
         (0..2).any(|end| (self.shown[end] - self.goal[end]).abs() > 0.02)
     }
 
-    /// `envelope` is the input's level at each reading, 0 to 1.
-    pub fn follow(&mut self, visible: &Readings, envelope: &[f32], seconds: f32) {
-        let mut pitches = Vec::new();
-        for (&(age_seconds, reading), is_note) in visible.iter().zip(are_notes(visible, envelope)) {
-            if self.fixed_semitones.is_none() {
-                pitches.extend(reading.held_keys.into_iter().flatten().map(f32::from));
-                let voices = reading.voices.iter().flatten().filter(|_| is_note);
-                pitches.extend(voices.map(|voice| voice.output));
-            } else if age_seconds > 0.3 && !pitches.is_empty() {
-                break;
-            }
-            pitches.extend(input_pitches(reading).filter(|_| is_note));
+    /// Goes back to fitting all the voices.
+    pub fn fit(&mut self) {
+        (self.fixed_semitones, self.is_pinned) = (None, false);
+    }
+
+    pub fn zoom_on_input(&mut self, factor: f32) {
+        let semitones = self.fixed_semitones.unwrap_or(self.semitones()) / factor;
+        self.fixed_semitones = Some(semitones.clamp(SPANS_SEMITONES.0, SPANS_SEMITONES.1));
+    }
+
+    pub fn zoom_about(&mut self, pitch: f32, factor: f32) {
+        let semitones = (self.semitones() / factor).clamp(SPANS_SEMITONES.0, SPANS_SEMITONES.1);
+        self.pin(
+            self.shown
+                .map(|end| pitch + (end - pitch) * semitones / self.semitones()),
+        );
+    }
+
+    pub fn scroll(&mut self, semitones: f32) {
+        let middle = self.shown[0].midpoint(self.shown[1]);
+        let semitones = (middle + semitones).clamp(0.0, 127.0) - middle;
+        self.pin(self.shown.map(|end| end + semitones));
+    }
+
+    pub fn reveal(&mut self, pitch: f32) {
+        let inside = pitch.clamp(self.shown[0] + 1.0, self.shown[1] - 1.0);
+        if self.is_pinned {
+            self.scroll(pitch - inside);
         }
+    }
+
+    fn pin(&mut self, shown: [f32; 2]) {
+        (self.shown, self.goal, self.is_pinned) = (shown, shown, true);
+    }
+
+    /// Moves on by `seconds`, towards a range that holds `pitches`.
+    pub fn follow(&mut self, mut pitches: Vec<f32>, seconds: f32) {
         pitches.retain(|pitch| (0.0..140.0).contains(pitch));
         pitches.sort_unstable_by(f32::total_cmp);
-        if let Some(last) = pitches.len().checked_sub(1) {
+        if let Some(last) = pitches.len().checked_sub(1).filter(|_| !self.is_pinned) {
             let skipped = (OUTLIERS * last as f32) as usize;
             self.aim_at(pitches[skipped], pitches[last - skipped]);
         }
@@ -75,22 +98,4 @@ impl NoteRange {
             self.goal = [middle - half, middle + half];
         }
     }
-}
-
-/// For each reading, whether it is part of a note and not of a blip.
-fn are_notes(readings: &Readings, envelope: &[f32]) -> Vec<bool> {
-    let pitches = readings
-        .iter()
-        .zip(envelope)
-        .map(|(&(age, reading), &level)| {
-            let pitch = input_pitches(reading).next();
-            (age, pitch.filter(|_| level >= FAINTEST_NOTE_SHARE))
-        });
-    let pitches = Vec::from_iter(pitches);
-    let runs = pitches.chunk_by(|one, next| are_joined(one.1, next.1));
-    runs.flat_map(|run| {
-        let seconds = run[run.len() - 1].0 - run[0].0;
-        std::iter::repeat_n(seconds >= SHORTEST_NOTE_SECONDS, run.len())
-    })
-    .collect()
 }

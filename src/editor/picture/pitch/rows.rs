@@ -25,7 +25,6 @@ impl Rows {
     }
 
     /// The pitch of the row that lies `steps` above the nearest one. A dragged note lands there.
-    #[allow(dead_code)]
     pub fn step(&self, pitch: f32, steps: i32) -> f32 {
         pitch.round() + steps as f32
     }

@@ -3,8 +3,9 @@
 use clack_host::events::EventFlags;
 use clack_host::events::event_types::*;
 use clack_host::prelude::*;
-use clack_host::utils::SecondsTime;
+use clack_host::utils::{BeatTime, SecondsTime};
 use sinebank_engine::controls::Control;
+use sinebank_engine::song::HostPosition;
 
 /// As CLAP addresses notes, where −1 matches any.
 #[derive(Clone, Copy, Debug)]
@@ -80,23 +81,35 @@ impl Event {
                 ));
             }
             Self::Midi(bytes) => buffer.push(&MidiEvent::new(time, 0, bytes)),
-            Self::Jump(seconds) => buffer.push(&TransportEvent {
-                header: EventHeader::new_core(time, EventFlags::empty()),
-                flags: TransportFlags::IS_PLAYING | TransportFlags::HAS_SECONDS_TIMELINE,
-                song_pos_seconds: SecondsTime::from_float(seconds),
-                song_pos_beats: Default::default(),
-                tempo: 120.0,
-                tempo_inc: 0.0,
-                loop_start_beats: Default::default(),
-                loop_end_beats: Default::default(),
-                loop_start_seconds: Default::default(),
-                loop_end_seconds: Default::default(),
-                bar_start: Default::default(),
-                bar_number: 0,
-                time_signature_numerator: 4,
-                time_signature_denominator: 4,
-            }),
+            Self::Jump(seconds) => buffer.push(&transport(time, HostPosition::Playing(seconds))),
         }
+    }
+}
+
+/// In a song in 4/4, at 120 beats a minute.
+pub(super) fn transport(time: u32, position: HostPosition) -> TransportEvent {
+    let seconds = position.seconds().unwrap_or_default();
+    let mut flags = TransportFlags::HAS_SECONDS_TIMELINE
+        | TransportFlags::HAS_BEATS_TIMELINE
+        | TransportFlags::HAS_TEMPO
+        | TransportFlags::HAS_TIME_SIGNATURE;
+    flags.set(TransportFlags::IS_PLAYING, position.is_playing());
+    let bar = (seconds / 2.0).floor();
+    TransportEvent {
+        header: EventHeader::new_core(time, EventFlags::empty()),
+        flags,
+        song_pos_seconds: SecondsTime::from_float(seconds),
+        song_pos_beats: BeatTime::from_float(2.0 * seconds),
+        tempo: 120.0,
+        tempo_inc: 0.0,
+        loop_start_beats: Default::default(),
+        loop_end_beats: Default::default(),
+        loop_start_seconds: Default::default(),
+        loop_end_seconds: Default::default(),
+        bar_start: BeatTime::from_float(4.0 * bar),
+        bar_number: bar as i32,
+        time_signature_numerator: 4,
+        time_signature_denominator: 4,
     }
 }
 

@@ -1,10 +1,12 @@
 //! The audio thread's side of an active instance. Playing a block allocates nothing.
 
 use super::callbacks::{Host, as_audio_thread};
+use super::events::transport;
 use super::{Event, Layout, Setup};
 use clack_extensions::params::PluginParams;
 use clack_extensions::tail::{PluginTail, TailLength};
 use clack_host::prelude::*;
+use sinebank_engine::song::HostPosition;
 
 const EVENTS_PER_BLOCK: usize = 4096;
 
@@ -18,6 +20,9 @@ pub struct Player {
     input: Vec<Vec<f32>>,
     output: Vec<Vec<f32>>,
     block_samples: usize,
+    sample_rate_hz: f64,
+    /// Of the next block. It moves on while the host plays.
+    pub position: HostPosition,
 }
 
 impl Player {
@@ -41,6 +46,8 @@ impl Player {
             input: vec![vec![0.0; setup.max_block_samples]; inputs],
             output: vec![vec![0.0; setup.max_block_samples]; outputs],
             block_samples: 0,
+            sample_rate_hz: setup.sample_rate_hz,
+            position: HostPosition::NotGiven,
         }
     }
 
@@ -74,11 +81,22 @@ impl Player {
             latency: 0,
         }]);
         self.replies.clear();
+        let transport = (self.position.seconds()).map(|_| transport(0, self.position));
+        if let HostPosition::Playing(seconds) = &mut self.position {
+            *seconds += length as f64 / self.sample_rate_hz;
+        }
         as_audio_thread(|| {
             let processor = self.processor.ensure_processing_started().unwrap();
             let (events, replies) = (self.events.as_input(), &mut self.replies.as_output());
             processor
-                .process(&inputs, &mut outputs, &events, replies, None, None)
+                .process(
+                    &inputs,
+                    &mut outputs,
+                    &events,
+                    replies,
+                    None,
+                    transport.as_ref(),
+                )
                 .unwrap();
         });
         self.events.clear();

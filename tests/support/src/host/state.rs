@@ -35,8 +35,12 @@ impl Plugin {
 
     /// Takes `auto`, `cpu`, `opencl`, an index, or part of a name.
     pub fn choose_device(&mut self, device: &str) {
+        self.set_field("device", json!(device));
+    }
+
+    pub fn set_field(&mut self, key: &str, value: Value) {
         let mut state = self.save_json();
-        state["fields"]["device"] = json!(device).to_string().into();
+        state["fields"][key] = value.to_string().into();
         assert!(self.restore_json(state));
     }
 }

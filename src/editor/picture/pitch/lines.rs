@@ -1,0 +1,147 @@
+//! Paints pitches: what was sung, and what each voice makes of it. A voice's line is what was just
+//! played, or else a forecast from the notes, their edits and the controls.
+
+use super::axes::Axes;
+use super::history::{Readings, is_chord};
+use crate::editor::notes::RollNote;
+use crate::editor::theme;
+use egui::{Painter, Pos2, Stroke};
+use sinebank_engine::controls::Controls;
+use sinebank_engine::song::{Forecaster, VoiceForecast};
+use sinebank_engine::{PitchReading, VOICE_SLOTS};
+
+/// Shorter lines are the tracker's hesitations.
+const SHORTEST_LINE_STEPS: usize = 7;
+/// A line is broken where the pitch leaps by more than this between two readings.
+const LEAP_SEMITONES: f32 = 3.0;
+
+pub struct Lines<'a> {
+    forecaster: Forecaster,
+    readings: &'a Readings,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(controls: &Controls, readings: &'a Readings) -> Self {
+        Self {
+            forecaster: Forecaster::new(controls),
+            readings,
+        }
+    }
+
+    pub fn paint(&self, painter: &Painter, axes: &Axes, notes: &[RollNote]) {
+        for part in notes.iter().flat_map(|it| &it.sung) {
+            let points = (axes.times(&part.span)).map(|it| axes.at(it, part.point_at(it).pitch));
+            painter.line(points.collect(), Stroke::new(1.3, theme::SUNG));
+        }
+        for note in notes {
+            self.paint_forecasts(painter, axes, note);
+        }
+        let muted = Vec::from_iter(notes.iter().filter(|it| it.is_muted()));
+        let is_heard = |(seconds, reading): &(f64, PitchReading)| {
+            !(muted.iter()).any(|it| it.span().contains(seconds) && follows(reading, it))
+        };
+        let shown = Vec::from_iter(self.shown(axes).filter(|it| is_heard(it)));
+        for slot in (0..VOICE_SLOTS).rev() {
+            let output = |it: &&(f64, PitchReading)| Some((it.0, it.1.voices[slot]?.output));
+            let are_joined = |a: &_, b: &_| {
+                (output(a).zip(output(b)))
+                    .is_some_and(|(a, b)| (a.1 - b.1).abs() < LEAP_SEMITONES && b.0 - a.0 < 0.05)
+            };
+            for run in shown
+                .chunk_by(are_joined)
+                .filter(|it| it.len() >= SHORTEST_LINE_STEPS)
+            {
+                let points = run.iter().filter_map(output).map(|it| axes.at(it.0, it.1));
+                painter.line(points.collect(), voice_stroke(slot));
+            }
+        }
+    }
+
+    /// A bar for each MIDI note, for as long as it was held.
+    pub fn paint_held_keys(&self, painter: &Painter, axes: &Axes) {
+        let mut open: Vec<(u8, f32)> = Vec::new();
+        let steps = self.shown(axes).map(|it| (it.0, it.1.held_keys));
+        let end = self
+            .shown(axes)
+            .next_back()
+            .map(|it| (it.0, Default::default()));
+        for (seconds, keys) in steps.chain(end) {
+            let x = axes.x(seconds);
+            for (key, left) in open.extract_if(.., |it| !keys.contains(&Some(it.0))) {
+                let row = axes.row(key.into(), left..=x);
+                painter.rect_filled(row, 3.0, theme::TEXT.gamma_multiply(0.14));
+            }
+            for key in keys.into_iter().flatten() {
+                if open.iter().all(|it| it.0 != key) {
+                    open.push((key, x));
+                }
+            }
+        }
+    }
+
+    pub fn held_keys(&self, axes: &Axes) -> impl Iterator<Item = f32> {
+        let keys = self.shown(axes).step_by(16).flat_map(|it| it.1.held_keys);
+        keys.flatten().map(f32::from)
+    }
+
+    /// Where the voices are in the middle of a note.
+    pub fn outputs(&self, note: &RollNote) -> Vec<f32> {
+        let span = note.span();
+        match self.played(span.start.midpoint(span.end), note) {
+            Some(reading) => reading
+                .voices
+                .iter()
+                .flatten()
+                .map(|it| it.output)
+                .collect(),
+            None => self.forecasts(note).map(|it| it.centre).collect(),
+        }
+    }
+
+    fn shown(&self, axes: &Axes) -> impl DoubleEndedIterator<Item = &(f64, PitchReading)> {
+        let place = |seconds: f64| self.readings.partition_point(|it| it.0 < seconds);
+        let first = place(axes.seconds[0] - 0.1);
+        self.readings
+            .range(first..place(axes.seconds[1] + 0.1).max(first))
+    }
+
+    /// The reading that shows what the voices made of a note at this time.
+    fn played(&self, seconds: f64, note: &RollNote) -> Option<&PitchReading> {
+        let place = self.readings.partition_point(|it| it.0 < seconds - 0.01);
+        let (time, reading) = self.readings.get(place)?;
+        (time - seconds < 0.02 && follows(reading, note)).then_some(reading)
+    }
+
+    fn paint_forecasts(&self, painter: &Painter, axes: &Axes, note: &RollNote) {
+        for forecast in self.forecasts(note) {
+            for part in &note.sung {
+                let point = |seconds: f64| -> Option<Pos2> {
+                    let swing = part.point_at(seconds).pitch - note.sung_pitch();
+                    let pitch = forecast.centre + forecast.swing * swing;
+                    (self.played(seconds, note).is_none()).then(|| axes.at(seconds, pitch))
+                };
+                let points = Vec::from_iter(axes.times(&part.span).map(point));
+                for run in points.split(Option::is_none).filter(|it| it.len() > 1) {
+                    let run = run.iter().flatten().copied().collect();
+                    painter.line(run, voice_stroke(forecast.voice));
+                }
+            }
+        }
+    }
+
+    /// The lead comes last, to be painted on top.
+    fn forecasts(&self, note: &RollNote) -> impl Iterator<Item = VoiceForecast> {
+        let voices = self.forecaster.voices(&note.edit, note.pitch());
+        voices.into_iter().rev().filter(|_| !note.is_unmatched())
+    }
+}
+
+/// In a chord, a reading's voices follow only its loudest note.
+fn follows(reading: &PitchReading, note: &RollNote) -> bool {
+    let is_near = |pitch: f32| (pitch - note.sung_pitch()).abs() < 0.7;
+    !is_chord(reading) || reading.sung.is_some_and(is_near)
+}
+
+fn voice_stroke(slot: usize) -> Stroke {
+    Stroke::new(1.8, theme::voice_colour(slot))
+}
