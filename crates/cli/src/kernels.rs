@@ -2,12 +2,8 @@
 
 use anyhow::Result;
 use sinebank_engine::kernels::KernelLibrary;
-use sinebank_engine::text::read_number;
-use sinebank_render::load_kernel;
+use sinebank_render::{load_kernel, read_bpm};
 use std::io::{self, Write};
-use std::ops::RangeInclusive;
-
-const TEMPOS_BPM: RangeInclusive<f64> = 1.0..=1000.0;
 
 #[derive(clap::Args)]
 pub struct KernelFlags {
@@ -15,14 +11,8 @@ pub struct KernelFlags {
     #[arg(long, value_name = "NAME|FILE[:NAME]", help_heading = "Kernel")]
     pub kernel: Option<String>,
     /// The tempo at which a kernel counts the output's beats [default: that of --tempo, or 120]
-    #[arg(long, value_name = "N", value_parser = tempo_bpm, help_heading = "Kernel")]
+    #[arg(long, value_name = "N", value_parser = read_bpm, help_heading = "Kernel")]
     pub bpm: Option<f64>,
-}
-
-fn tempo_bpm(text: &str) -> Result<f64, String> {
-    let tempo = read_number(text);
-    (tempo.filter(|tempo| TEMPOS_BPM.contains(tempo)))
-        .ok_or_else(|| format!("expected {} to {}", TEMPOS_BPM.start(), TEMPOS_BPM.end()))
 }
 
 pub fn print(name_or_file: Option<&str>) -> Result<()> {

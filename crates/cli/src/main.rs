@@ -1,13 +1,11 @@
 //! The `sinebank` command.
 
 mod audio;
-mod automation;
 mod bench;
 mod control_flags;
 mod devices;
 mod kernels;
 mod messages;
-mod midi;
 mod pending_file;
 mod render;
 mod signals;

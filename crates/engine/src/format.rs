@@ -52,7 +52,8 @@ impl StreamFormat {
         }
     }
 
-    pub(super) fn check(&self) -> Result<(), SetupError> {
+    #[doc(hidden)]
+    pub fn check(&self) -> Result<(), SetupError> {
         let (input, output) = (self.input_channels, self.output_channels);
         if !SAMPLE_RATES_HZ.contains(&self.sample_rate_hz) {
             return Err(SetupError::SampleRate(self.sample_rate_hz));

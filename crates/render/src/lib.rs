@@ -7,7 +7,9 @@
 //!            preset      input    with the tail or the loop
 //! ```
 
-mod automation;
+pub mod automation;
+pub mod midi;
+
 mod block;
 mod looping;
 mod note_edits;
@@ -17,11 +19,12 @@ mod player;
 mod requirements;
 mod settings;
 mod tail;
+mod values;
 
-pub use automation::{Automation, Lane, Point, TimedNote};
 pub use block::{BLOCK_SAMPLES, Block, append, peak, take_first};
 pub use options::{Options, load_kernel};
-pub use plan::Plan;
+pub use plan::{Plan, stream_format};
 pub use player::Player;
 pub use requirements::check_requirements;
 pub use settings::Settings;
+pub use values::{Tempo, read_bpm, read_duration, read_note, read_tempo};

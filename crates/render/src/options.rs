@@ -1,6 +1,8 @@
 //! What is asked for, by the command's flags or by Python's keywords.
 
-use crate::automation::{Automation, TimedNote};
+use crate::automation::Automation;
+use crate::midi::TimedNote;
+use crate::values::Tempo;
 use anyhow::{Result, bail};
 use sinebank_engine::DeviceChoice;
 use sinebank_engine::controls::Control;
@@ -22,10 +24,9 @@ pub struct Options {
     /// A name, a file, or `none`.
     pub kernel: Option<String>,
     pub bpm: Option<f64>,
+    /// Of this, `tempo` and `duration_seconds`, at most one is given.
     pub stretch: Option<f64>,
-    /// The tempo that the stretch leads to, if it was given as two tempos.
-    pub stretched_bpm: Option<f64>,
-    /// In place of a stretch.
+    pub tempo: Option<Tempo>,
     pub duration_seconds: Option<f64>,
     pub to_note: Option<f32>,
     pub looped: bool,

@@ -2,11 +2,13 @@
 
 use crate::block::{BLOCK_SAMPLES, Block};
 use crate::note_edits;
+use crate::options::Options;
 use crate::settings::Settings;
 use anyhow::{Context, Result, ensure};
 use sinebank_engine::controls::{Control, VoiceControl};
 use sinebank_engine::notes::NoteEdit;
-use sinebank_engine::{ClipPitch, STRETCHES, StreamFormat, TimeMap, Tuning};
+use sinebank_engine::text::within_limits;
+use sinebank_engine::{ClipPitch, StreamFormat, TimeMap, Tuning};
 use std::ops::Range;
 
 /// A loop is held in memory.
@@ -62,7 +64,7 @@ impl Plan {
             .unwrap_or_default();
 
         let mut map = match &options.automation.stretches[..] {
-            [] => TimeMap::constant(stretch(settings, samples, rate_hz)?),
+            [] => TimeMap::constant(stretch(options, samples, rate_hz)?),
             points => TimeMap::through(points.iter().map(|it| (it.0 * f64::from(rate_hz), it.1))),
         };
         let has_set_length =
@@ -103,17 +105,13 @@ impl Plan {
 }
 
 /// `input_samples` are needed only with a duration.
-fn stretch(settings: &Settings, input_samples: u64, rate_hz: u32) -> Result<f64> {
-    let Some(seconds) = settings.options.duration_seconds else {
-        return Ok(settings.options.stretch.unwrap_or(1.0));
+fn stretch(options: &Options, input_samples: u64, rate_hz: u32) -> Result<f64> {
+    let Some(seconds) = options.duration_seconds else {
+        let of_tempo = options.tempo.map(|tempo| tempo.stretch);
+        return Ok(options.stretch.or(of_tempo).unwrap_or(1.0));
     };
     let stretch = (seconds * f64::from(rate_hz)).round() / input_samples as f64;
-    ensure!(
-        STRETCHES.contains(&stretch),
-        "it cannot last {seconds} s: that is a stretch of {}, and the limit is 1/8 to 100",
-        stretch as f32
-    );
-    Ok(stretch)
+    within_limits(stretch).with_context(|| format!("it cannot last {seconds} s"))
 }
 
 fn interval_to(note: f32, pitch: ClipPitch, settings: &Settings) -> Result<f32> {
@@ -131,7 +129,8 @@ fn interval_to(note: f32, pitch: ClipPitch, settings: &Settings) -> Result<f32> 
     Ok(semitones)
 }
 
-fn stream_format(rate_hz: u32, channels: usize, settings: &Settings) -> Result<StreamFormat> {
+/// A mono input becomes stereo if it is panned.
+pub fn stream_format(rate_hz: u32, channels: usize, settings: &Settings) -> Result<StreamFormat> {
     let options = &settings.options;
     ensure!(
         channels == 1 || !options.mono,
@@ -143,10 +142,12 @@ fn stream_format(rate_hz: u32, channels: usize, settings: &Settings) -> Result<S
         channels <= 2 || !(options.stereo || is_pan_given),
         "a pan or --stereo needs a mono or stereo input, and it has {channels} channels"
     );
-    Ok(match channels {
+    let format = match channels {
         1 if options.stereo || (settings.pans() && !options.mono) => {
             StreamFormat::mono_to_stereo(rate_hz, BLOCK_SAMPLES)
         }
         _ => StreamFormat::new(rate_hz, channels, BLOCK_SAMPLES),
-    })
+    };
+    format.check()?;
+    Ok(format)
 }

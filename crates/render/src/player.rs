@@ -1,7 +1,7 @@
 //! Runs a stretcher through an input, with automation and notes at their moments of the input.
 
-use crate::automation::TimedNote;
 use crate::block::{BLOCK_SAMPLES, Block, peak};
+use crate::midi::TimedNote;
 use crate::plan::Plan;
 use crate::settings::Settings;
 use crate::{looping, tail};

@@ -1,6 +1,7 @@
 //! What is done to every input: the preset, then the flags, then the automation, and the notes.
 
-use crate::automation::{Lane, TimedNote};
+use crate::automation::Lane;
+use crate::midi::TimedNote;
 use crate::options::Options;
 use anyhow::Result;
 use sinebank_engine::controls::{
@@ -32,19 +33,13 @@ impl Settings {
         let first_value = |lane: &Lane| (lane.control, lane.points[0].value);
         let mut given = options.controls.clone();
         given.extend(options.automation.lanes.iter().map(first_value));
-        for (control, _) in &given {
-            if let Group::Voice(voice) = control.spec().group {
-                controls.set(Control::voice(voice, VoiceControl::On), 1.0);
-            }
-        }
-        for &(control, value) in &given {
-            controls.set(control, value);
-        }
+        apply(&given, &mut controls);
         let mut settings = Self {
             controls,
             given: given.iter().map(|it| it.0).collect(),
             kernel: options.kernel(preset.kernel)?,
-            tempo_bpm: (options.bpm.or(options.stretched_bpm)).unwrap_or(DEFAULT_TEMPO_BPM),
+            tempo_bpm: (options.bpm.or(options.tempo.map(|it| it.to_bpm)))
+                .unwrap_or(DEFAULT_TEMPO_BPM),
             options,
         };
         if settings.options.midi.is_some() {
@@ -65,6 +60,19 @@ impl Settings {
             (false, MidiMode::Off) => self.controls.set_midi_mode(MidiMode::Relative),
             _ => {}
         }
+    }
+
+    /// As if these had been among the options' controls.
+    pub fn change(&mut self, changes: &[(Control, f32)]) {
+        let given = &mut self.options.controls;
+        given.retain(|old| changes.iter().all(|new| new.0 != old.0));
+        given.extend(changes);
+        apply(given, &mut self.controls);
+    }
+
+    pub fn warning(&self) -> Option<&'static str> {
+        (self.uses(Control::MIDI_MODE) && self.options.midi.is_none())
+            .then_some("the preset is played by MIDI notes, and without --midi it has none")
     }
 
     /// For one stream.
@@ -163,5 +171,17 @@ impl Settings {
             || (self.kernel.is_none()
                 && self.edits().next().is_none()
                 && !others.any(|it| self.uses(it)))
+    }
+}
+
+/// Any of a voice's controls turns that voice on, unless its switch is given too.
+fn apply(given: &[(Control, f32)], controls: &mut Controls) {
+    for (control, _) in given {
+        if let Group::Voice(voice) = control.spec().group {
+            controls.set(Control::voice(voice, VoiceControl::On), 1.0);
+        }
+    }
+    for &(control, value) in given {
+        controls.set(control, value);
     }
 }

@@ -4,14 +4,12 @@ use super::timing::Timing;
 use crate::audio::{Container, Depth};
 use crate::control_flags::ControlFlags;
 use crate::kernels::KernelFlags;
-use crate::{automation, midi};
 use anyhow::Result;
 use clap::ArgAction;
 use sinebank_engine::DeviceChoice;
-use sinebank_engine::controls::Control;
 use sinebank_engine::notes::load_notes;
 use sinebank_engine::text::read_number;
-use sinebank_render::Options;
+use sinebank_render::{Options, automation, midi, read_note};
 use std::path::PathBuf;
 use std::thread;
 
@@ -111,8 +109,8 @@ impl RenderArgs {
             notes: self.notes.as_deref().map(load_notes).transpose()?,
             kernel: self.kernel.kernel.clone(),
             bpm: self.kernel.bpm,
-            stretch: self.timing.stretch(),
-            stretched_bpm: self.timing.output_bpm(),
+            stretch: self.timing.stretch,
+            tempo: self.timing.tempo,
             duration_seconds: self.timing.duration,
             to_note: self.to_note,
             looped: self.looped,
@@ -135,9 +133,4 @@ fn read_peak_dbfs(text: &str) -> Result<f32, &'static str> {
     let peak = read_number(text.trim_end_matches("fs").trim_end_matches("db"));
     let peak = peak.filter(|peak| (-60.0..=0.0).contains(peak));
     Ok(peak.ok_or("expected a peak from -60 to 0 dBFS")? as f32)
-}
-
-fn read_note(text: &str) -> Result<f32, String> {
-    let note = Control::ROOT.spec().parse(text);
-    note.map_err(|error| format!("expected {}", error.expected))
 }

@@ -16,7 +16,6 @@ pub use args::RenderArgs;
 use crate::messages::{BAD_FLAG, report, say};
 use anyhow::Result;
 use progress::Progress;
-use sinebank_engine::controls::Control;
 use sinebank_opencl::DeviceError;
 use sinebank_render::{Settings, check_requirements};
 use std::collections::HashMap;
@@ -32,8 +31,8 @@ pub fn run(args: &RenderArgs) -> Result<ExitCode> {
         report(&error);
         return Ok(ExitCode::from(BAD_FLAG));
     }
-    if settings.uses(Control::MIDI_MODE) && args.midi.is_none() {
-        say("warning: the preset is played by MIDI notes, and without --midi it has none");
+    if let Some(warning) = settings.warning() {
+        say(format_args!("warning: {warning}"));
     }
     let jobs = jobs::plan(args)?;
     crate::signals::clean_up_on_interrupt()?;

@@ -7,13 +7,17 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use midly::{EventIter, Format, MetaMessage, MidiMessage, Timing, TrackEventKind};
 use sinebank_engine::NoteEvent;
 use sinebank_engine::text::small_file;
-use sinebank_render::TimedNote;
 use std::path::Path;
 
 const MAX_FILE_MEGABYTES: u64 = 16;
 /// 120 beats a minute, until the file says otherwise.
 const DEFAULT_BEAT_SECONDS: f64 = 0.5;
 const TEMPO: u8 = 0x51;
+
+pub struct TimedNote {
+    pub seconds: f64,
+    pub event: NoteEvent,
+}
 
 enum Event {
     Note(NoteEvent),

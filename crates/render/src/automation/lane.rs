@@ -1,19 +1,6 @@
-//! What changes over time: controls, the stretch, and MIDI notes.
+//! One control's value over time.
 
-use sinebank_engine::NoteEvent;
 use sinebank_engine::controls::Control;
-
-pub struct TimedNote {
-    pub seconds: f64,
-    pub event: NoteEvent,
-}
-
-#[derive(Debug, Default, PartialEq)]
-pub struct Automation {
-    pub lanes: Vec<Lane>,
-    /// Seconds of the input, in order, each with its stretch.
-    pub stretches: Vec<(f64, f64)>,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Point {

@@ -1,19 +1,29 @@
 //! Automation from a CSV file: a `time` column in seconds, and a column for each control.
 
+mod lane;
 #[cfg(test)]
 mod tests;
 
+pub use lane::Lane;
+
 use anyhow::{Context, Result, bail, ensure};
+use lane::Point;
 use sinebank_engine::controls::Control;
 use sinebank_engine::text::{
     Heading, Table, read_number, read_stretch, read_time, small_file, with_unit,
 };
-use sinebank_render::{Automation, Lane, Point};
 use std::path::Path;
 
 const MAX_FILE_MEGABYTES: u64 = 64;
 /// From this likeness to a control's id, a heading is taken for a misspelling of it.
 const MISSPELLING_LIKENESS: f64 = 0.7;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Automation {
+    pub lanes: Vec<Lane>,
+    /// Seconds of the input, in order, each with its stretch.
+    pub stretches: Vec<(f64, f64)>,
+}
 
 enum Column {
     Time,
@@ -32,7 +42,7 @@ pub fn load(path: &Path) -> Result<Automation> {
     parse(&bytes).with_context(|| path.display().to_string())
 }
 
-fn parse(text: impl AsRef<[u8]>) -> Result<Automation> {
+pub fn parse(text: impl AsRef<[u8]>) -> Result<Automation> {
     let is_control = |name: &str| name == "stretch" || Control::from_id(name).is_some();
     let table = Table::find(text.as_ref(), "time", is_control, "time,pitch")?;
     let (headings, header_line) = (&table.headings, table.header_line);
