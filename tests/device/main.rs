@@ -20,6 +20,8 @@ mod player;
 mod soak;
 mod streaming;
 mod swarm;
+#[cfg(windows)]
+mod windows;
 
 #[global_allocator]
 static ALLOCATOR: assert_no_alloc::AllocDisabler = assert_no_alloc::AllocDisabler;

@@ -11,6 +11,7 @@ mod driver;
 mod host;
 mod ipc;
 mod list;
+mod process_time;
 mod scheduling;
 
 pub use driver::serve_if_asked;
@@ -19,5 +20,6 @@ pub use host::{
     refresh_device_list,
 };
 pub use list::{DeviceInfo, DeviceKind, DeviceList};
+pub use process_time::ProcessTime;
 pub use scheduling::{RaisedPriority, spawn_ordinary};
 pub use sinebank_bank::DeviceError;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use sinebank_bank::DeviceError;
+use std::time::Duration;
 
 /// Weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -50,6 +51,16 @@ impl DeviceInfo {
         }
         Ok(self)
     }
+
+    /// OpenCL's profiling counts nanoseconds, but Apple's own GPUs count at 24 MHz. The device
+    /// decides, since the system's time base is another under Rosetta.
+    pub(crate) fn profiled_time(&self, ticks: u64) -> Duration {
+        let is_apple_silicon = self.platform == "Apple" && self.vendor == "Apple";
+        Duration::from_nanos(match is_apple_silicon {
+            true => ticks.saturating_mul(125) / 3,
+            false => ticks,
+        })
+    }
 }
 
 impl DeviceList {
@@ -71,4 +82,36 @@ fn best_of<'a>(devices: impl DoubleEndedIterator<Item = &'a DeviceInfo>) -> Opti
         let (is_usable, is_card) = (device.usable().is_ok(), !device.shares_host_memory);
         (is_usable, device.kind, is_card, speed)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_apples_own_gpus_are_profiled_in_ticks() {
+        for (platform, vendor, expected_us) in [
+            ("Apple", "Apple", 1000),
+            ("Apple", "AMD", 24),
+            ("rusticl", "Apple", 24),
+        ] {
+            let device = DeviceInfo {
+                index: 0,
+                name: String::new(),
+                vendor: vendor.into(),
+                kind: DeviceKind::Gpu,
+                platform: platform.into(),
+                version: String::new(),
+                driver: String::new(),
+                compute_units: 8,
+                clock_mhz: 1000,
+                memory_bytes: 0,
+                shares_host_memory: true,
+                max_allocation_bytes: 0,
+                local_memory_bytes: 0,
+                max_work_group_size: 256,
+            };
+            assert_eq!(device.profiled_time(24_000).as_micros(), expected_us);
+        }
+    }
 }

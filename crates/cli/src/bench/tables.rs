@@ -28,7 +28,9 @@ const GROWTH: &[Column<Growth>] = &[
     ("oscillators", |it| it.row.oscillators.to_string()),
     ("CPU", |it| figure(it.row.cpu_us)),
     ("device", |it| figure(it.row.device_us)),
-    ("CPU time with device", |it| figure(it.row.device_host_us)),
+    ("mean CPU time with device", |it| {
+        figure(it.row.device_host_us)
+    }),
 ];
 const SWARM: &[Column<SwarmRow>] = &[
     ("copies", |it| it.copies.to_string()),

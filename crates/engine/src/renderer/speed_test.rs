@@ -1,11 +1,11 @@
 //! Times a device and the CPU, paced as in playback, for the editor and the bench.
 
 use super::choice::DeviceChoice;
-use cpu_time::ProcessTime;
 use serde::Serialize;
 use sinebank_bank::{CpuEngine, Load, Wait};
 use sinebank_opencl::{
-    DeviceError, DeviceInfo, HelperLease, device_list_if_ready, open_engine, spawn_ordinary,
+    DeviceError, DeviceInfo, HelperLease, ProcessTime, device_list_if_ready, open_engine,
+    spawn_ordinary,
 };
 use std::sync::Arc;
 use std::thread::JoinHandle;
@@ -13,6 +13,8 @@ use std::time::{Duration, Instant};
 
 /// 256 samples at 48 kHz.
 pub const BENCH_HOP: Duration = Duration::from_nanos(5_333_333);
+/// For buffers to grow and caches to fill.
+const WARM_UP_RUNS: usize = 2;
 const FEWEST_RUNS: usize = 3;
 const RACE_TIME: Duration = Duration::from_millis(150);
 const LIST_POLL: Duration = Duration::from_millis(5);
@@ -25,7 +27,7 @@ pub struct SpeedRow {
     pub cpu_us: f64,
     /// Upload to download.
     pub device_us: Option<f64>,
-    /// The processor time that this process and the helper spend on a hop that the device renders.
+    /// The mean processor time that this process and the helper spend on a hop that the device renders.
     pub device_host_us: Option<f64>,
 }
 
@@ -45,8 +47,7 @@ pub fn median_us(
     pace: Duration,
     mut run: impl FnMut() -> Result<Duration, DeviceError>,
 ) -> Result<f64, DeviceError> {
-    // Twice, for buffers to grow and caches to fill.
-    run().and_then(|_| run())?;
+    (0..WARM_UP_RUNS).try_for_each(|_| run().map(drop))?;
     let (start, mut times) = (Instant::now(), Vec::new());
     while times.len() < FEWEST_RUNS || start.elapsed() < budget {
         let due = pace * (times.len() as u32 + 1);
@@ -93,10 +94,16 @@ pub fn race(
             host_times.push(spent.elapsed() + times.driver_cpu);
             Ok(times.round_trip)
         })?);
-        host_times.sort();
-        row.device_host_us = Some(host_times[host_times.len() / 2].as_secs_f64() * 1e6);
+        row.device_host_us = mean_us(&host_times[WARM_UP_RUNS..]);
     }
     Ok(row)
+}
+
+/// Where a clock ticks more slowly than the runs, most of them read 0, and so would their median.
+/// `None` if it never ticked.
+fn mean_us(times: &[Duration]) -> Option<f64> {
+    let total: Duration = times.iter().sum();
+    (!total.is_zero()).then(|| total.as_secs_f64() * 1e6 / times.len() as f64)
 }
 
 /// Runs in the background for a second or two. Dropping it stops it, and waits for that.
@@ -188,5 +195,19 @@ fn verdict(name: &str, rows: &[SpeedRow]) -> String {
         Some(SpeedRow { voices: 1, .. }) => format!("{name} is faster than the CPU throughout."),
         Some(row) => format!("{name} is faster than the CPU from {} voices.", row.voices),
         None => format!("The CPU is faster than {name} here."),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_coarse_clock_gives_the_time_for_a_run_or_none_but_never_zero() {
+        let clock_us = |runs: u64| runs * 1000 / 15_625 * 15_625;
+        let time = |run| Duration::from_micros(clock_us(run + 1) - clock_us(run));
+        let times = Vec::from_iter((0..125).map(time));
+        assert_eq!(mean_us(&times), Some(1000.0));
+        assert_eq!(mean_us(&times[..10]), None);
     }
 }

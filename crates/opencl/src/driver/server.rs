@@ -8,8 +8,8 @@ use crate::ipc::{
     BUILD_ID, Endpoint, Request, SERVE_ARGUMENT, SharedWords, exit_at_once, read_message,
     write_message,
 };
+use crate::process_time::ProcessTime;
 use crate::scheduling::RaisedPriority;
-use cpu_time::ProcessTime;
 use serde::Serialize;
 use sinebank_bank::{DeviceError, LaunchTimes, Wait};
 use std::io;

@@ -195,12 +195,12 @@ impl DeviceStream {
         copy(buffers.results.host(), shared.results, sizes.result_words);
         let began = kernels[0].profiling_command_start();
         let last = &kernels[kernels.len() - 1];
-        let nanoseconds =
-            began.and_then(|began| Ok(last.profiling_command_end()?.saturating_sub(began)));
-        match nanoseconds {
+        let ticks = began.and_then(|began| Ok(last.profiling_command_end()?.saturating_sub(began)));
+        match ticks {
             // NVIDIA's driver can have the results before the times, when it is busy.
             Err(ClError(CL_PROFILING_INFO_NOT_AVAILABLE)) => Ok(start.elapsed()),
-            other => (other.map(Duration::from_nanos)).during("clGetEventProfilingInfo"),
+            other => (other.map(|ticks| self.program.device.profiled_time(ticks)))
+                .during("clGetEventProfilingInfo"),
         }
     }
 

@@ -1,13 +1,12 @@
 //! The helper's process, which all of a host's instances share.
 
 use super::location::helper_program;
-use crate::ipc::{BUILD_ID, Endpoint, PeerEnd, SERVE_ARGUMENT, read_message};
+use crate::ipc::{BUILD_ID, Child, Endpoint, PeerEnd, SERVE_ARGUMENT, read_message};
 use parking_lot::Mutex;
 use sinebank_bank::DeviceError;
 use std::fmt::Display;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -59,12 +58,8 @@ impl Helper {
 
     fn start() -> Result<Self, DeviceError> {
         let program = helper_program();
-        let mut command = Command::new(&program);
-        // Drivers print, and the command's own output may be audio.
-        (command.args([SERVE_ARGUMENT, BUILD_ID]))
-            .stdout(Stdio::null())
-            .stderr(Stdio::null());
-        let (child, endpoint) = Endpoint::spawn(command).map_err(|error| match error.kind() {
+        let started = Endpoint::spawn(&program, [SERVE_ARGUMENT, BUILD_ID]);
+        let (child, endpoint) = started.map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => no_helper(&program, "it is not installed beside Sinebank"),
             _ => no_helper(&program, error),
         })?;

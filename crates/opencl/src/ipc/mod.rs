@@ -8,7 +8,9 @@ mod message;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
+#[cfg(windows)]
+mod windows_process;
 
 pub use memory::SharedWords;
 pub use message::{BUILD_ID, KernelState, Request, SERVE_ARGUMENT, read_message, write_message};
-pub use system::{Endpoint, PeerEnd, exit_at_once, library_path};
+pub use system::{Child, Endpoint, PeerEnd, exit_at_once, library_path};

@@ -16,9 +16,11 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, parent_id};
-use std::path::PathBuf;
-use std::process::{Child, Command};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::time::Duration;
+
+pub use std::process::Child;
 
 /// After this, the host's write gives `WouldBlock`.
 const LONGEST_WRITE: Duration = Duration::from_millis(20);
@@ -56,8 +58,13 @@ impl Endpoint {
     }
 
     /// Starts the helper, in a process group of its own so that a terminal's signals pass it by.
-    pub fn spawn(mut command: Command) -> io::Result<(Child, Self)> {
-        let (near, far) = Self::pair()?;
+    pub fn spawn(program: &Path, arguments: [&str; 2]) -> io::Result<(Child, Self)> {
+        let ((near, far), mut command) = (Self::pair()?, Command::new(program));
+        // Drivers print, and the command's own output may be audio.
+        command
+            .args(arguments)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         Ok((command.stdin(far).process_group(0).spawn()?, near))
     }
 

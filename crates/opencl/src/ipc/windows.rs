@@ -6,32 +6,21 @@
 #![allow(unsafe_code)]
 
 use super::message::MAX_MESSAGE_BYTES;
-use std::ffi::OsString;
+use super::windows_process::{check, detach_from_host};
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::windows::ffi::OsStringExt;
-use std::os::windows::io::{AsHandle, AsRawHandle, FromRawHandle, OwnedHandle};
-use std::os::windows::process::CommandExt;
-use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
+use std::path::Path;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 use std::time::Duration;
 use windows_sys::Win32::Foundation::{DUPLICATE_SAME_ACCESS, DuplicateHandle};
-use windows_sys::Win32::System::Diagnostics::Debug::{
-    SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode,
-};
-use windows_sys::Win32::System::LibraryLoader::{
-    GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
-    GetModuleFileNameW, GetModuleHandleExW,
-};
 use windows_sys::Win32::System::Pipes::{CreatePipe, PeekNamedPipe};
 use windows_sys::Win32::System::Threading::{
-    CREATE_NO_WINDOW, CreateEventW, GetCurrentProcess, SetEvent, TerminateProcess,
-    WaitForSingleObject,
+    CreateEventW, GetCurrentProcess, SetEvent, WaitForSingleObject,
 };
 
-const LONGEST_PATH_CHARACTERS: usize = 32_768;
+pub use super::windows_process::{Child, exit_at_once, library_path};
 
 pub struct Endpoint {
     reader: File,
@@ -77,20 +66,18 @@ impl Endpoint {
     }
 
     /// Starts the helper, which finds its first connection's numbers on its standard input.
-    pub fn spawn(mut command: Command) -> io::Result<(Child, Self)> {
-        command.creation_flags(CREATE_NO_WINDOW);
-        let mut child = command.stdin(Stdio::piped()).spawn()?;
-        let mut input = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
-        let helper = Arc::new(child.as_handle().try_clone_to_owned()?);
+    pub fn spawn(program: &Path, arguments: [&str; 2]) -> io::Result<(Child, Self)> {
+        let [far_input, input] = pipe()?;
+        let child = Child::spawn(program, arguments, &far_input)?;
+        let (helper, mut input) = (child.handle.clone(), File::from(input));
         let (near, far) = Self::pair(helper.clone())?;
         (far.iter()).try_for_each(|handle| send_handle(&mut input, &helper, handle))?;
         Ok((child, near))
     }
 
-    /// The helper's first act. A crash will then end it at once, without a dialog.
+    /// The helper's first act.
     pub fn to_parent() -> io::Result<Self> {
-        // SAFETY: sets this process's own option.
-        unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX) };
+        detach_from_host();
         Self::from_numbers(&mut io::stdin())
     }
 
@@ -154,13 +141,6 @@ impl Write for Endpoint {
     }
 }
 
-fn check(succeeded: i32) -> io::Result<()> {
-    match succeeded {
-        0 => Err(io::Error::last_os_error()),
-        _ => Ok(()),
-    }
-}
-
 /// The reading end, and the writing end.
 fn pipe() -> io::Result<[OwnedHandle; 2]> {
     let (mut reader, mut writer) = (null_mut(), null_mut());
@@ -191,29 +171,4 @@ fn receive_handle(numbers: &mut impl Read) -> io::Result<OwnedHandle> {
     numbers.read_exact(&mut number)?;
     // SAFETY: the parent has put this handle into this process, and names it only once.
     Ok(unsafe { OwnedHandle::from_raw_handle(u64::from_le_bytes(number) as _) })
-}
-
-/// Without the exit handlers of drivers that may be stuck.
-pub fn exit_at_once() -> ! {
-    // SAFETY: ends this process.
-    unsafe { TerminateProcess(GetCurrentProcess(), 0) };
-    std::process::abort()
-}
-
-/// The file that holds this code: the plugin's, or the program's.
-pub fn library_path() -> Option<PathBuf> {
-    let flags =
-        GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT;
-    let (mut module, mut name) = (null_mut(), vec![0; LONGEST_PATH_CHARACTERS]);
-    // SAFETY: the address is flagged as one and not as a name, and the buffer is as long as stated.
-    let length = unsafe {
-        check(GetModuleHandleExW(
-            flags,
-            library_path as *const _,
-            &mut module,
-        ))
-        .ok()?;
-        GetModuleFileNameW(module, name.as_mut_ptr(), name.len() as u32)
-    };
-    Some(OsString::from_wide(&name[..length as usize]).into())
 }
