@@ -50,8 +50,8 @@ pub trait Host: Send {
     fn state_changed(&self);
     /// Lets one voice be heard alone. It is not saved, and changes no parameter.
     fn solo(&self, voice: Option<usize>);
-    /// Whether a fault has muted the plugin.
-    fn has_failed(&self) -> bool;
+    /// Why the plugin is not shifting, if it cannot.
+    fn fault(&self) -> Option<String>;
 }
 
 pub struct Edits {

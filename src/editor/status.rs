@@ -25,8 +25,7 @@ impl Notice {
 }
 
 pub fn most_urgent(edits: &Edits, live: &LiveSound, device: &DeviceStatus) -> Notice {
-    if edits.host.has_failed() {
-        let text = "An internal fault has stopped the shifted sound: switch the plugin off and on";
+    if let Some(text) = edits.host.fault() {
         return Notice::new(theme::DANGER, text);
     }
     let warning = || {

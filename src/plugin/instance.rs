@@ -14,7 +14,9 @@ use std::time::Instant;
 
 pub struct Sinebank {
     pub(super) shared: Arc<InstanceState>,
+    /// `None` also while it is active at a sample rate that no shifter serves.
     activation: Option<Activation>,
+    input_channels: usize,
     /// As the last activation left it.
     host_pace: HostPace,
     executor: Option<AsyncExecutor<Self>>,
@@ -26,6 +28,7 @@ impl Default for Sinebank {
         Self {
             shared: Arc::default(),
             activation: None,
+            input_channels: 0,
             host_pace: HostPace::default(),
             executor: None,
         }
@@ -105,17 +108,26 @@ impl Plugin for Sinebank {
             config.max_buffer_size as usize,
         );
         format.input_channels = count(layout.main_input_channels);
-        match contained(|| Processor::new(format, &self.shared)) {
-            Some(Ok(mut processor)) => {
+        self.input_channels = format.input_channels;
+        let Some(made) = contained(|| Processor::new(format, &self.shared)) else {
+            self.shared.health.fail();
+            return false;
+        };
+        self.shared.health.recover();
+        *self.shared.health.refusal.lock() = made.as_ref().err().cloned();
+        match made {
+            Ok(mut processor) => {
                 *processor.shifter.host_pace() = self.host_pace;
                 context.set_latency_samples(processor.shifter.latency_samples() as u32);
                 self.activation = Some(Activation::new(processor));
-                self.shared.health.recover();
             }
-            Some(Err(error)) => nice_error!("Sinebank cannot start: {error}"),
-            None => self.shared.health.fail(),
+            // A host would answer a refusal by muting the track, or by dropping the plugin.
+            Err(error) => {
+                nice_warn!("Sinebank passes only the dry sound: {error}");
+                context.set_latency_samples(0);
+            }
         }
-        self.activation.is_some()
+        true
     }
 
     fn reset(&mut self) {
@@ -132,7 +144,7 @@ impl Plugin for Sinebank {
     ) -> ProcessStatus {
         match &mut self.activation {
             Some(activation) => activation.process(&self.shared, buffer.as_slice(), context),
-            None => ProcessStatus::Error("the plugin is not active"),
+            None => pass_dry(buffer.as_slice(), self.input_channels),
         }
     }
 
@@ -145,6 +157,16 @@ impl Plugin for Sinebank {
         }
         contained(|| self.activation = None);
     }
+}
+
+/// The framework has already copied each input to its output.
+fn pass_dry(channels: &mut [&mut [f32]], input_channels: usize) -> ProcessStatus {
+    let samples = channels.iter_mut().flat_map(|samples| samples.iter_mut());
+    (samples.filter(|sample| !sample.is_finite())).for_each(|sample| *sample = 0.0);
+    if let ([left, right], 1) = (channels, input_channels) {
+        right.copy_from_slice(left);
+    }
+    ProcessStatus::Normal
 }
 
 impl Drop for Sinebank {

@@ -12,6 +12,7 @@ fn one_instance_follows_changes_of_rate_and_block_size() {
         (8_000.0, 16),
         (192_000.0, 32_768),
         (44_100.0, 441),
+        (384_000.0, 4096),
         (22_050.5, 1),
         (96_000.0, 64),
     ] {
@@ -33,22 +34,27 @@ fn one_instance_follows_changes_of_rate_and_block_size() {
 }
 
 #[test]
-fn an_impossible_rate_is_refused_and_does_no_harm() {
-    let mut plugin = configured("");
-    for sample_rate_hz in [10.0, 1e9] {
-        assert!(
-            plugin
-                .try_activate(Setup {
-                    sample_rate_hz,
-                    ..Setup::MONO
-                })
-                .is_err()
-        );
+fn at_an_impossible_rate_the_dry_sound_passes_with_no_latency() {
+    let (mut plugin, input) = (active(Setup::MONO, ""), [noise(1, 0.05), noise(2, 0.05)]);
+    plugin.apply("pitch=12").unwrap();
+    for (sample_rate_hz, layout, inputs, sources) in [
+        (10.0, Layout::Mono, 1, &[0][..]),
+        (1_234_567.8, Layout::Stereo, 2, &[0, 1]),
+        (1e9, Layout::MonoToStereo, 1, &[0, 0]),
+    ] {
+        plugin.activate(Setup {
+            sample_rate_hz,
+            layout,
+            ..Setup::MONO
+        });
+        assert_eq!(plugin.latency_samples(), 0);
+        let expected = sources.iter().map(|&source| &input[source]);
+        assert!(plugin.play(&input[..inputs], &[]).iter().eq(expected));
     }
     plugin.activate(Setup::MONO);
     assert_tone(
         &plugin.play(&[sine(440.0, 0.8)], &[])[0][samples(0.3)..],
-        440.0,
+        880.0,
     );
 }
 

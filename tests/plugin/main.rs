@@ -18,6 +18,7 @@ mod resources;
 mod sound;
 mod state;
 mod transport;
+mod vst3;
 #[cfg(windows)]
 mod win32_window;
 

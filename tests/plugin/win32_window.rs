@@ -3,7 +3,11 @@
 #![allow(unsafe_code)]
 
 use crate::active;
+use crate::vst3::{Vst3, on_opencl};
 use clack_extensions::gui::{GuiApiType, GuiConfiguration, GuiSize, PluginGui, Window};
+use nice_plug::wrapper::vst3::vst3::ComPtr;
+use nice_plug::wrapper::vst3::vst3::Steinberg::Vst::IEditControllerTrait;
+use nice_plug::wrapper::vst3::vst3::Steinberg::{IPlugViewTrait, ViewRect, kResultOk};
 use sinebank_test_support::host::{Plugin, Setup, status_log};
 use sinebank_test_support::own_process::with_status_log;
 use sinebank_test_support::signals::sine;
@@ -111,12 +115,19 @@ fn colours(window: HWND, size: GuiSize) -> usize {
     HashSet::<u32>::from_iter(pixels).len()
 }
 
-/// The limit is only there to end a test that has failed.
 #[track_caller]
 fn play_until(plugin: &mut Plugin, mut is_done: impl FnMut(&mut Plugin) -> bool) {
-    let (tone, deadline) = (sine(500.0, 0.02), Instant::now() + Duration::from_secs(120));
+    serve_messages_until(|| {
+        plugin.play(&[sine(500.0, 0.02)], &[]);
+        is_done(plugin)
+    });
+}
+
+/// The limit is only there to end a test that has failed.
+#[track_caller]
+fn serve_messages_until(mut is_done: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
     loop {
-        plugin.play(std::slice::from_ref(&tone), &[]);
         let mut message = MSG::default();
         // A slow editor always has another frame due, so the queue may never be empty.
         for _ in 0..8 {
@@ -127,7 +138,7 @@ fn play_until(plugin: &mut Plugin, mut is_done: impl FnMut(&mut Plugin) -> bool)
                 }
             }
         }
-        if is_done(plugin) {
+        if is_done() {
             return;
         }
         assert!(Instant::now() < deadline, "it never happened");
@@ -168,5 +179,28 @@ fn the_editor_draws_takes_the_mouse_and_reopens_while_a_device_plays() {
         plugin.close_editor();
         drop(plugin);
         assert!(status_log::frames(&status_log::latest(), "device") > 0);
+    });
+}
+
+#[test]
+fn the_vst3s_editor_draws_and_closes() {
+    on_opencl(|| {
+        let (plugin, parent) = (Vst3::with_pitch(7.0), Parent::new());
+        // SAFETY: the names are the specification's, and the window is never destroyed.
+        let (view, size) = unsafe {
+            let view = ComPtr::from_raw(plugin.controller.createView(c"editor".as_ptr())).unwrap();
+            assert_eq!(view.attached(parent.0, c"HWND".as_ptr()), kResultOk);
+            let mut place: ViewRect = std::mem::zeroed();
+            view.getSize(&mut place);
+            let [width, height] = [place.right, place.bottom].map(|pixels| pixels as u32);
+            (view, GuiSize { width, height })
+        };
+        serve_messages_until(|| {
+            plugin.play(&sine(500.0, 0.02));
+            colours(parent.editor(), size) > 200
+        });
+        // SAFETY: it is attached.
+        assert_eq!(unsafe { view.removed() }, kResultOk);
+        serve_messages_until(|| parent.editor().is_null());
     });
 }

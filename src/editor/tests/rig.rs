@@ -72,8 +72,8 @@ impl Host for RecordingHost {
         self.0.lock().solo = voice;
     }
 
-    fn has_failed(&self) -> bool {
-        false
+    fn fault(&self) -> Option<String> {
+        None
     }
 }
 

@@ -6,6 +6,7 @@ mod allocation;
 mod edits;
 mod overload;
 mod panics;
+mod rates;
 mod rebuild;
 mod solo;
 mod vst3;

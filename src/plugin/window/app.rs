@@ -62,8 +62,8 @@ impl Host for PluginHost {
         self.shared.parameters.solo(voice);
     }
 
-    fn has_failed(&self) -> bool {
-        self.shared.health.has_failed()
+    fn fault(&self) -> Option<String> {
+        self.shared.health.fault()
     }
 }
 

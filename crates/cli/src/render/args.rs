@@ -29,7 +29,7 @@ An automation file has a time in seconds and a column for each control. Values g
   0,0,100
   2.5,-12,50
 
-Limits: 1 to 8 channels, and 8 to 192 kHz.";
+Limits: 1 to 8 channels, and 8 to 384 kHz.";
 
 #[derive(clap::Args)]
 #[command(override_usage = "sinebank render <IN>... <OUT> [OPTIONS]", after_help = EXAMPLES)]

@@ -83,13 +83,13 @@ fn inputs_past_the_limits() {
     let dir = TestDir::new();
     dir.write_wav("nine.wav", RATE_HZ, &vec![vec![0.0; 10]; 9]);
     dir.write_wav("slow.wav", 7_999, &[vec![0.0; 10]]);
-    dir.write_wav("fast.wav", 384_000, &[vec![0.0; 10]]);
+    dir.write_wav("fast.wav", 384_001, &[vec![0.0; 10]]);
     assert_harmless_failures(
         &dir,
         &[
             ("nine.wav out.wav", "9 channels, and the limit is 1 to 8"),
-            ("slow.wav out.wav", "8000 to 192000 Hz"),
-            ("fast.wav out.wav", "384000 Hz"),
+            ("slow.wav out.wav", "8000 to 384000 Hz"),
+            ("fast.wav out.wav", "384001 Hz"),
         ],
     );
 }

@@ -28,7 +28,7 @@ fn empty_and_very_short_files_keep_their_length() {
 fn every_count_of_channels_keeps_its_order_and_rate_through_wav_and_flac() {
     let dir = TestDir::new();
     let rates_hz = [
-        8_000, 192_000, 11_025, 176_400, 22_050, 96_000, 44_100, 48_000,
+        8_000, 384_000, 11_025, 352_800, 22_050, 192_000, 44_100, 48_000,
     ];
     for (count, rate_hz) in (1..=8).zip(rates_hz) {
         let channels =

@@ -105,8 +105,8 @@ fn a_sine_keeps_its_level_and_lands_on_pitch_at_any_shift_window_and_rate() {
             .map(|semitones| (Setup::new(mode), semitones));
         let windows =
             (0..6).map(|window| (Setup::new(mode).with(Control::WINDOW, window as f32), 7.0));
-        let rates =
-            [8_000, 22_050, 44_100, 192_000].map(|rate| (Setup::new(mode).at_rate(rate), 7.0));
+        let rates = [8_000, 22_050, 44_100, 192_000, 352_800]
+            .map(|rate| (Setup::new(mode).at_rate(rate), 7.0));
         for (case, (setup, semitones)) in shifts.into_iter().chain(windows).chain(rates).enumerate()
         {
             let rate = setup.format.sample_rate_hz as usize;

@@ -10,8 +10,8 @@ fn pitch_0_nulls_at_every_window_and_rate() {
     let left = sum([left, scaled(&noise(1, 1.0), 0.25), vec![0.05; right.len()]]);
     for mode in [STUDIO, LIVE] {
         let windows = (0..6).map(|window| Setup::new(mode).with(Control::WINDOW, window as f32));
-        let rates =
-            [8_000, 11_025, 44_100, 88_200, 192_000].map(|rate| Setup::new(mode).at_rate(rate));
+        let rates = [8_000, 11_025, 44_100, 88_200, 192_000, 352_800, 384_000]
+            .map(|rate| Setup::new(mode).at_rate(rate));
         for (case, setup) in windows.chain(rates).enumerate() {
             for (got, input) in setup.stereo([&left, &right]).iter().zip([&left, &right]) {
                 let null = null_db(got, input);

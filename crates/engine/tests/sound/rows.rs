@@ -223,7 +223,9 @@ fn recordings_one_way_and_back() {
 
 #[test]
 fn latency_is_50_ms_in_studio_and_12_in_live_at_most() {
-    for rate in [8_000, 22_050, 44_100, RATE, 96_000, 192_000] {
+    for rate in [
+        8_000, 22_050, 44_100, RATE, 96_000, 192_000, 352_800, 384_000,
+    ] {
         for (mode, most_ms) in [(STUDIO, 50), (LIVE, 12)] {
             let latency_samples = Setup::new(mode)
                 .at_rate(rate)

@@ -19,7 +19,7 @@ use sinebank_engine::MAX_CHANNELS;
 use std::ops::RangeInclusive;
 use stream::Stream;
 
-const SAMPLE_RATES_HZ: RangeInclusive<u32> = 8_000..=192_000;
+const SAMPLE_RATES_HZ: RangeInclusive<u32> = 8_000..=384_000;
 
 pub struct Reader {
     pub format: AudioFormat,
