@@ -6,7 +6,9 @@ mod control_flags;
 mod devices;
 mod kernels;
 mod messages;
+mod notes;
 mod pending_file;
+mod progress;
 mod render;
 mod signals;
 
@@ -36,6 +38,9 @@ struct Cli {
 enum Command {
     /// Shift audio files
     Render(Box<render::RenderArgs>),
+    /// Print a file's notes as CSV, with its key and tuning
+    #[command(after_help = notes::EXAMPLES)]
+    Notes(notes::NotesArgs),
     /// List the OpenCL devices
     Devices(devices::DevicesArgs),
     /// Time the oscillator bank on the CPU and on a device
@@ -87,6 +92,7 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Render(args) => return render::run(&args),
+        Command::Notes(args) => notes::run(&args)?,
         Command::Devices(args) => devices::run(&args)?,
         Command::Bench(args) => bench::run(&args)?,
         Command::Presets { name } => print_presets(name.as_deref())?,

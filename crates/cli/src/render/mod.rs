@@ -5,7 +5,6 @@ mod finish;
 mod jobs;
 mod markers;
 mod pipeline;
-mod progress;
 mod sampler_loop;
 mod spool;
 mod timing;
@@ -14,8 +13,8 @@ mod wildcards;
 pub use args::RenderArgs;
 
 use crate::messages::{BAD_FLAG, report, say};
+use crate::progress::Progress;
 use anyhow::Result;
-use progress::Progress;
 use sinebank_opencl::DeviceError;
 use sinebank_render::{Settings, check_requirements};
 use std::collections::HashMap;
@@ -36,7 +35,7 @@ pub fn run(args: &RenderArgs) -> Result<ExitCode> {
     }
     let jobs = jobs::plan(args)?;
     crate::signals::clean_up_on_interrupt()?;
-    let progress = Progress::new(&jobs)?;
+    let progress = Progress::new(&Vec::from_iter(jobs.iter().map(|job| job.input.as_path())))?;
     let (jobs_begun, is_stopped) = (AtomicUsize::new(0), AtomicBool::new(false));
     let has_spare_cores = args.jobs() >= 2 * jobs.len();
     let work = |results: Sender<_>| {

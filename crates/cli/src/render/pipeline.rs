@@ -1,10 +1,10 @@
 //! One file from input to output. Decoding, shifting and encoding each have a thread.
 
 use super::jobs::Job;
-use super::progress::FileProgress;
 use super::{RenderArgs, finish, jobs, markers};
 use crate::audio::{AudioFormat, Block, Depth, Encoding, Reader, Source};
 use crate::pending_file::PendingFile;
+use crate::progress::FileProgress;
 use anyhow::{Context, Result};
 use sinebank_render::{Plan, Player, Settings};
 use std::sync::mpsc::{SyncSender, sync_channel};

@@ -1,5 +1,9 @@
 //! A note from its start to its end.
 
+use super::spectrum::decibels;
+use super::statistics::mean;
+use super::track::{Point, count_in};
+
 /// Pitches are MIDI numbers with a fraction.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct HeardNote {
@@ -14,6 +18,31 @@ pub struct HeardNote {
 }
 
 impl HeardNote {
+    pub(super) fn new(
+        [start_seconds, end_seconds]: [f64; 2],
+        pitch: f32,
+        points: &[Point],
+    ) -> Self {
+        let steps = count_in(end_seconds - start_seconds).max(1);
+        let pitch_at = |step: usize| {
+            let seconds =
+                start_seconds + (end_seconds - start_seconds) * step as f64 / steps as f64;
+            let next = points
+                .partition_point(|point| point.seconds < seconds)
+                .clamp(1, points.len() - 1);
+            let (a, b) = (&points[next - 1], &points[next]);
+            let share = ((seconds - a.seconds) / (b.seconds - a.seconds)).clamp(0.0, 1.0);
+            a.note.pitch + share as f32 * (b.note.pitch - a.note.pitch)
+        };
+        Self {
+            start_seconds,
+            end_seconds,
+            pitch,
+            level_db: decibels(mean(points.iter().map(|point| point.note.power))),
+            contour: (0..=steps).map(pitch_at).collect(),
+        }
+    }
+
     pub fn seconds(&self) -> f64 {
         self.end_seconds - self.start_seconds
     }

@@ -3,10 +3,20 @@
 //! ```text
 //! AnalysisFrame -> NoteSnapshot -> NoteAssembler -> HeardNote
 //! ```
+//!
+//! The assembler links each frame's notes into tracks. It cuts those at `steps` of pitch and at the
+//! attacks in their `envelope`, weighs the `evidence` for each part, and finds its start in the `history`.
 
 mod assembler;
+mod envelope;
+mod evidence;
 mod heard_note;
+mod history;
 mod snapshot;
+mod spectrum;
+mod statistics;
+mod steps;
+mod track;
 mod transcriber;
 
 pub use assembler::NoteAssembler;

@@ -3,7 +3,7 @@
 use super::{HeardNote, NoteAssembler, NoteSnapshot};
 use crate::format::{SetupError, StreamFormat};
 use crate::stream::sanitise;
-use sinebank_dsp::analysis::{HarmonicGrouping, Material, Need};
+use sinebank_dsp::analysis::Need;
 use sinebank_dsp::pitch::{Key, Tuning};
 use sinebank_dsp::{Analyser, AnalysisFrame, Mode, Needs, Plan};
 use std::f64::consts::TAU;
@@ -36,7 +36,7 @@ pub struct Transcriber {
 impl Transcriber {
     pub fn new(sample_rate_hz: u32, channels: usize) -> Result<Self, SetupError> {
         StreamFormat::new(sample_rate_hz, channels, 1).check()?;
-        let plan = Plan::new(Mode::Studio, WINDOW, sample_rate_hz);
+        let plan = plan(sample_rate_hz);
         Ok(Self {
             analyser: Analyser::new(&plan, channels),
             analysis: AnalysisFrame::new(&plan, channels, plan.max_bins()),
@@ -109,10 +109,11 @@ impl Transcriber {
     }
 
     fn analyse_frame(&mut self) {
+        // As for the roll, at the default settings.
         let needs = Needs {
-            grouping: HarmonicGrouping::IfConfirmed(Material::Voice),
-            fundamental: Need::ToPlay,
-            notes: Need::ToPlay,
+            is_exact: true,
+            fundamental: Need::ToShow,
+            notes: Need::ToShow,
             ..Needs::default()
         };
         self.analyser.analyse(needs, &mut self.analysis);
@@ -129,6 +130,19 @@ impl Transcriber {
             contour: Vec::new(),
             ..note
         }));
+    }
+}
+
+/// Studio's main window alone, at the pace at which the assembler takes frames.
+fn plan(sample_rate_hz: u32) -> Plan {
+    let studio = Plan::new(Mode::Studio, WINDOW, sample_rate_hz);
+    Plan {
+        hop_samples: 2 * studio.hop_samples,
+        look_ahead_samples: studio.look_ahead_samples + studio.hop_samples,
+        window_samples: vec![studio.main_window_samples()],
+        window_margins: vec![1.0],
+        main_window: 0,
+        ..studio
     }
 }
 

@@ -14,6 +14,7 @@ mod robustness;
 mod separation;
 mod snap;
 mod sung_notes;
+mod transcription;
 mod voices;
 
 use sinebank_test_support::rig::AllocDisabler;

@@ -1,9 +1,9 @@
 //! The one progress bar, which is drawn only on a terminal. Each file has a share of it by its size.
 
-use super::jobs::Job;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::fs;
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 const BAR: &str = "{msg} {wide_bar} {percent:>3} %, {eta} left";
@@ -25,13 +25,13 @@ pub struct FileProgress<'a> {
 }
 
 impl Progress {
-    pub fn new(jobs: &[Job]) -> Result<Self> {
+    pub fn new(inputs: &[&Path]) -> Result<Self> {
         // A pipe has no size.
-        let size = |job: &Job| fs::metadata(&job.input).map_or(0, |it| it.len()).max(1000);
-        let sizes_bytes = Vec::from_iter(jobs.iter().map(size));
-        let message = match jobs {
-            [job] => (job.input.file_name().unwrap_or_default().display()).to_string(),
-            _ => format!("0 of {} files", jobs.len()),
+        let size = |input: &&Path| fs::metadata(input).map_or(0, |it| it.len()).max(1000);
+        let sizes_bytes = Vec::from_iter(inputs.iter().map(size));
+        let message = match inputs {
+            [input] => (input.file_name().unwrap_or_default().display()).to_string(),
+            _ => format!("0 of {} files", inputs.len()),
         };
         Ok(Self {
             bar: ProgressBar::new(sizes_bytes.iter().sum())
