@@ -99,7 +99,7 @@ impl Synthesiser {
         self.edits.apply(analysis, settings.voices.tuning);
         if self.moves_single_notes(settings) {
             let edited = &self.edits.edited;
-            self.shares.assign(&edited.notes, analysis);
+            self.shares.assign(edited, analysis);
             if !edited.is_changed_whole() {
                 shift_chord_formants(
                     edited,

@@ -11,11 +11,14 @@ use std::sync::atomic::{
 pub(super) const REACH_SEMITONES: f32 = 0.95;
 /// Two measures of a centre that lie this near are of the same take, and the first stands.
 const SAME_TAKE_SEMITONES: f32 = 0.15;
-/// An edit is on one note if that sounds for this share of it.
-const WHOLE_SHARE: f32 = 0.5;
-/// It has found a note that sounds for this long, or for this share of it.
+/// An edit is on one note if that sounds for this share of it. In a chord the tracker may miss much
+/// of a note that is there.
+const SOLO_SHARE: f32 = 0.5;
+const CHORD_SHARE: f32 = 0.15;
+/// It has found a note that sounds for this long, or for this share of it. A soloist may only be
+/// passing by.
 const LEAST_SECONDS: f32 = 0.12;
-const LEAST_SHARE: f32 = 0.3;
+const LEAST_SOLO_SHARE: f32 = 0.3;
 /// Pitches are counted as far as this from the edit's note, to a cent.
 const SPAN_CENTS: usize = 250;
 
@@ -43,6 +46,12 @@ pub enum Hearing {
 }
 
 impl Hearing {
+    /// Whether it can be of an edit on `note`.
+    pub(super) fn fits(self, note: f32) -> bool {
+        self.centre()
+            .is_none_or(|centre| (centre - note).abs() <= 1.0)
+    }
+
     pub fn centre(self) -> Option<f32> {
         match self {
             Self::Unheard | Self::Missed => None,
@@ -157,17 +166,22 @@ impl Listener {
 
     pub fn finish(&self, edit: &NoteEdit, frame_seconds: f32) -> Hearing {
         let share = self.near_frames as f32 / self.frames as f32;
+        let is_solo = 2 * self.solo_frames >= self.near_frames;
+        let (least_share, whole_share) = match is_solo {
+            true => (LEAST_SOLO_SHARE, SOLO_SHARE),
+            false => (CHORD_SHARE, CHORD_SHARE),
+        };
         let is_found =
-            share >= LEAST_SHARE || self.near_frames as f32 * frame_seconds >= LEAST_SECONDS;
+            share >= least_share || self.near_frames as f32 * frame_seconds >= LEAST_SECONDS;
         let is_in_reach = |centre: &f32| (centre - self.note).abs() < REACH_SEMITONES;
         let Some(found) = self.centre().filter(|it| is_found && is_in_reach(it)) else {
             return Hearing::Missed;
         };
         let known = known_centre(edit).filter(|it| (it - found).abs() < SAME_TAKE_SEMITONES);
         let centre = known.unwrap_or(found);
-        if share < WHOLE_SHARE {
+        if share < whole_share {
             Hearing::Part { centre }
-        } else if 2 * self.solo_frames < self.near_frames {
+        } else if !is_solo {
             Hearing::Chord { centre }
         } else {
             Hearing::Solo {
@@ -183,6 +197,5 @@ impl Listener {
 /// A note with a fraction was measured. A whole one is only a name.
 pub(super) fn known_centre(edit: &NoteEdit) -> Option<f32> {
     let measured = (edit.note.fract() != 0.0).then_some(edit.note);
-    let is_in_reach = |centre: &f32| (centre - edit.note).abs() < 1.0;
-    edit.hearing.centre().filter(is_in_reach).or(measured)
+    edit.hearing.centre().or(measured)
 }

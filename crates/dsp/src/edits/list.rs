@@ -32,7 +32,11 @@ impl EditList {
         gather_ends(&mut entries);
         let shared = |edit: &NoteEdit| {
             let hearing = SharedHearing::default();
-            hearing.store(edit.hearing);
+            hearing.store(
+                Some(edit.hearing)
+                    .filter(|it| it.fits(edit.note))
+                    .unwrap_or_default(),
+            );
             (*edit, hearing)
         };
         Self {

@@ -4,8 +4,10 @@
 //! note's centre before it is sung, which the last pass over it has left in a [`Hearing`].
 
 mod edit;
+mod frame_notes;
 mod hearing;
 mod list;
+mod overtones;
 mod playing;
 mod stage;
 mod timbre;

@@ -1,8 +1,11 @@
 //! One edit while the song passes over it: how far it applies, from 0 to 1, in each frame.
 
 use super::edit::{Destination, NoteEdit};
+use super::frame_notes::{FrameNotes, Sounding};
 use super::hearing::{Hearing, Listener, REACH_SEMITONES, known_centre};
+use super::overtones::Overtones;
 use super::stage::NoteChange;
+use crate::analysis::Notes;
 use crate::ramp::ramp;
 use std::ops::Range;
 
@@ -23,20 +26,16 @@ const RANGE_SLACK_SEMITONES: f32 = 0.3;
 const WIDEST_VIBRATO_SEMITONES: f32 = 1.5;
 const VIBRATO_SECONDS: Range<f32> = 0.0..0.08;
 
-/// A note of the frame.
-#[derive(Clone, Copy)]
-pub(super) struct Sounding {
-    pub pitch: f32,
-    pub centre: f32,
-    pub power: f32,
-    pub heard_seconds: f32,
-}
+/// In a chord, a note further than this from a known centre is another.
+const SAME_NOTE_SEMITONES: f32 = 0.5;
 
-impl Sounding {
-    /// A step shows first in the pitch, and a wide vibrato leaves only the centre in place.
-    pub fn distance(&self, pitch: f32) -> f32 {
-        (self.centre - pitch).abs().min((self.pitch - pitch).abs())
-    }
+/// What of a frame an edit applies to.
+pub(super) enum Owner {
+    /// A single voice, with its breath and its consonants.
+    Everything(Option<Sounding>),
+    /// With its slot.
+    Note(usize, Sounding),
+    Nothing,
 }
 
 pub(super) struct Playing {
@@ -49,6 +48,7 @@ pub(super) struct Playing {
     /// Whether this pass began before it.
     is_from_start: bool,
     listener: Listener,
+    pub overtones: Overtones,
     /// The pitch that was sounding as its margin began.
     previous: Option<f32>,
     /// How far it has come in, how far it has gone out, and how far the note is its own.
@@ -70,6 +70,7 @@ impl Playing {
             since_end: 0.0,
             is_from_start,
             listener: Listener::new(edit.note),
+            overtones: Overtones::default(),
             previous: None,
             arrival: f32::from(!is_from_start),
             departure: 0.0,
@@ -85,7 +86,7 @@ impl Playing {
         self.since_end = (seconds - self.edit.end_seconds) as f32;
     }
 
-    pub fn is_within(&self) -> bool {
+    fn is_within(&self) -> bool {
         self.since_start >= 0.0 && self.since_end < 0.0
     }
 
@@ -97,13 +98,42 @@ impl Playing {
     }
 
     /// The best that is known of its note's centre.
-    pub fn centre(&self) -> f32 {
+    fn centre(&self) -> f32 {
         let centre = known_centre(&self.edit).or_else(|| self.listener.centre());
         centre.unwrap_or(self.edit.note)
     }
 
+    /// Moves on one frame, and returns how far it applies to what. A note that it knows to sound is
+    /// added to `notes` if they lack it.
+    pub fn follow(
+        &mut self,
+        frame: &FrameNotes,
+        notes: &mut Notes,
+        frame_seconds: f32,
+    ) -> (Owner, f32) {
+        let near = frame.nearest(self.edit.note, REACH_SEMITONES);
+        self.listen(near.map(|it| it.1), frame.solo);
+        let found = match self.edit.hearing {
+            Hearing::Chord { centre } => frame.nearest(centre, SAME_NOTE_SEMITONES).or_else(|| {
+                let expected = frame.expect(centre);
+                Some((notes.take_in(expected)?, frame.sounding(&expected)))
+            }),
+            Hearing::Solo { .. } => {
+                return self.follow_voice(frame.solo.or(near.map(|it| it.1)), frame_seconds);
+            }
+            _ if frame.solo.is_some() => return self.follow_voice(frame.solo, frame_seconds),
+            _ => near,
+        };
+        let Some((slot, note)) = found else {
+            self.follow_voice(None, frame_seconds);
+            return (Owner::Nothing, 0.0);
+        };
+        self.follow_chord_note(note, frame.expect(note.centre).series.power, frame_seconds);
+        (Owner::Note(slot, note), self.weight())
+    }
+
     /// `near` is the frame's note within reach of the edit's, and `solo` its soloist.
-    pub fn listen(&mut self, near: Option<Sounding>, solo: Option<Sounding>) {
+    fn listen(&mut self, near: Option<Sounding>, solo: Option<Sounding>) {
         let pitch = |note: Option<Sounding>| note.map(|it| it.pitch);
         if self.is_within() {
             self.listener.add(pitch(near), pitch(solo));
@@ -123,12 +153,12 @@ impl Playing {
 
     /// For a single voice, which may be silent or unpitched in this frame. Between two notes the
     /// edit comes and goes with the singer's own glide, so that nothing overshoots.
-    pub fn follow_voice(&mut self, voice: Option<Sounding>, frame_seconds: f32) -> f32 {
+    fn follow_voice(&mut self, voice: Option<Sounding>, frame_seconds: f32) -> (Owner, f32) {
         let (centre, had_voice) = (self.centre(), self.had_voice);
         self.had_voice = voice.is_some();
         let Some(voice) = voice else {
             (self.previous, self.arrival) = (None, 1.0);
-            return self.weight();
+            return (Owner::Everything(None), self.weight());
         };
         if self.arrival < 1.0 {
             let from = *self.previous.get_or_insert(voice.pitch);
@@ -152,19 +182,13 @@ impl Playing {
             1.0
         };
         self.belonging += (goal - self.belonging).clamp(-step, step);
-        self.weight()
+        (Owner::Everything(Some(voice)), self.weight())
     }
 
     /// For a note among others, which has this `power`. One that was sounding before is edited only
     /// from the start, and one that is let go keeps its edit while it dies away.
-    pub fn follow_chord_note(
-        &mut self,
-        note: Option<Sounding>,
-        power: f32,
-        frame_seconds: f32,
-    ) -> f32 {
-        let is_older =
-            note.is_some_and(|it| it.heard_seconds > 2.0 * MARGIN_SECONDS + self.since_start);
+    fn follow_chord_note(&mut self, note: Sounding, power: f32, frame_seconds: f32) {
+        let is_older = note.heard_seconds > 2.0 * MARGIN_SECONDS + self.since_start;
         let arrival = if is_older {
             ramp(self.since_start, &CROSSFADE_SECONDS)
         } else {
@@ -181,7 +205,6 @@ impl Playing {
             }
         }
         self.belonging = 1.0;
-        self.weight()
     }
 
     /// What it does to a note at `pitch`, in full.

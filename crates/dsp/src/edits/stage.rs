@@ -1,9 +1,10 @@
 //! Finds each edit's note in a frame, and says what is to be done to each note.
 
-use super::hearing::{Hearing, REACH_SEMITONES};
+use super::frame_notes::FrameNotes;
+use super::hearing::Hearing;
 use super::list::EditList;
-use super::playing::{MARGIN_SECONDS, Playing, RELEASE_SECONDS, Sounding};
-use crate::analysis::{AnalysisFrame, HarmonicGrouping, MAX_CHORD_NOTES, Material, Note, Notes};
+use super::playing::{MARGIN_SECONDS, Owner, Playing, RELEASE_SECONDS};
+use crate::analysis::{AnalysisFrame, HarmonicGrouping, MAX_CHORD_NOTES, Material, Notes};
 use crate::pitch::Tuning;
 use crate::plan::Plan;
 
@@ -13,8 +14,6 @@ const MOST_PLAYING: usize = 2 * MAX_CHORD_NOTES + 2;
 const WARM_UP_SECONDS: f32 = 0.3;
 /// Frames further apart than this, or out of order, mean that the host has jumped.
 const JUMP_SECONDS: f64 = 0.1;
-/// In a chord, a note further than this from a known centre is another.
-const SAME_NOTE_SEMITONES: f32 = 0.5;
 
 /// The default changes nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -183,72 +182,24 @@ impl EditStage {
         if self.playing.is_empty() {
             return;
         }
-        let pitch_of = |frequency: f32| tuning.pitch_of(frequency * self.plan.sample_rate_hz);
-        let sounding = |note: &Note| Sounding {
-            pitch: pitch_of(analysis.fundamental.unwrap_or(note.series.frequency)),
-            centre: pitch_of(note.centre),
-            power: note.series.power,
-            heard_seconds: note.heard_seconds,
-        };
-        let mut notes = [None; MAX_CHORD_NOTES];
-        for (slot, note) in analysis.notes.iter().filter(|it| !it.1.is_missing()) {
-            notes[slot] = Some(sounding(note));
-        }
-        let is_solo = |slot: usize| analysis.notes.iter().any(|it| it.0 == slot && it.1.is_solo);
-        let solo = (0..MAX_CHORD_NOTES)
-            .find(|&slot| is_solo(slot))
-            .and_then(|slot| notes[slot]);
-        let nearest = |pitch: f32, reach: f32| {
-            let all = (0..)
-                .zip(notes)
-                .filter_map(|(slot, note)| Some((slot, note?)));
-            let distance = |it: &(usize, Sounding)| it.1.distance(pitch);
-            all.filter(|it| distance(it) < reach)
-                .min_by(|a, b| distance(a).total_cmp(&distance(b)))
-        };
-
+        let frame = FrameNotes::new(analysis, tuning, &self.plan);
         let mut weights = [[0.0; 5]; MAX_CHORD_NOTES + 1];
+        let (mut is_overtone, mut is_edited) = ([false; MAX_CHORD_NOTES], [false; MAX_CHORD_NOTES]);
         for playing in &mut self.playing {
-            let near = nearest(playing.edit.note, REACH_SEMITONES);
-            playing.listen(near.map(|it| it.1), solo);
-            let (slots, note, weight) = match playing.edit.hearing {
-                Hearing::Chord { centre } => {
-                    let note = nearest(centre, SAME_NOTE_SEMITONES);
-                    let frequency =
-                        self.plan.cycles_per_sample(tuning.a4_hz) * ((centre - 69.0) / 12.0).exp2();
-                    let expected = Note::expected(frequency, &analysis.regions);
-                    let weight = playing.follow_chord_note(
-                        note.map(|it| it.1),
-                        expected.series.power,
-                        self.frame_seconds,
-                    );
-                    let slot = note
-                        .map(|it| it.0)
-                        .or_else(|| edited.notes.take_in(expected));
-                    (
-                        slot.map_or(0..0, |it| it..it + 1),
-                        note.map(|it| it.1),
-                        weight,
-                    )
-                }
-                hearing if solo.is_some() || matches!(hearing, Hearing::Solo { .. }) => {
-                    let voice = solo.or(near.map(|it| it.1));
-                    (
-                        0..MAX_CHORD_NOTES + 1,
-                        voice,
-                        playing.follow_voice(voice, self.frame_seconds),
-                    )
-                }
-                _ => {
-                    let Some((slot, note)) = near else {
-                        playing.follow_voice(None, self.frame_seconds);
-                        continue;
-                    };
-                    (
-                        slot..slot + 1,
-                        Some(note),
-                        playing.follow_chord_note(Some(note), note.power, self.frame_seconds),
-                    )
+            let (owner, weight) = playing.follow(&frame, &mut edited.notes, self.frame_seconds);
+            let (slots, note) = match owner {
+                Owner::Everything(voice) => (0..MAX_CHORD_NOTES + 1, voice),
+                Owner::Nothing => continue,
+                Owner::Note(slot, note) => {
+                    is_edited[slot] = true;
+                    edited
+                        .notes
+                        .raise_salience(slot, frame.expect(note.centre).series.salience);
+                    for (other_slot, other) in frame.notes() {
+                        is_overtone[other_slot] |=
+                            playing.overtones.includes(note, other_slot, other);
+                    }
+                    (slot..slot + 1, Some(note))
                 }
             };
             let mut change = playing.change(note.map(|it| it.pitch));
@@ -267,6 +218,9 @@ impl EditStage {
         for (change, totals) in edited.changes.iter_mut().zip(weights) {
             (change.parts().into_iter().zip(totals))
                 .for_each(|(sum, total)| *sum /= f32::max(total, 1.0));
+        }
+        for slot in (0..MAX_CHORD_NOTES).filter(|&it| is_overtone[it] && !is_edited[it]) {
+            edited.notes.remove(slot);
         }
     }
 }

@@ -2,8 +2,9 @@
 //! all its partials. A region that two notes share gets a copy, and each of them plays one.
 
 use crate::analysis::{
-    AnalysisFrame, MAX_CHORD_NOTES, NO_NOTE, Notes, PeakRegion, RUN, RegionCopies, claims,
+    AnalysisFrame, MAX_CHORD_NOTES, NO_NOTE, PeakRegion, RUN, RegionCopies, claims,
 };
+use crate::edits::{EditedNotes, NoteChange};
 use crate::plan::Plan;
 use std::array::from_fn;
 
@@ -16,6 +17,9 @@ const LEAST_SHARE: f32 = 0.05;
 const LEAST_SHARED_POWER: f32 = 1e-5;
 /// As a share of the frequency.
 const BESIDE_DISTANCE: f32 = 0.03;
+/// Up here all notes' harmonics crowd together. An edited note's claims are halved, since another's
+/// partial that moves is heard more than one of its own that stays.
+const DOUBTFUL_HZ: f32 = 3300.0;
 
 /// For each slot, and last for `NO_NOTE`.
 pub type ForEachOwner = [f32; MAX_CHORD_NOTES + 1];
@@ -54,8 +58,8 @@ impl NoteShares {
         self.past_copies.clear();
     }
 
-    pub fn assign(&mut self, notes: &Notes, analysis: &mut AnalysisFrame) {
-        self.choose_owners(notes, &analysis.regions);
+    pub fn assign(&mut self, edited: &EditedNotes, analysis: &mut AnalysisFrame) {
+        self.choose_owners(edited, &analysis.regions);
         self.drop_rivals_with_partials(&analysis.regions);
         let count = analysis.regions.len();
         (self.copies).append(analysis, |region, _| self.rivals[region].is_some());
@@ -123,7 +127,8 @@ impl NoteShares {
         }
     }
 
-    fn choose_owners(&mut self, notes: &Notes, regions: &[PeakRegion]) {
+    fn choose_owners(&mut self, edited: &EditedNotes, regions: &[PeakRegion]) {
+        let notes = &edited.notes;
         self.owners.clear();
         self.rivals.clear();
         if notes.iter().count() < 2 {
@@ -132,16 +137,20 @@ impl NoteShares {
             self.rivals.resize(regions.len(), None);
             return self.owners.resize(regions.len(), owner as u8);
         }
+        let doubtful = self.plan.cycles_per_sample(DOUBTFUL_HZ);
         let top = (notes.iter().map(|(_, note)| note.series.salience)).fold(0.0, f32::max);
         let loudest = regions.iter().map(|it| it.power).fold(0.0, f32::max);
-        // For each note, the first that has its pitch class.
+        // For each note, the first that has its pitch class and the same edit, if any.
         let mut classes = [NO_NOTE; MAX_CHORD_NOTES + 1];
         for (slot, note) in notes.iter() {
             let is_octave = |frequency: f32| {
                 let octaves = (frequency / note.series.frequency).log2();
                 12.0 * (octaves - octaves.round()).abs() < SAME_SEMITONES
             };
-            let first = notes.iter().find(|(_, it)| is_octave(it.series.frequency));
+            let is_edited_alike = |other: usize| edited.changes[other] == edited.changes[slot];
+            let first = notes
+                .iter()
+                .find(|&(other, it)| is_octave(it.series.frequency) && is_edited_alike(other));
             classes[slot] = first.map_or(slot, |(first, _)| first);
         }
         for run in regions.chunks(RUN) {
@@ -150,7 +159,11 @@ impl NoteShares {
             let mut totals = [[0.0; RUN]; MAX_CHORD_NOTES];
             let mut best = [([0.0; RUN], [0u32; RUN]); MAX_CHORD_NOTES];
             for (slot, note) in notes.iter() {
-                let weights = claims(&note.series, &self.plan, &frequencies).weights;
+                let mut weights = claims(&note.series, &self.plan, &frequencies).weights;
+                if edited.changes[slot] != NoteChange::default() {
+                    (weights.iter_mut().zip(frequencies))
+                        .for_each(|(it, frequency)| *it /= 1.0 + frequency / doubtful);
+                }
                 let (total, (most, owners)) =
                     (&mut totals[classes[slot]], &mut best[classes[slot]]);
                 for n in 0..RUN {

@@ -1,7 +1,7 @@
 //! Phase propagation: the rotation that one voice adds to each region's analysed phase, so that
 //! shifted partials run on without a break from frame to frame.
 
-use crate::analysis::AnalysisFrame;
+use crate::analysis::{AnalysisFrame, PeakRegion};
 use crate::plan::{Grouping, Plan};
 use multiversion::multiversion;
 use rustfft::num_complex::Complex32;
@@ -10,6 +10,9 @@ use sinebank_math::{rotor, wrap_turns};
 /// An unshifted voice returns to zero rotation at this rate, a detuning too small to hear, and
 /// then equals its input.
 const RELAX_TURNS_PER_SECOND: f32 = 0.7;
+/// After an edited note, the next must keep its pitch: no partial is detuned by more than a cent.
+const GENTLE_DETUNING: f32 = 0.00058;
+const LEAST_GENTLE_SHARE: f32 = 0.1;
 
 pub struct Rotation {
     /// For each region, at the frame's centre.
@@ -19,6 +22,7 @@ pub struct Rotation {
     half_hop_samples: f32,
     relax_turns: f32,
     is_at_rest: bool,
+    is_gentle: bool,
 }
 
 impl Rotation {
@@ -33,12 +37,18 @@ impl Rotation {
                 RELAX_TURNS_PER_SECOND * plan.hop_seconds()
             },
             is_at_rest: true,
+            is_gentle: false,
         }
     }
 
     pub fn reset(&mut self) {
         self.past_turns.clear();
-        self.is_at_rest = true;
+        (self.is_at_rest, self.is_gentle) = (true, false);
+    }
+
+    /// Makes its next return to rest a slow one.
+    pub fn relax_gently(&mut self) {
+        self.is_gentle = true;
     }
 
     /// Whether the last frame was neither shifted nor turned.
@@ -74,8 +84,15 @@ impl Rotation {
     }
 
     /// Ends the frame, and appends each region's rotor: its gain and rotation.
-    pub fn finish(&mut self, shifts: &[f32], gains: &[f32], rotors: &mut Vec<Complex32>) {
-        self.is_at_rest = shifts.iter().all(|&shift| shift == 0.0) && self.relax();
+    pub fn finish(
+        &mut self,
+        regions: &[PeakRegion],
+        shifts: &[f32],
+        gains: &[f32],
+        rotors: &mut Vec<Complex32>,
+    ) {
+        self.is_at_rest = shifts.iter().all(|&shift| shift == 0.0) && self.relax(regions);
+        self.is_gentle &= !self.is_at_rest;
         self.past_turns.clear();
         self.past_turns.extend(
             self.turns
@@ -89,9 +106,17 @@ impl Rotation {
     }
 
     /// Returns whether no rotation is left.
-    fn relax(&mut self) -> bool {
-        for turns in &mut self.turns {
-            *turns -= turns.clamp(-self.relax_turns, self.relax_turns);
+    fn relax(&mut self, regions: &[PeakRegion]) -> bool {
+        let least = self.relax_turns
+            * if self.is_gentle {
+                LEAST_GENTLE_SHARE
+            } else {
+                1.0
+            };
+        for (turns, region) in self.turns.iter_mut().zip(regions) {
+            let gentle = GENTLE_DETUNING * region.frequency * 2.0 * self.half_hop_samples;
+            let step = gentle.clamp(least, self.relax_turns);
+            *turns -= turns.clamp(-step, step);
         }
         self.turns.iter().all(|&turns| turns == 0.0)
     }

@@ -183,8 +183,12 @@ impl Voice {
         } else {
             self.pulse.release();
         }
-        self.rotation
-            .finish(shifts, region_gains, &mut frame.region_rotor);
+        self.rotation.finish(
+            &analysis.regions,
+            shifts,
+            region_gains,
+            &mut frame.region_rotor,
+        );
 
         let breath = rotor(wrap_turns(breath_turns - self.stagger_turns));
         (frame.region_rotor[start + own_regions.len()..].iter_mut())
@@ -230,6 +234,9 @@ impl Voice {
             let moved = self.edited_semitones(context, edited.changes[owner], corrections[owner]);
             clamp_interval(semitones + moved)
         });
+        if edited.changes.iter().any(|it| it.semitones() != 0.0) {
+            self.rotation.relax_gently();
+        }
         shares.part_gains(&intervals, &edited.gains(), gains);
         let ratios_less_one = intervals.map(ratio_less_one_of);
         let ratio_less_one =

@@ -1,6 +1,8 @@
 //! Single notes: those that were heard, and edits to them.
 
 mod csv;
+#[cfg(test)]
+mod csv_tests;
 mod edit_listener;
 mod link;
 mod made_on;

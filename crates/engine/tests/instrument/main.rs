@@ -3,6 +3,7 @@
 mod absolute;
 mod blur;
 mod close_notes;
+mod edits;
 mod feedback;
 mod follow;
 mod freeze;

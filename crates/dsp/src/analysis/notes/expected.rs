@@ -8,6 +8,8 @@ use crate::analysis::PeakRegion;
 const HARMONICS: usize = 4;
 /// As a share of the frequency: half a semitone.
 const NEAR: f32 = 0.03;
+/// Its claims count for this much more than those of a note that is only thought to sound.
+const CERTAINTY: f32 = 1.4;
 
 impl Note {
     /// It is as strong as its lowest harmonics are among `regions`.
@@ -28,7 +30,7 @@ impl Note {
                 frequency,
                 stiffness: 0.0,
                 power: powers.iter().sum(),
-                salience: magnitudes / weights,
+                salience: CERTAINTY * magnitudes / weights,
             },
             centre: frequency,
             ..Self::default()
@@ -37,6 +39,16 @@ impl Note {
 }
 
 impl Notes {
+    pub(crate) fn raise_salience(&mut self, slot: usize, at_least: f32) {
+        if let Some(note) = &mut self.slots[slot] {
+            note.series.salience = note.series.salience.max(at_least);
+        }
+    }
+
+    pub(crate) fn remove(&mut self, slot: usize) {
+        self.slots[slot] = None;
+    }
+
     /// Returns its slot: that of a missing note at its pitch, or else the last that is free.
     pub(crate) fn take_in(&mut self, note: Note) -> Option<usize> {
         let is_same = |it: &Option<Note>| it.is_some_and(|it| it.distance(note.centre) < NEAR);
