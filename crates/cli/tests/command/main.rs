@@ -13,6 +13,7 @@ mod kernels;
 mod manual;
 #[cfg(target_os = "linux")]
 mod metadata;
+mod note_edits;
 mod outputs;
 mod presets;
 #[cfg(target_os = "linux")]

@@ -1,8 +1,6 @@
 //! Single notes: those that were heard, and edits to them.
 
 mod csv;
-#[cfg(test)]
-mod csv_tests;
 mod edit_listener;
 mod link;
 mod made_on;

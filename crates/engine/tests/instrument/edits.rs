@@ -115,8 +115,8 @@ fn a_note_moved_onto_its_neighbours_pitch_joins_it_without_a_scoop_or_a_click() 
         let output = edited(STUDIO, &input, &[moved(second_note(), to)]);
         let [lowest, _, highest] = pitch_range(&output, from, until);
         assert!(highest - lowest < 0.2, "to {to}: {lowest} to {highest}");
-        let [was, now] = [&input, &output].map(|it| sharpest_edge(span(it, 0.3, 1.5)));
-        assert!(now < 1.6 * was, "to {to}: {now} against {was}");
+        let click_db = click_db(&output, 3000.0);
+        assert!(click_db < -60.0, "to {to}: {click_db}");
     }
 }
 

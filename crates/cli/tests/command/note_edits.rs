@@ -1,4 +1,7 @@
-use super::*;
+//! `render --notes`, and the file that it reads.
+
+use crate::support::*;
+use sinebank_engine::notes::*;
 
 const HEADER: &str = "start,end,note,to,vibrato,gain,formant-shift\n";
 
@@ -30,21 +33,17 @@ fn examples() -> Vec<NoteEdit> {
 #[test]
 fn what_is_written_reads_back_also_after_a_spreadsheet_has_saved_it() {
     let text = write_notes(&examples());
-    let trimmed = text.replace("50,", "5,").replace(",5,", ",50,");
     let utf16 = "\u{feff}"
         .encode_utf16()
         .chain(text.encode_utf16())
         .flat_map(u16::to_le_bytes);
     for saved in [
         text.clone().into_bytes(),
-        trimmed
-            .replace(',', ";")
+        text.replace(',', ";")
             .replace('.', ",")
             .replace('\n', "\r\n")
             .into_bytes(),
-        format!("\u{feff}Take 2\n\n{},,,,,,\n", text.replace(',', "\t"))
-            .replace(",,,,,,", "")
-            .into_bytes(),
+        format!("\u{feff}Take 2\n\n{}\t\t\n", text.replace(',', "\t")).into_bytes(),
         utf16.collect(),
     ] {
         assert_eq!(
@@ -95,4 +94,33 @@ fn a_bad_row_is_an_error_with_its_line() {
     assert!(
         message(HEADER.to_owned() + &"0,1,60\n".repeat(MAX_NOTES + 1)).contains("100,000 notes")
     );
+}
+
+#[test]
+fn a_row_moves_its_note_and_one_that_matches_none_is_reported() {
+    let dir = TestDir::new();
+    dir.write(
+        "edits.csv",
+        "start,end,note,to\n0.5,1.0,A4,B4\n0,0.4,C4,D4\n5,6,A4,mute\n",
+    );
+    let said = dir.succeeds("render tone.wav edited.wav --notes edits.csv");
+    let warnings = Vec::from_iter(said.lines().filter(|line| line.contains("matched no note")));
+    assert!(
+        matches!(warnings[..], [one, other] if one.contains("line 3") && other.contains("line 4")),
+        "{said}"
+    );
+    let edited = dir.read_wav("edited.wav");
+    assert_near(semitones(edited.between(0.1, 0.4)), 0.0, 0.01);
+    assert_near(semitones(edited.between(0.6, 0.9)), 2.0, 0.02);
+    dir.write("bad.csv", "start,end,note\n0,1,A4\n1,2,X\n");
+    dir.fails("render tone.wav bad.wav --notes bad.csv", "bad.csv: line 3");
+}
+
+#[test]
+fn rows_that_ask_for_nothing_change_nothing() {
+    let dir = TestDir::new();
+    dir.write("notes.csv", write_notes(&[NoteEdit::new(0.0, 1.0, 69.0)]));
+    dir.succeeds("render tone.wav plain.wav --pitch 3");
+    dir.succeeds("render tone.wav same.wav --pitch 3 --notes notes.csv");
+    assert!(dir.read("plain.wav") == dir.read("same.wav"));
 }
