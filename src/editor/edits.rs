@@ -10,7 +10,7 @@ use sinebank_engine::controls::{Control, Controls, MidiMode, VOICE_COUNT, VoiceC
 use sinebank_engine::kernels::KernelChoice;
 use sinebank_engine::notes::NoteEdit;
 use sinebank_engine::presets::Preset;
-use sinebank_engine::{FrozenSpectrum, Links};
+use sinebank_engine::{FrozenSpectrum, Links, TuningTable};
 
 /// A turn of the wheel or a run of key presses is one gesture until it pauses for this long.
 const PAUSE_SECONDS: f64 = 0.5;
@@ -222,6 +222,10 @@ impl Edits {
             self.links.kernel.choose(kernel);
             self.host.state_changed();
         }
+    }
+
+    pub fn tuning_table(&self) -> Option<&'static TuningTable> {
+        self.links.scala.feed().table()
     }
 
     pub fn frozen(&self) -> Option<FrozenSpectrum> {

@@ -18,8 +18,8 @@ use sinebank_engine::song::SongLink;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// Format 2 is format 1 with a `kernel`, and format 3 adds `notes`. If a saved value ever changes its
-/// meaning, `repair` is where to convert the older ones.
+/// Format 2 is format 1 with a `kernel`, and format 3 adds `notes` and `scl`. If a saved value ever
+/// changes its meaning, `repair` is where to convert the older ones.
 const FORMAT_VERSION: u32 = 3;
 
 type Fields = BTreeMap<String, String>;
@@ -58,6 +58,7 @@ impl Extras {
             field("notes", || {
                 SavedNotes::of(&self.links, self.other_side_has_edits())
             }),
+            field("scl", || self.links.scala.choice()),
             field("editor", || self.editor.lock().clone()),
         ]
         .into_iter()
@@ -80,6 +81,7 @@ impl Extras {
                 .unwrap_or_default()
                 .restore(&self.links)
         });
+        contained(|| self.links.scala.choose(read(fields, "scl")));
         *self.editor.lock() = read(fields, "editor").unwrap_or_default();
     }
 }

@@ -111,6 +111,22 @@ fn state_from_a_newer_release_loads_as_far_as_it_is_understood() {
 }
 
 #[test]
+fn a_project_plays_its_tuning_without_the_file_and_format_2_has_none() {
+    let mut plugin = active(Setup::MONO, "key=A");
+    let (mut tuned, mut old) = (plugin.save_json(), plugin.save_json());
+    let tuning = json!({"name": "Mine", "scl": "Fifths\n1\n3/2\n", "kbm": null});
+    tuned["fields"]["scl"] = tuning.to_string().into();
+    old["fields"]["format"] = json!("2");
+    old["fields"].as_object_mut().unwrap().remove("scl");
+    for (state, saved, hz) in [(tuned, tuning, 660.0), (old, json!(null), 640.0)] {
+        assert!(plugin.restore_json(state));
+        assert_eq!(plugin.saved_field("scl"), saved);
+        let output = plugin.play(&[sine(640.0, 0.8)], &[]);
+        assert_tone(&output[0][samples(0.4)..], hz);
+    }
+}
+
+#[test]
 fn a_frozen_sound_is_still_there_when_the_project_is_reopened() {
     let mut saved = active(Setup::MONO, "");
     let freeze = Event::Set(Control::FREEZE, 1.0);

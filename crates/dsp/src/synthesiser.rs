@@ -89,7 +89,7 @@ impl Synthesiser {
         needs: Needs,
     ) {
         self.keyboard.advance(settings.keyboard);
-        (self.follower).advance(&self.keyboard, settings.follow);
+        (self.follower).advance(&self.keyboard, settings);
         let settings = &self.follower.apply(settings);
         let notes = self.keyboard.notes(settings.keyboard);
         (self.voices).follow_targets(&notes, analysis.leading_frequency(), &settings.voices);

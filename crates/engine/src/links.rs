@@ -4,6 +4,7 @@ use crate::display::DisplayLink;
 use crate::kernels::KernelLink;
 use crate::notes::EditsLink;
 use crate::renderer::{DeviceChoice, DeviceLink};
+use crate::scala::ScalaLink;
 use crate::song::SongLink;
 use sinebank_dsp::effects::FrozenLink;
 
@@ -14,6 +15,7 @@ pub struct Links {
     pub edits: EditsLink,
     pub frozen: FrozenLink,
     pub kernel: KernelLink,
+    pub scala: ScalaLink,
     pub song: SongLink,
 }
 

@@ -3,12 +3,13 @@
 use crate::automation::Automation;
 use crate::midi::TimedNote;
 use crate::values::Tempo;
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use sinebank_engine::DeviceChoice;
 use sinebank_engine::controls::Control;
 use sinebank_engine::kernels::{KernelChoice, KernelError, KernelLibrary};
 use sinebank_engine::notes::NoteEdit;
 use sinebank_engine::presets::{Preset, PresetError, PresetLibrary};
+use sinebank_engine::scala::Scala;
 use std::path::{Path, PathBuf};
 
 #[derive(Default)]
@@ -23,6 +24,9 @@ pub struct Options {
     pub notes: Option<Vec<(usize, NoteEdit)>>,
     /// A name, a file, or `none`.
     pub kernel: Option<String>,
+    /// A name, a file, or `none`.
+    pub scl: Option<PathBuf>,
+    pub kbm: Option<PathBuf>,
     pub bpm: Option<f64>,
     /// Of this, `tempo` and `duration_seconds`, at most one is given.
     pub stretch: Option<f64>,
@@ -42,6 +46,17 @@ impl Options {
     pub(crate) fn preset(&self) -> Result<Preset> {
         let preset = self.preset.as_deref().map(load_preset).transpose()?;
         Ok(preset.unwrap_or_default())
+    }
+
+    /// The tuning to play, given the preset's.
+    pub(crate) fn scala(&self, preset: Option<Scala>) -> Result<Option<Scala>> {
+        let scala = self.scl.as_deref().map_or(Ok(preset), load_scala)?;
+        let Some(kbm) = &self.kbm else {
+            return Ok(scala);
+        };
+        let scala = scala.context("--kbm needs a tuning to map, from --scl")?;
+        let mapped = scala.with_map_file(kbm).map(Some);
+        mapped.with_context(|| format!("cannot read {}", kbm.display()))
     }
 
     /// The kernel to play, given the preset's.
@@ -79,4 +94,18 @@ pub fn load_kernel(name_or_file: &str) -> Result<KernelChoice> {
         ),
     };
     Ok(KernelChoice::from_file(Path::new(file), name)?)
+}
+
+/// A name comes before a file, so that a stray file called `just` changes nothing.
+fn load_scala(name_or_file: &Path) -> Result<Option<Scala>> {
+    let name = name_or_file.to_string_lossy();
+    match Scala::built_in(&name) {
+        None if Scala::means_none(&name) => Ok(None),
+        None if !name_or_file.exists() => {
+            let names = Scala::built_in_names().join(", ");
+            bail!("`{name}` is neither a file nor one of the tunings {names}")
+        }
+        None => (Scala::from_file(name_or_file).map(Some)).context(format!("cannot read {name}")),
+        built_in => Ok(built_in),
+    }
 }

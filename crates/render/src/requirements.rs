@@ -48,10 +48,11 @@ fn requirement(
     };
     let has_scale = settings.uses(Control::SCALE);
     let has_midi = settings.uses(Control::MIDI_MODE);
-    let snaps = has_scale || settings.uses(Control::FOLLOW);
+    let snaps = has_scale || settings.scala.is_some() || settings.uses(Control::FOLLOW);
     let scale = (snaps, "a scale, such as --scale major");
     let has_voices = ever_is(Control::MIDI_MODE, &["off"]);
     Some(match (control, control.spec().group) {
+        (Control::KEY, _) if settings.scala.is_some() => return None,
         (Control::KEY, _) if has_scale => (
             settings.ever(Control::SCALE, |it| {
                 !["off", "custom"].contains(&&*Control::SCALE.spec().format(it))

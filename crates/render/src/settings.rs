@@ -9,6 +9,7 @@ use sinebank_engine::controls::{
 };
 use sinebank_engine::kernels::{Field, KernelChoice};
 use sinebank_engine::notes::NoteEdit;
+use sinebank_engine::scala::Scala;
 use sinebank_engine::{Links, Transport};
 
 const DEFAULT_TEMPO_BPM: f64 = 120.0;
@@ -20,6 +21,7 @@ pub struct Settings {
     /// Those that a flag or an automation column names.
     pub given: Vec<Control>,
     pub kernel: Option<KernelChoice>,
+    pub scala: Option<Scala>,
     /// Of the output, for the kernel.
     tempo_bpm: f64,
 }
@@ -34,10 +36,13 @@ impl Settings {
         let mut given = options.controls.clone();
         given.extend(options.automation.lanes.iter().map(first_value));
         apply(&given, &mut controls);
+        // A flag comes before the preset.
+        let has_scale_flag = given.iter().any(|it| it.0 == Control::SCALE);
         let mut settings = Self {
             controls,
             given: given.iter().map(|it| it.0).collect(),
             kernel: options.kernel(preset.kernel)?,
+            scala: options.scala(preset.scala.filter(|_| !has_scale_flag))?,
             tempo_bpm: (options.bpm.or(options.tempo.map(|it| it.to_bpm)))
                 .unwrap_or(DEFAULT_TEMPO_BPM),
             options,
@@ -71,8 +76,20 @@ impl Settings {
     }
 
     pub fn warning(&self) -> Option<&'static str> {
-        (self.uses(Control::MIDI_MODE) && self.options.midi.is_none())
-            .then_some("the preset is played by MIDI notes, and without --midi it has none")
+        let lacks_notes = |control| self.uses(control) && self.options.midi.is_none();
+        let is_given = |control| self.given.contains(&control);
+        let has_map = self.scala.as_ref().is_some_and(Scala::has_map);
+        Some(if lacks_notes(Control::MIDI_MODE) {
+            "the preset is played by MIDI notes, and without --midi it has none"
+        } else if lacks_notes(Control::FOLLOW) {
+            "the preset follows MIDI notes, and without --midi it has none"
+        } else if self.scala.is_some() && is_given(Control::SCALE) {
+            "--scl takes the place of `scale`"
+        } else if has_map && (is_given(Control::KEY) || is_given(Control::TUNING)) {
+            "the keyboard map sets the tuning's pitch, in place of `key` and `tuning`"
+        } else {
+            return None;
+        })
     }
 
     /// For one stream.
@@ -82,6 +99,7 @@ impl Settings {
             links.device.choose(choice.clone());
         }
         links.kernel.choose(self.kernel.clone());
+        links.scala.choose(self.scala.clone());
         links
     }
 
@@ -158,6 +176,7 @@ impl Settings {
         moves(Control::PITCH)
             || self.ever(lead, |semitones| semitones.round() % 12.0 != 0.0)
             || self.ever(Control::SCALE, |scale| scale > CHROMATIC)
+            || self.scala.is_some()
             || self.uses(Control::MIDI_MODE)
             || self.ever(Control::FOLLOW, |it| it == f32::from(Follow::Scale as u8))
             || self.uses(Control::SHIFT_HZ)
@@ -169,6 +188,7 @@ impl Settings {
         let mut others = Control::all().filter(|it| !neutral.contains(it));
         !self.ever(Control::BYPASS, |on| on == 0.0)
             || (self.kernel.is_none()
+                && self.scala.is_none()
                 && self.edits().next().is_none()
                 && !others.any(|it| self.uses(it)))
     }

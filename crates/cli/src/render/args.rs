@@ -50,6 +50,12 @@ pub struct RenderArgs {
     /// A CSV file that moves, mutes or reshapes single notes; `sinebank notes` prints one to start from
     #[arg(long, value_name = "FILE")]
     pub notes: Option<PathBuf>,
+    /// Tune to a Scala file in place of --scale, or to just, meantone, 19-equal, 24-equal or maqam-rast
+    #[arg(long, value_name = "NAME|FILE")]
+    scl: Option<PathBuf>,
+    /// A Scala keyboard map, which says where the tuning starts and which keys play it
+    #[arg(long, value_name = "FILE")]
+    kbm: Option<PathBuf>,
     /// Replace an existing output even if Sinebank did not write it
     #[arg(long)]
     pub overwrite: bool,
@@ -108,6 +114,8 @@ impl RenderArgs {
             midi: self.midi.as_deref().map(midi::load).transpose()?,
             notes: self.notes.as_deref().map(load_notes).transpose()?,
             kernel: self.kernel.kernel.clone(),
+            scl: self.scl.clone(),
+            kbm: self.kbm.clone(),
             bpm: self.kernel.bpm,
             stretch: self.timing.stretch,
             tempo: self.timing.tempo,

@@ -6,6 +6,7 @@ mod cores;
 mod failures;
 mod finishing;
 mod flags;
+mod follow;
 #[cfg(target_os = "linux")]
 mod foreign_files;
 mod kernels;
@@ -23,6 +24,7 @@ mod streaming;
 mod stretch;
 mod support;
 mod tails;
+mod tunings;
 mod typed_values;
 #[cfg(target_os = "linux")]
 mod unix;

@@ -88,8 +88,8 @@ fn a_mistake_names_its_line_and_key() {
             "line 2: a preset cannot set `device`",
         ),
         (
-            "sparkle = 3\nversion = 3",
-            "line 2: `version` is 3, which needs a newer Sinebank",
+            "sparkle = 3\nversion = 4",
+            "line 2: `version` is 4, which needs a newer Sinebank",
         ),
         ("pitch = 3", "line 1: `version` is missing"),
     ] {

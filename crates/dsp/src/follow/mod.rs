@@ -26,7 +26,6 @@ pub enum Follow {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FollowSettings {
     pub mode: Follow,
-    pub gamut: Gamut,
     /// Without one, the snap's scale is the whole gamut, which only stands in for it.
     pub has_scale: bool,
 }
@@ -49,13 +48,13 @@ impl Follower {
     }
 
     /// Moves on one hop.
-    pub fn advance(&mut self, keyboard: &Keyboard, settings: FollowSettings) {
-        if settings.mode == Follow::Off {
+    pub fn advance(&mut self, keyboard: &Keyboard, settings: &SynthesisSettings) {
+        if settings.follow.mode == Follow::Off {
             return self.reset();
         }
-        let keys = keyboard.held_keys().into_iter().flatten();
-        let keys = keys.filter(|&key| settings.gamut.note_of_key(key).is_some());
-        (self.held).advance(keys.collect(), settings.gamut, self.hop_seconds);
+        let (keys, gamut) = (keyboard.held_keys(), settings.keyboard.gamut);
+        let keys = (keys.into_iter().flatten()).filter(|&key| gamut.note_of_key(key).is_some());
+        self.held.advance(keys.collect(), gamut, self.hop_seconds);
     }
 
     pub fn chord(&self) -> KeySet {
@@ -69,7 +68,7 @@ impl Follower {
             return settings;
         };
         let voices = &mut settings.voices.harmony.voices;
-        match (self.chord().scale(follow.gamut), follow.mode) {
+        match (self.chord().scale(snap.scale.gamut()), follow.mode) {
             (Some(held), Follow::Scale) => snap.scale = held,
             (held, _) if follow.has_scale => snap.chord = held,
             // With no key, the lead is left as it is sung, and a degree has its usual size.

@@ -2,6 +2,7 @@
 
 use super::note_event::NoteEvent;
 use super::zones::{CHANNELS, Zones};
+use crate::pitch::Gamut;
 use crate::plan::Plan;
 
 pub const MAX_NOTES: usize = 16;
@@ -26,6 +27,8 @@ const NO_PARAMETER: [u8; 2] = [127, 127];
 pub struct KeyboardSettings {
     /// While false, keys are followed but their envelopes stay closed.
     pub is_heard: bool,
+    /// The notes that the keys play.
+    pub gamut: Gamut,
     pub is_mpe: bool,
     pub attack_ms: f32,
     pub release_ms: f32,
@@ -36,7 +39,8 @@ pub struct KeyboardSettings {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SoundingNote {
-    pub key: u8,
+    /// Its key's, as a MIDI number with a fraction.
+    pub pitch: f32,
     /// The pitch wheel and the note's own tuning.
     pub bend_semitones: f32,
     /// The envelope and the velocity.
@@ -195,7 +199,7 @@ impl Keyboard {
             };
             let touch = 1.0 - settings.velocity_sensitivity * (1.0 - note.velocity);
             Some(SoundingNote {
-                key: note.key,
+                pitch: settings.gamut.key_pitch(note.key)?,
                 bend_semitones: bend_semitones + note.tuning_semitones,
                 gain: note.level * touch,
             })

@@ -139,4 +139,8 @@ impl Gamut {
         let place = i32::from(key) - self.root + KEYS;
         Some(self.root + (*table.keys.get(place as usize)?)?)
     }
+
+    pub fn key_pitch(self, key: u8) -> Option<f32> {
+        self.note_of_key(key).map(|note| self.pitch(note))
+    }
 }

@@ -126,7 +126,7 @@ pub fn note_targets(
         let note = notes[slot]?;
         let place = NOTE_DETUNE_PLACES[slot % NOTE_DETUNE_PLACES.len()];
         Some(VoiceTarget {
-            semitones: f32::from(note.key) + transposition,
+            semitones: note.pitch + transposition,
             trim_semitones: note.bend_semitones + detune_cents / 100.0 * place,
             gains: [note.gain; 2],
             is_note: true,

@@ -7,7 +7,7 @@ mod table;
 mod text;
 mod values;
 
-pub use scales::scale_notes;
+pub use scales::{gamut_of, scale_notes, scale_of};
 pub use sinebank_dsp::Mode;
 pub use sinebank_dsp::follow::Follow;
 pub use sinebank_dsp::voices::VOICE_COUNT;

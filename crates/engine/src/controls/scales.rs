@@ -1,7 +1,8 @@
-//! The notes of the scale that `key` and `scale` choose.
+//! The notes of the scale that `key` and `scale` choose, or a tuning in its place.
 
 use super::table::Control;
 use super::values::Controls;
+use sinebank_dsp::pitch::{Gamut, Scale, Tuning, TuningTable};
 
 /// Steps above the key, in the order of the `scale` control, which ends with `custom`.
 const STEPS: [&[usize]; 15] = [
@@ -29,4 +30,18 @@ pub fn scale_notes(controls: &Controls) -> [bool; 12] {
         Some(steps) => steps.contains(&((class + 12 - key) % 12)),
         None => controls.is_on(Control::scale_note(class)),
     })
+}
+
+pub fn gamut_of(controls: &Controls, table: Option<&'static TuningTable>) -> Gamut {
+    let a4_hz = controls.get(Control::TUNING);
+    Gamut::new(table, controls.choice(Control::KEY), Tuning { a4_hz })
+}
+
+/// `gamut` is that of the same controls. `None` while there is no scale.
+pub fn scale_of(controls: &Controls, gamut: Gamut) -> Option<Scale> {
+    if gamut.has_table() {
+        return Some(Scale::whole(gamut));
+    }
+    let notes = scale_notes(controls);
+    Scale::of_notes(gamut, (0..12).filter(|&note| notes[note as usize]))
 }

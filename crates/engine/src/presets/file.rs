@@ -1,12 +1,15 @@
 //! The text of a preset: a `key = value` line for each control that is not at its default, and then
-//! the source of its kernel, after a `[kernel]` line.
+//! its tuning, its keyboard map and its kernel, after the lines `[scl]`, `[kbm]` and `[kernel]`.
 
 use crate::controls::{Control, Controls};
 use crate::kernels::{KernelChoice, KernelError};
+use crate::scala::{Scala, ScalaText};
 use crate::user_files::with_unix_line_ends;
 
-/// Format 2 is format 1 with a kernel and more controls.
-const LATEST_VERSION: u32 = 2;
+/// Format 2 is format 1 with a kernel and more controls. Format 3 adds a tuning, and more again.
+const LATEST_VERSION: u32 = 3;
+const SCALE_HEADING: &str = "[scl]";
+const MAP_HEADING: &str = "[kbm]";
 const KERNEL_HEADING: &str = "[kernel]";
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,6 +18,7 @@ pub struct Preset {
     /// For browsing, and may be empty.
     pub category: String,
     pub kernel: Option<KernelChoice>,
+    pub scala: Option<Scala>,
     controls: Controls,
 }
 
@@ -53,7 +57,9 @@ impl Preset {
 
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
         let text = with_unix_line_ends(text);
-        let (head, source) = split_off_kernel(&text);
+        let (head, source) = split_off(&text, KERNEL_HEADING);
+        let (head, kbm) = split_off(head, MAP_HEADING);
+        let (head, scl) = split_off(head, SCALE_HEADING);
         let settings = settings(head)?;
         // First, since a later format would otherwise fail on some key that is right for it.
         check_version(&settings)?;
@@ -66,7 +72,7 @@ impl Preset {
                 return Err(setting.error(problem));
             }
             match (key.as_str(), Control::from_id(key)) {
-                ("version" | "kernel", _) => {}
+                ("version" | "kernel" | "scl", _) => {}
                 ("category", _) => preset.category = unquoted(value).to_owned(),
                 ("description", _) => preset.description = unquoted(value).to_owned(),
                 (_, Some(control)) if Self::holds(control) => {
@@ -80,8 +86,9 @@ impl Preset {
                 _ => return Err(setting.error(format!("`{key:.40}` is not a control"))),
             }
         }
-        let name = settings.iter().find(|setting| setting.key == "kernel");
-        preset.kernel = kernel(name, source, head.lines().count() + 1)?;
+        let named = |key| settings.iter().find(|setting| setting.key == key);
+        preset.scala = scala(named("scl"), scl, kbm)?;
+        preset.kernel = kernel(named("kernel"), source)?;
         Ok(preset)
     }
 
@@ -101,24 +108,46 @@ impl Preset {
             let readable = Some(spec.format(value)).filter(|text| spec.parse(text) == Ok(value));
             text += &format!("{} = {}\n", spec.id, readable.unwrap_or(value.to_string()));
         }
-        if let Some(kernel) = &self.kernel {
-            let (name, source) = (kernel.name(), kernel.source());
-            text += &format!("kernel = {name}\n\n{KERNEL_HEADING}\n{source}");
+        let mut sections = String::new();
+        if let Some(ScalaText { name, scl, kbm }) = self.scala.as_ref().map(Scala::text) {
+            text += &format!("scl = {name}\n");
+            sections += &format!("\n{SCALE_HEADING}\n{scl}");
+            sections.extend(kbm.iter().map(|kbm| format!("\n{MAP_HEADING}\n{kbm}")));
         }
-        text
+        if let Some(kernel) = &self.kernel {
+            text += &format!("kernel = {}\n", kernel.name());
+            sections += &format!("\n{KERNEL_HEADING}\n{}", kernel.source());
+        }
+        text + &sections
+    }
+}
+
+/// The text after a heading.
+#[derive(Clone, Copy)]
+struct Section<'a> {
+    heading_line: usize,
+    text: &'a str,
+}
+
+impl Section<'_> {
+    /// With its line counted in the whole preset.
+    fn place(self, mut error: SyntaxError) -> SyntaxError {
+        error.line += self.heading_line;
+        error
     }
 }
 
 /// The lines before the heading, and those after it if it is there.
-fn split_off_kernel(text: &str) -> (&str, Option<&str>) {
+fn split_off<'a>(whole: &'a str, heading: &str) -> (&'a str, Option<Section<'a>>) {
     let mut start = 0;
-    for line in text.split_inclusive('\n') {
-        if bare(line).eq_ignore_ascii_case(KERNEL_HEADING) {
-            return (&text[..start], Some(&text[start + line.len()..]));
+    for (heading_line, line) in (1..).zip(whole.split_inclusive('\n')) {
+        if bare(line).eq_ignore_ascii_case(heading) {
+            let text = &whole[start + line.len()..];
+            return (&whole[..start], Some(Section { heading_line, text }));
         }
         start += line.len();
     }
-    (text, None)
+    (whole, None)
 }
 
 /// Earlier releases wrote the category as a comment.
@@ -130,10 +159,10 @@ fn category(line: &str) -> Option<&str> {
 /// A name without a source is a built-in kernel's, so that a preset never depends on another file.
 fn kernel(
     setting: Option<&Setting>,
-    source: Option<&str>,
-    heading_line: usize,
+    section: Option<Section>,
 ) -> Result<Option<KernelChoice>, SyntaxError> {
-    let name = setting.map(|setting| bare(setting.value));
+    let (name, source) = (setting.map(|it| bare(it.value)), section.map(|it| it.text));
+    let heading_line = section.map_or(0, |section| section.heading_line);
     let mut line = setting.map_or(heading_line, |setting| setting.line);
     let found = match (name, source) {
         (_, Some(source)) => {
@@ -158,6 +187,31 @@ fn kernel(
         };
         SyntaxError { line, problem }
     })
+}
+
+/// As with a kernel, a name alone is a built-in tuning's.
+fn scala(
+    setting: Option<&Setting>,
+    scl: Option<Section>,
+    kbm: Option<Section>,
+) -> Result<Option<Scala>, SyntaxError> {
+    let name = setting.map_or("Tuning", |setting| bare(setting.value));
+    let scala = match (setting, scl) {
+        (_, Some(scl)) => Some(Scala::parse(name, scl.text).map_err(|error| scl.place(error))?),
+        (Some(setting), None) if !Scala::means_none(name) => {
+            let advice = format!("put its text after a `{SCALE_HEADING}` line");
+            let unknown =
+                || setting.error(format!("`{name:.40}` is not a built-in tuning; {advice}"));
+            Some(Scala::built_in(name).ok_or_else(unknown)?)
+        }
+        _ => None,
+    };
+    let Some(kbm) = kbm else { return Ok(scala) };
+    let scala = scala.ok_or_else(|| SyntaxError {
+        line: kbm.heading_line,
+        problem: "a keyboard map needs a tuning above it".to_owned(),
+    })?;
+    (scala.with_map(kbm.text).map(Some)).map_err(|error| kbm.place(error))
 }
 
 fn held_controls() -> impl Iterator<Item = Control> {
@@ -240,7 +294,7 @@ mod tests {
     fn an_old_preset_is_saved_in_the_latest_format() {
         let preset = Preset::parse("version = 1\n# category: Harmony\npitch = 3").unwrap();
         let text = preset.to_text();
-        assert!(text.contains("version = 2\ncategory = Harmony\n"), "{text}");
+        assert!(text.contains("version = 3\ncategory = Harmony\n"), "{text}");
         assert_eq!(Preset::parse(&text), Ok(preset));
     }
 
@@ -264,7 +318,19 @@ mod tests {
     }
 
     #[test]
-    fn a_mistake_in_the_kernel_names_the_presets_line() {
+    fn a_tuning_travels_in_the_preset_beside_a_kernel() {
+        let map = "[KBM]\n0\n0\n127\n60\n69\n432\n0";
+        let scale = Scala::parse("Mine", "[kernel]\n2\n3/2\n3").unwrap();
+        let mut preset =
+            Preset::parse(&format!("version = 3\nkernel = bell\nscl = Just\n{map}")).unwrap();
+        for scala in [preset.scala.clone().filter(Scala::has_map).unwrap(), scale] {
+            preset.scala = Some(scala);
+            assert_eq!(Preset::parse(&preset.to_text()).as_ref(), Ok(&preset));
+        }
+    }
+
+    #[test]
+    fn a_mistake_in_a_section_names_the_presets_line() {
         let wrong = SOURCE.replace("hz", "Hz");
         for (rest, expected) in [
             (
@@ -278,6 +344,19 @@ mod tests {
             (
                 "kernel = mine".to_owned(),
                 "line 2: `mine` is not a built-in kernel",
+            ),
+            (
+                "scl = mine".to_owned(),
+                "line 2: `mine` is not a built-in tuning",
+            ),
+            ("[scl]\nMine\n1\ntwo".to_owned(), "line 5: expected a pitch"),
+            (
+                "scl = just\n[kbm]\n0\n-1".to_owned(),
+                "line 5: expected the first key",
+            ),
+            (
+                "[kbm]\n0".to_owned(),
+                "line 2: a keyboard map needs a tuning",
             ),
         ] {
             let message = Preset::parse(&format!("version = 2\n{rest}"))

@@ -3,6 +3,7 @@
 use crate::controls::Controls;
 use crate::notes::{Destination, NoteEdit};
 use crate::stream::frame_settings;
+use sinebank_dsp::pitch::TuningTable;
 use sinebank_dsp::voices::{TargetSource, VoiceBankSettings};
 
 pub struct VoiceForecast {
@@ -15,8 +16,8 @@ pub struct VoiceForecast {
 pub struct Forecaster(VoiceBankSettings);
 
 impl Forecaster {
-    pub fn new(controls: &Controls) -> Self {
-        Self(frame_settings(controls).synthesis.voices)
+    pub fn new(controls: &Controls, table: Option<&'static TuningTable>) -> Self {
+        Self(frame_settings(controls, table).synthesis.voices)
     }
 
     /// `centre` is where the edit puts the note. What MIDI notes and kernels will do is not known.

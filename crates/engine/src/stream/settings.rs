@@ -2,13 +2,15 @@
 
 use super::cuts::CutSettings;
 use super::feedback::FeedbackSettings;
-use crate::controls::{ALL_BINS, Control, Controls, Keep, MidiMode, VOICE_COUNT, VoiceControl};
+use crate::controls::{
+    ALL_BINS, Control, Controls, Keep, MidiMode, VOICE_COUNT, VoiceControl, gamut_of, scale_of,
+};
 use sinebank_dsp::effects::{EffectSettings, ModelSettings, SelectionSettings, SeparationSettings};
 use sinebank_dsp::expansion::{ExpansionSettings, KernelInputs, SwarmSettings, VoiceRouting};
 use sinebank_dsp::follow::{Follow, FollowSettings};
 use sinebank_dsp::formants::FormantSettings;
 use sinebank_dsp::midi::KeyboardSettings;
-use sinebank_dsp::pitch::{Gamut, Scale, Tuning};
+use sinebank_dsp::pitch::{Gamut, Scale, Tuning, TuningTable};
 use sinebank_dsp::voices::{
     HarmonySettings, SnapSettings, TargetSource, VoiceBankSettings, VoiceSettings,
 };
@@ -19,14 +21,14 @@ pub fn plan_for(sample_rate_hz: u32, controls: &Controls) -> Plan {
     Plan::new(controls.mode(), window, sample_rate_hz)
 }
 
-pub fn frame_settings(controls: &Controls) -> FrameSettings {
+pub fn frame_settings(controls: &Controls, table: Option<&'static TuningTable>) -> FrameSettings {
     FrameSettings {
         effects: effect_settings(controls),
-        synthesis: synthesis_settings(controls),
+        synthesis: synthesis_settings(controls, gamut_of(controls, table)),
     }
 }
 
-fn effect_settings(controls: &Controls) -> EffectSettings {
+pub fn effect_settings(controls: &Controls) -> EffectSettings {
     EffectSettings {
         separation: SeparationSettings {
             tone_gain: gain_or_off(controls, Control::TONE),
@@ -42,20 +44,21 @@ fn effect_settings(controls: &Controls) -> EffectSettings {
     }
 }
 
-fn synthesis_settings(controls: &Controls) -> SynthesisSettings {
-    let (gamut, notes) = (Gamut::default(), crate::controls::scale_notes(controls));
-    let scale = Scale::of_notes(gamut, (0..12).filter(|&note| notes[note as usize]));
+fn synthesis_settings(controls: &Controls, gamut: Gamut) -> SynthesisSettings {
+    let scale = scale_of(controls, gamut);
     let follow = FollowSettings {
         mode: match controls.midi_mode() {
             MidiMode::Off => controls.follow(),
             _ => Follow::Off,
         },
-        gamut,
         has_scale: scale.is_some(),
     };
+    let is_followed = follow.mode != Follow::Off;
+    let scale = scale.or(is_followed.then(|| Scale::whole(gamut)));
     SynthesisSettings {
         keyboard: KeyboardSettings {
             is_heard: controls.midi_mode() != MidiMode::Off,
+            gamut,
             is_mpe: controls.is_on(Control::MPE),
             attack_ms: controls.get(Control::ATTACK),
             release_ms: controls.get(Control::RELEASE),
@@ -64,9 +67,9 @@ fn synthesis_settings(controls: &Controls) -> SynthesisSettings {
         },
         follow,
         voices: VoiceBankSettings {
-            harmony: harmony(controls),
+            harmony: harmony(controls, gamut),
             formants: formants(controls),
-            snap: snap(controls, scale, follow),
+            snap: scale.and_then(|scale| snap(controls, scale, is_followed)),
             tuning: Tuning {
                 a4_hz: controls.get(Control::TUNING),
             },
@@ -163,12 +166,13 @@ fn selection(controls: &Controls) -> SelectionSettings {
     }
 }
 
-fn harmony(controls: &Controls) -> HarmonySettings {
+fn harmony(controls: &Controls, gamut: Gamut) -> HarmonySettings {
+    let root_key = controls.get(Control::ROOT);
     HarmonySettings {
         source: match controls.midi_mode() {
             MidiMode::Off => TargetSource::Voices,
             MidiMode::Relative => TargetSource::RelativeNotes {
-                root: controls.get(Control::ROOT),
+                root: gamut.key_pitch(root_key as u8).unwrap_or(root_key),
             },
             MidiMode::Absolute => TargetSource::AbsoluteNotes,
         },
@@ -190,9 +194,7 @@ fn voice(controls: &Controls, index: usize) -> Option<VoiceSettings> {
     })
 }
 
-fn snap(controls: &Controls, scale: Option<Scale>, follow: FollowSettings) -> Option<SnapSettings> {
-    let is_followed = follow.mode != Follow::Off;
-    let scale = scale.or(is_followed.then(|| Scale::whole(follow.gamut)))?;
+fn snap(controls: &Controls, scale: Scale, is_followed: bool) -> Option<SnapSettings> {
     let has_degree = |index| voice(controls, index).is_some_and(|voice| voice.degree != 0);
     (controls.get(Control::SNAP) > 0.0 || (0..VOICE_COUNT).any(has_degree)).then(|| SnapSettings {
         scale,
@@ -209,7 +211,7 @@ mod tests {
 
     #[test]
     fn the_defaults_ask_for_one_plain_voice() {
-        let FrameSettings { effects, synthesis } = frame_settings(&Controls::default());
+        let FrameSettings { effects, synthesis } = frame_settings(&Controls::default(), None);
         assert_eq!(effects.selection, SelectionSettings::All);
         assert_eq!(effects.model, ModelSettings::default());
         assert_eq!(synthesis.voices.snap, None);

@@ -7,13 +7,16 @@ use super::cuts::Cuts;
 use super::feedback::{Feedback, FeedbackSettings};
 use super::mixer::Mixer;
 use super::schedule::{FrameStep, Schedule};
-use super::settings::{cut_settings, expansion_settings, feedback_settings, frame_settings};
+use super::settings::{
+    cut_settings, effect_settings, expansion_settings, feedback_settings, frame_settings,
+};
 use crate::broadcast::Feed;
 use crate::controls::{Control, Controls};
 use crate::format::StreamFormat;
 use crate::kernels::Kernel;
 use crate::links::Links;
 use crate::renderer::{Pacing, RenderTiming, auto_means_cpu};
+use crate::scala::ScalaFeed;
 use sinebank_bank::{Frame, FrameLayout};
 use sinebank_dsp::analysis::HarmonicGrouping;
 use sinebank_dsp::edits::EditList;
@@ -41,6 +44,7 @@ pub struct Stream {
     song_seconds: Option<f64>,
     kernel_feed: Feed<Kernel>,
     edit_feed: Feed<EditList>,
+    scala_feed: ScalaFeed,
     feedback: Feedback,
     cuts: Cuts,
     mixer: Mixer,
@@ -115,7 +119,7 @@ impl Stream {
             layout,
             groups,
             controls: *controls,
-            frame_settings: frame_settings(controls),
+            frame_settings: frame_settings(controls, links.scala.feed().table()),
             latency_samples,
             control_delay: ControlDelay::new(plan.look_ahead_samples.div_ceil(hop_samples)),
             schedule: Schedule::new(&plan),
@@ -123,6 +127,7 @@ impl Stream {
             song_seconds: None,
             kernel_feed: links.kernel.feed(),
             edit_feed: links.edits.feed(),
+            scala_feed: links.scala.feed().clone(),
             feedback: Feedback::new(format, hop_samples),
             cuts: Cuts::new(rate_hz, latency_samples, hop_samples),
             mixer: Mixer::new(
@@ -212,7 +217,7 @@ impl Stream {
     pub(crate) fn begin_frame(&mut self, input_seconds: Option<f64>) {
         let (controls, song_seconds) =
             (self.control_delay).next_frame(|event| play_now(&mut self.groups, event));
-        self.frame_settings = frame_settings(&controls);
+        self.frame_settings = frame_settings(&controls, self.scala_feed.table());
         self.song_seconds = input_seconds.or(song_seconds);
         self.kernel_feed.update();
         self.edit_feed.update();
@@ -237,7 +242,8 @@ impl Stream {
 
     /// Of a new stream whose controls will not change: what every frame will need, if that is known.
     pub(crate) fn lasting_needs(&self) -> Option<Needs> {
-        let (settings, group) = (frame_settings(&self.controls), &self.groups[0]);
+        let settings = frame_settings(&self.controls, self.scala_feed.table());
+        let group = &self.groups[0];
         let mut needs = settings.needs(&self.plan, &group.effects, &group.synthesiser);
         // Notes that are still to come may move formants.
         needs.formants = settings.synthesis.voices.has_formant_settings();
@@ -271,7 +277,7 @@ impl Stream {
 
     /// How long the analysis and the effects draw a sound out.
     fn ringing_samples(&self) -> Option<usize> {
-        let effects = frame_settings(&self.controls).effects;
+        let effects = effect_settings(&self.controls);
         let analysis_samples = self.plan.longest_window_samples() / 2 + self.plan.hop_samples;
         Some(analysis_samples + self.groups[0].effects.ringing_samples(&effects)?)
     }

@@ -12,6 +12,7 @@ mod link;
 mod midi;
 mod notes;
 mod robustness;
+mod scala;
 mod separation;
 mod snap;
 mod sung_notes;

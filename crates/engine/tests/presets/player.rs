@@ -33,6 +33,7 @@ pub fn play_with(preset: &Preset, input: &[f32], keys: &[u8]) -> [Vec<f32>; 2] {
     let copies = setup.controls.get(Control::SWARM).min(MOST_COPIES);
     let mut rig =
         (setup.with(Control::SWARM, copies)).rig_on(DeviceChoice::Cpu, preset.kernel.clone());
+    rig.links.scala.choose(preset.scala.clone());
     let cues = Vec::from_iter(keys.iter().map(|&key| (0.0, on(0, key))));
     rig.play_channels(&[input], &cues).try_into().unwrap()
 }

@@ -83,6 +83,31 @@ fn the_midi_presets_sing_the_held_notes_beside_the_lead() {
 }
 
 #[test]
+fn the_following_presets_go_to_the_held_chord() {
+    for (name, notes) in [
+        ("Follow the Chords", &[D, 66.0, 57.0][..]),
+        ("Reharmonise", &[D]),
+    ] {
+        let sung = if notes.len() == 1 { D + 1.0 } else { D };
+        let output = mono(&play_with(
+            &preset(name),
+            &sampled_vowel(sung),
+            &[50, 54, 57],
+        ));
+        assert_notes(name, &output, notes.iter().copied());
+    }
+}
+
+#[test]
+fn the_tunings_presets_have_their_own_thirds() {
+    for (name, third) in [("Just Intonation", 63.863), ("Maqam Rast", 63.545)] {
+        let output = heard(name, &sampled_vowel(C + 4.0), 0.0);
+        let pitch = Spectrum::of(&output).centroid(63.0..64.5);
+        assert!((pitch - third).abs() < 0.06, "{name}: {pitch}");
+    }
+}
+
+#[test]
 fn tuning_brings_a_flat_note_home() {
     let input = sampled_vowel(D - 0.35);
     let error_cents =

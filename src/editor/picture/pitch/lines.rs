@@ -3,10 +3,10 @@
 
 use super::axes::Axes;
 use super::history::{Readings, is_chord};
+use crate::editor::edits::Edits;
 use crate::editor::notes::RollNote;
 use crate::editor::theme;
 use egui::{Painter, Pos2, Stroke};
-use sinebank_engine::controls::Controls;
 use sinebank_engine::song::{Forecaster, VoiceForecast};
 use sinebank_engine::{PitchReading, VOICE_SLOTS};
 
@@ -21,9 +21,9 @@ pub struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(controls: &Controls, readings: &'a Readings) -> Self {
+    pub fn new(edits: &Edits, readings: &'a Readings) -> Self {
         Self {
-            forecaster: Forecaster::new(controls),
+            forecaster: Forecaster::new(edits.controls(), edits.tuning_table()),
             readings,
         }
     }

@@ -149,7 +149,7 @@ impl PitchView {
             pitches: range.shown,
         };
         let (painter, rows) = (ui.painter_at(areas.plot), Rows::of(edits));
-        let lines = Lines::new(edits.controls(), &pitches.readings);
+        let lines = Lines::new(edits, &pitches.readings);
         let scene = Scene::new(&pitches.live, lines, 0.0, &axes);
         let wanted = match range.fixed_semitones {
             Some(_) => Vec::from_iter(scene.clear_notes().last().map(|it| it.sung_pitch())),

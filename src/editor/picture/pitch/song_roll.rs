@@ -48,7 +48,7 @@ impl SongRoll {
 
         let (painter, mut axes) = (ui.painter_at(areas.plot), self.axes(areas));
         let rows = Rows::of(edits);
-        let lines = Lines::new(edits.controls(), played);
+        let lines = Lines::new(edits, played);
         let scene = Scene::new(&notes.sheet, lines, edits.note_shift(), &axes);
         if !is_held {
             axes.pitches = glide(ui, &mut self.range, scene.pitches(&axes));
