@@ -81,6 +81,9 @@ mod editor;
 #[cfg(feature = "plugin")]
 mod plugin;
 
+#[cfg(feature = "plugin")]
+#[doc(hidden)]
+pub use plugin::app;
 pub use sinebank_engine::controls::{Control, Controls, MidiMode, Mode};
 pub use sinebank_engine::{
     DeviceChoice, NoteEvent, SetupError, Shifter, StreamFormat, Stretcher, render_clip,

@@ -22,9 +22,9 @@ mod status;
 mod tabs;
 #[cfg(test)]
 mod tests;
-mod theme;
+pub mod theme;
 mod undo;
-mod widgets;
+pub mod widgets;
 
 pub use edits::Host;
 pub use state::{EditorState, LARGEST_SIZE, SMALLEST_WINDOW};

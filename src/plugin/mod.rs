@@ -1,6 +1,7 @@
 //! The CLAP and VST3 plugin: parameters, state, notes and the host's calls.
 
 mod activation;
+pub mod app;
 mod containment;
 mod identity;
 mod instance;

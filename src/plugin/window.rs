@@ -6,8 +6,10 @@
 
 mod app;
 mod key_capture;
+mod screen_reader;
 mod sizing;
 
+use super::app::Overlay;
 use super::instance_state::InstanceState;
 use super::workarounds::ardour;
 use super::workarounds::closing::{Handle, WindowThread, spawn_closable};
@@ -18,7 +20,7 @@ use nice_plug::context::gui::GuiContext;
 use nice_plug::editor::dpi::{LogicalSize, NativeSize};
 use nice_plug::editor::{HostMethods, SpawnedEditor};
 use nice_plug::prelude::*;
-use nice_plug_egui::{EguiEditorState, EguiNiceSettings, RepaintNotifier, create_egui_editor};
+use nice_plug_egui::{EguiEditorState, EguiNiceSettings, create_egui_editor};
 use std::error::Error;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -30,6 +32,8 @@ pub struct Window {
     scale: Arc<AtomicF64>,
     /// Whether the next size that the host asks for is the one that Ardour keeps as the minimum.
     is_minimum_wanted: AtomicBool,
+    /// Set by the standalone app, and called for each window.
+    pub overlay: Option<fn() -> Overlay>,
 }
 
 /// Called once for each instance, also during a scan.
@@ -38,6 +42,7 @@ pub(super) fn create(shared: Arc<InstanceState>) -> Option<Window> {
         shared,
         scale: Arc::new(1.0.into()),
         is_minimum_wanted: false.into(),
+        overlay: None,
     })
 }
 
@@ -60,9 +65,10 @@ impl Editor for Window {
         // app resizes it, which tells the host.
         let state = EguiEditorState::from_size(self.size(), 1.0);
         let (shared, thread) = (self.shared.clone(), Arc::<WindowThread>::default());
-        let app = App::new(shared, context.clone(), self.scale.clone(), thread.clone());
+        let mut app = App::new(shared, context.clone(), self.scale.clone(), thread.clone());
+        app.overlay = self.overlay.map(|make| make());
         self.is_minimum_wanted.store(ardour::is_host(), Relaxed);
-        let editor = create_egui_editor(state, RepaintNotifier::new(), settings, app)
+        let editor = create_egui_editor(state, app.repaint.clone(), settings, app)
             .ok_or("no editor was made")?;
         spawn_closable(thread, host, |host| {
             editor.spawn(parent, wait_for_parent, fallback_scale, context, host)
@@ -80,5 +86,12 @@ impl Editor for Window {
     fn resize_hint(&self) -> ResizeHint {
         ResizeHint::resizable()
             .with_min_max_logical_size(Some(SMALLEST_WINDOW.into()), Some(LARGEST_SIZE.into()))
+    }
+
+    /// Lets the app's window follow the display's scale on Windows.
+    #[allow(unsafe_code)]
+    unsafe fn assume_standalone_in_process(&self) {
+        // SAFETY: the caller has promised what this needs.
+        unsafe { nice_plug_egui::baseview::assume_standalone_in_process() }
     }
 }

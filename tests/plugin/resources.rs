@@ -1,7 +1,7 @@
 //! Long use leaves nothing behind: no threads, no handles, no memory, and no drift.
 
 use crate::active;
-use sinebank_test_support::host::{Plugin, Setup, load_bundle, status_log};
+use sinebank_test_support::host::{Plugin, Setup, bundle_path, load_bundle, status_log};
 use sinebank_test_support::own_process::{has_mapped, in_own_process, with_status_log};
 use sinebank_test_support::{measure::*, short_or_long, signals::*};
 use std::sync::Barrier;
@@ -279,4 +279,13 @@ fn soak_hours_of_audio_without_drift() {
         assert!(worst_cents < 0.1 && worst_db < 0.1 && worst_samples <= samples(0.001));
         before.unwrap().assert_no_growth(16, 1024);
     });
+}
+
+/// The app's would stop it from loading where they are not installed. JACK's is opened by name.
+#[test]
+fn the_plugin_needs_no_audio_library() {
+    let plugin = std::fs::read(bundle_path()).unwrap();
+    let text = String::from_utf8_lossy(&plugin);
+    assert!(text.contains("libc.so"));
+    assert!(!text.contains("libasound.so") && !text.contains("libjack.so"));
 }

@@ -10,12 +10,15 @@ use std::process::Command;
 use xshell::{Cmd, cmd};
 
 const HOSTS: &str = "tests/hosts";
+/// Built with the app, the plugin would get nice-plug's `standalone` feature and its audio libraries.
+const WITHOUT_APP: &str = "--exclude=sinebank-standalone";
 /// Every task builds the tests with these, so that none builds a crate again.
-pub const CARGO_TEST: [&str; 6] = [
+pub const CARGO_TEST: [&str; 7] = [
     "test",
     "--release",
     "--workspace",
     "--exclude=xtask",
+    WITHOUT_APP,
     "--features=sinebank/test-panic",
     "--config=.cargo/tests.toml",
 ];
@@ -28,10 +31,17 @@ pub fn test(project: &Project) -> Result<()> {
         let hosts = while_building(project, &build, || pytest(project, &[]));
         let cargo = on_a_screen(project, "cargo").args(CARGO_TEST);
         let product = cargo.arg("--no-fail-fast").run();
+        let app = test_app(project);
         cmd!(project.shell, "cargo test --package xtask").run()?;
-        product?;
-        hosts
+        product.and(app).and(hosts)
     })
+}
+
+/// With all the other packages, so that only nice-plug and the plugin are built again.
+fn test_app(project: &Project) -> Result<()> {
+    let with_app = CARGO_TEST.into_iter().filter(|&it| it != WITHOUT_APP);
+    let cargo = on_a_screen(project, "cargo").args(with_app);
+    Ok(cargo.args(["--bin=sinebank-app", "--test=app"]).run()?)
 }
 
 pub fn hosts(project: &Project, args: &[OsString]) -> Result<()> {

@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 /// Room for the longest kernel, also in UTF-16 and inside a preset.
 pub const MAX_FILE_BYTES: u64 = 512 * 1024;
 
-/// In the platform's config folder, unless `SINEBANK_PRESETS` names another.
+pub fn config_folder() -> PathBuf {
+    dirs::config_dir().unwrap_or_default().join("sinebank")
+}
+
+/// In the config folder, unless `SINEBANK_PRESETS` names another.
 pub fn presets_folder() -> PathBuf {
-    let standard = || {
-        let config = dirs::config_dir().unwrap_or_default();
-        config.join("sinebank").join("presets")
-    };
+    let standard = || config_folder().join("presets");
     std::env::var_os("SINEBANK_PRESETS").map_or_else(standard, PathBuf::from)
 }
 

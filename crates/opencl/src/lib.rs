@@ -16,9 +16,10 @@ mod scheduling;
 
 pub use driver::serve_if_asked;
 pub use host::{
-    HelperLease, PlainMethod, be_own_helper, device_list, device_list_if_ready, open_engine,
-    refresh_device_list,
+    HelperLease, PlainMethod, be_own_helper, device_list, device_list_if_ready, helper_program,
+    open_engine, refresh_device_list,
 };
+pub use ipc::Endpoint;
 pub use list::{DeviceInfo, DeviceKind, DeviceList};
 pub use process_time::ProcessTime;
 pub use scheduling::{RaisedPriority, spawn_ordinary};

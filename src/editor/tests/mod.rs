@@ -16,6 +16,8 @@ mod presets;
 mod rig;
 #[cfg(target_os = "linux")]
 mod screen;
+#[cfg(all(target_os = "linux", feature = "atspi"))]
+mod screen_reader;
 mod song;
 mod source;
 mod undo;

@@ -1,23 +1,13 @@
 //! A private X server with a host's window on it, and a real mouse and keyboard.
 
+use sinebank_test_support::desktop::{BUS_VARIABLE, Running, bus_address};
 use sinebank_test_support::own_process::{own_case, run_case};
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::*;
 use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::ConnectionExt as _;
-
-struct Server(Child);
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        // Asked politely, it removes its socket.
-        let _ = Command::new("kill").arg(self.0.id().to_string()).status();
-        let _ = self.0.wait();
-    }
-}
 
 /// The plugin finds its display in the environment, so the calling test is run again in a process
 /// of its own, and there this calls `test`. The plugin must log no complaint.
@@ -38,22 +28,17 @@ pub fn on_private_screen(test: impl FnOnce(&Screen)) {
         "tcp",
         "-noreset",
     ]);
-    let mut server = Server(
-        server
-            .stdout(Stdio::piped())
-            .spawn()
-            .expect("Xvfb is needed: see `cargo xtask test`"),
-    );
-    let mut number = String::new();
-    BufReader::new(server.0.stdout.as_mut().unwrap())
-        .read_line(&mut number)
-        .unwrap();
-    assert!(!number.is_empty(), "Xvfb did not start");
+    let mut server = Running::start(server.stdout(Stdio::piped()));
+    let mut printed = server.lines();
+    let number = printed.next().expect("Xvfb did not start").unwrap();
+    let runtime = tempfile::tempdir().unwrap();
+    let bus = bus_address(runtime.path());
     let presets = tempfile::tempdir().unwrap();
     let log = tempfile::NamedTempFile::new().unwrap();
-    let display = format!(":{}", number.trim());
+    let display = format!(":{number}");
     let environment = [
         ("DISPLAY", display.as_ref()),
+        (BUS_VARIABLE, bus.as_ref()),
         ("SINEBANK_PRESETS", presets.path().as_os_str()),
         ("NICE_LOG", log.path().as_os_str()),
     ];

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 /// Plays a tone until `is_done`. The limit is only there to end a test that has failed.
 #[track_caller]
-fn play_until(plugin: &mut Plugin, mut is_done: impl FnMut(&mut Plugin) -> bool) {
+pub fn play_until(plugin: &mut Plugin, mut is_done: impl FnMut(&mut Plugin) -> bool) {
     let tone: Vec<f32> = (0..1000)
         .map(|n| 0.5 * (n as f32 * std::f32::consts::TAU / 50.0).sin())
         .collect();

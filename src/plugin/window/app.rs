@@ -1,8 +1,10 @@
 //! Joins one open window to the editor, and the editor to the host's parameters.
 
 use super::key_capture::key_capture;
+use super::screen_reader::ScreenReader;
 use super::sizing::Sizing;
 use crate::editor::{Editor, Host, install_theme};
+use crate::plugin::app::Overlay;
 use crate::plugin::containment::contained;
 use crate::plugin::instance_state::InstanceState;
 use crate::plugin::workarounds::{closing::WindowThread, mark_dirty, x11::X11Window, x11_keys};
@@ -10,7 +12,7 @@ use atomic_float::AtomicF64;
 use egui::{Context, Ui};
 use nice_plug::context::gui::GuiContext;
 use nice_plug_egui::baseview::{HandlerError, WindowSize};
-use nice_plug_egui::{Frame, NiceEguiApp};
+use nice_plug_egui::{Frame, NiceEguiApp, RepaintNotifier};
 use sinebank_engine::controls::{Control, Controls};
 use sinebank_engine::kernels::KernelLibrary;
 use sinebank_engine::presets::PresetLibrary;
@@ -76,6 +78,9 @@ pub struct App {
     x11: Option<Arc<X11Window>>,
     thread: Arc<WindowThread>,
     sizing: Sizing,
+    screen_reader: Option<ScreenReader>,
+    pub repaint: RepaintNotifier,
+    pub overlay: Option<Overlay>,
 }
 
 impl App {
@@ -99,6 +104,9 @@ impl App {
             x11: None,
             thread,
             sizing: Sizing::new(scale),
+            screen_reader: None,
+            repaint: RepaintNotifier::new(),
+            overlay: None,
         }
     }
 }
@@ -116,13 +124,18 @@ impl NiceEguiApp for App {
             self.thread.register(window.clone());
         }
         self.sizing.open(frame, self.x11.clone());
+        self.screen_reader =
+            ScreenReader::attach(&context, frame.baseview_window(), self.repaint.clone());
         Ok(())
     }
 
     fn ui(&mut self, ui: &mut Ui, frame: &mut Frame) {
         self.sizing
             .follow(ui, &mut self.shared.editor_state().lock());
-        if let Some(window) = self.x11.as_ref().filter(|_| !self.is_typing) {
+        // First, so that it is also first in the order of the Tab key.
+        if let Some(overlay) = &mut self.overlay {
+            overlay(ui);
+        } else if let Some(window) = self.x11.as_ref().filter(|_| !self.is_typing) {
             x11_keys::pass_on_unused(ui, window, self.shortcuts);
         }
         match &mut self.editor {

@@ -69,7 +69,7 @@ impl DirectEdits {
 }
 
 #[allow(unsafe_code)]
-fn set_position(parameter: &Parameter, position: f32) {
+pub fn set_position(parameter: &Parameter, position: f32) {
     // SAFETY: the pointer is to the borrowed parameter, and the call only stores to its atomics.
     // The framework's VST3 wrapper makes the same call from the editor's thread.
     unsafe { parameter.pointer()._internal_set_normalized_value(position) };

@@ -1,5 +1,7 @@
 //! What the tests share. The signals and measures use none of the shifter's code.
 
+#[cfg(all(feature = "host", target_os = "linux"))]
+pub mod desktop;
 #[cfg(feature = "host")]
 pub mod host;
 pub mod measure;

@@ -10,5 +10,6 @@ mod remote;
 
 pub use lease::{HelperLease, be_own_helper, device_list};
 pub use listing::{device_list_if_ready, refresh_device_list};
+pub use location::helper_program;
 pub use plain::PlainMethod;
 pub use remote::open_engine;
