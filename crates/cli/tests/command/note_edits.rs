@@ -60,7 +60,7 @@ fn what_is_written_reads_back_also_after_a_spreadsheet_has_saved_it() {
 fn a_typed_file_may_use_names_units_and_words() {
     let typed = "Note, To, Start, End, Lyric, Gain (dB), Vibrato, Formant Shift\n\
         61.4,,250 ms,1.125,oh\n\
-        F3, F#3, 1.125s, 1:02.5, \"my, my\", −3.5, 50 %, +2 st\n\
+        F3, F#3, 1.125s, 1:02.5,\"my, my\", −3.5, 50 %, +2 st\n\
         # the last\n\
         c4,MUTE,2,3\n";
     assert_eq!(edits(typed), examples());

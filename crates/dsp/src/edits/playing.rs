@@ -162,7 +162,12 @@ impl Playing {
         };
         if self.arrival < 1.0 {
             let from = *self.previous.get_or_insert(voice.pitch);
-            let arrival = progress(from, centre, voice.pitch, self.since_start);
+            // Time alone brings it in only on its own note.
+            let seconds = match voice.distance(centre) < REACH_SEMITONES {
+                true => self.since_start,
+                false => self.since_start.min(0.0),
+            };
+            let arrival = progress(from, centre, voice.pitch, seconds);
             self.arrival = self.arrival.max(arrival);
         }
         if self.since_end > -MARGIN_SECONDS {
