@@ -46,6 +46,8 @@ enum Xtask {
     Voices(Forwarded),
     /// Score real instruments and mixes beside other shifters; arguments go to scoreboard/music_board.py
     Music(Forwarded),
+    /// Score edits of single notes; arguments go to scoreboard/edits_board.py
+    Edits(Forwarded),
     /// Measure CPU time beside other shifters'; arguments go to scoreboard/speed.py
     Speed(Forwarded),
     /// Score the time stretch beside other stretchers'; arguments go to scoreboard/stretch.py
@@ -103,6 +105,7 @@ fn run(task: Xtask) -> Result<()> {
         Xtask::Scoreboard(Forwarded { args }) => checks::measure(project, "scoreboard.py", &args),
         Xtask::Voices(Forwarded { args }) => checks::measure(project, "vocal_board.py", &args),
         Xtask::Music(Forwarded { args }) => checks::measure(project, "music_board.py", &args),
+        Xtask::Edits(Forwarded { args }) => checks::measure(project, "edits_board.py", &args),
         Xtask::Speed(Forwarded { args }) => checks::measure(project, "speed.py", &args),
         Xtask::Fuzz { seconds } => fuzz::run(project, seconds),
         Xtask::Stretch(Forwarded { args }) => checks::measure(project, "stretch.py", &args),

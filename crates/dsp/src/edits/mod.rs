@@ -7,6 +7,7 @@ mod edit;
 mod frame_notes;
 mod hearing;
 mod list;
+mod listener;
 mod overtones;
 mod playing;
 mod stage;

@@ -2,7 +2,8 @@
 
 use super::edit::{Destination, NoteEdit};
 use super::frame_notes::{FrameNotes, Sounding};
-use super::hearing::{Hearing, Listener, REACH_SEMITONES, known_centre};
+use super::hearing::Hearing;
+use super::listener::{Listener, REACH_SEMITONES, known_centre};
 use super::overtones::Overtones;
 use super::stage::NoteChange;
 use crate::analysis::Notes;
@@ -134,11 +135,10 @@ impl Playing {
 
     /// `near` is the frame's note within reach of the edit's, and `solo` its soloist.
     fn listen(&mut self, near: Option<Sounding>, solo: Option<Sounding>) {
-        let pitch = |note: Option<Sounding>| note.map(|it| it.pitch);
         if self.is_within() {
-            self.listener.add(pitch(near), pitch(solo));
+            self.listener.add(near, solo);
         } else if (0.0..=MARGIN_SECONDS).contains(&self.since_end) {
-            self.listener.next = pitch(solo);
+            self.listener.add_next(solo);
         }
     }
 

@@ -244,7 +244,12 @@ fn a_note_has_its_own_vibrato_level_and_formants() {
         Setup::new("formant-shift=4").mono(&vowel),
     ];
     let error_db = |other: &[f32]| {
-        spectral_error_db(span(&edited, 0.45, 1.35), span(other, 0.45, 1.35), 2048, RATE)
+        spectral_error_db(
+            span(&edited, 0.45, 1.35),
+            span(other, 0.45, 1.35),
+            2048,
+            RATE,
+        )
     };
     assert!(error_db(&whole) < error_db(&vowel) - 10.0);
 }
