@@ -7,6 +7,7 @@ mod field;
 mod files;
 mod footer;
 mod header;
+mod headroom;
 mod kernel;
 mod layout;
 mod live;

@@ -74,7 +74,7 @@ fn is_in_use(page: Page, edits: &Edits) -> bool {
             C::SWARM | C::DRIFT | C::DETUNE | C::FEEDBACK | C::LOW_CUT | C::HIGH_CUT
         ),
         Page::Mangle => control.spec().group == Group::Spectral || control == C::BINS,
-        Page::Midi => control == C::MIDI_MODE,
+        Page::Midi => [C::MIDI_MODE, C::MIDI_OUT].contains(&control),
         Page::Kernel => false,
     };
     let is_changed = |control: C| (edits.get(control) - control.spec().default).abs() > 1e-3;

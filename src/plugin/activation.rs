@@ -2,6 +2,7 @@
 
 use super::containment::contained;
 use super::instance_state::InstanceState;
+use super::note_output::{HostPorts, NoteOutput};
 use super::processor::Processor;
 use super::spare_dry::SpareDry;
 use super::transport;
@@ -46,9 +47,13 @@ impl Activation {
         &mut self,
         shared: &InstanceState,
         channels: &mut [&mut [f32]],
+        output: &mut NoteOutput,
         context: &mut impl ProcessContext<P>,
     ) -> ProcessStatus {
-        self.adopt_new_processor(shared, context);
+        // A processor that has just been made or reset knows nothing of the notes that were sent.
+        if self.adopt_new_processor(shared, context) || !self.streaming {
+            output.end_all();
+        }
         let outdated = self.with_processor(shared, |processor| {
             processor.read_controls(shared);
             processor.shifter.is_outdated()
@@ -67,12 +72,14 @@ impl Activation {
         self.spare_dry.record(channels);
         let tail_samples = self.with_processor(shared, |processor| {
             transport::follow(&mut processor.shifter, context.transport());
+            processor.follow_playback(context.transport().playing, output);
             let api = context.plugin_api();
-            processor.process(channels, api, std::iter::from_fn(|| context.next_event()));
+            processor.process(channels, api, output, &mut HostPorts::new(context));
             processor.shifter.tail_samples()
         });
         if tail_samples.is_none() {
             channels.iter_mut().for_each(|samples| samples.fill(0.0));
+            output.end_all_now(&mut HostPorts::new(context));
         }
         let latency_samples = self.processor.shifter.latency_samples();
         (self.spare_dry).fill_in(channels, latency_samples, tail_samples.is_some(), || {
@@ -105,13 +112,15 @@ impl Activation {
         }
     }
 
+    /// Returns whether one had come.
     fn adopt_new_processor<P: Plugin>(
         &mut self,
         shared: &InstanceState,
         context: &impl ProcessContext<P>,
-    ) {
+    ) -> bool {
         let mut pace = *self.host_pace();
-        if self.rebuilder.deliver(&mut self.processor) {
+        let has_come = self.rebuilder.deliver(&mut self.processor);
+        if has_come {
             // Some hosts answer a new latency with a restart.
             pace.expect_restart(Instant::now());
             *self.host_pace() = pace;
@@ -119,6 +128,7 @@ impl Activation {
             self.spare_dry.hand_over();
             shared.health.recover();
         }
+        has_come
     }
 
     /// Runs `work` unless the processor has panicked.

@@ -3,6 +3,7 @@
 use super::activation::Activation;
 use super::containment::contained;
 use super::instance_state::InstanceState;
+use super::note_output::{HostPorts, NoteOutput};
 use super::processor::Processor;
 use super::workarounds::panic_hook::report_panics_briefly;
 use super::workarounds::rebuild::{BackgroundJob, drain};
@@ -19,6 +20,7 @@ pub struct Sinebank {
     input_channels: usize,
     /// As the last activation left it.
     host_pace: HostPace,
+    note_output: NoteOutput,
     executor: Option<AsyncExecutor<Self>>,
 }
 
@@ -30,6 +32,7 @@ impl Default for Sinebank {
             activation: None,
             input_channels: 0,
             host_pace: HostPace::default(),
+            note_output: NoteOutput::default(),
             executor: None,
         }
     }
@@ -60,6 +63,7 @@ impl Plugin for Sinebank {
         layout("Mono to stereo", 1, 2),
     ];
     const MIDI_INPUT: MidiConfig = MidiConfig::MidiCCs;
+    const MIDI_OUTPUT: MidiConfig = MidiConfig::MidiCCs;
     const SAMPLE_ACCURATE_AUTOMATION: bool = true;
     /// In VST3, automation points count too, and a host may send one for every sample.
     const INPUT_EVENT_CAPACITY: usize = 8192;
@@ -143,8 +147,16 @@ impl Plugin for Sinebank {
         context: &mut impl ProcessContext<Self>,
     ) -> ProcessStatus {
         match &mut self.activation {
-            Some(activation) => activation.process(&self.shared, buffer.as_slice(), context),
-            None => pass_dry(buffer.as_slice(), self.input_channels),
+            Some(activation) => activation.process(
+                &self.shared,
+                buffer.as_slice(),
+                &mut self.note_output,
+                context,
+            ),
+            None => {
+                self.note_output.end_all_now(&mut HostPorts::new(context));
+                pass_dry(buffer.as_slice(), self.input_channels)
+            }
         }
     }
 

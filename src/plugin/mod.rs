@@ -6,6 +6,7 @@ mod containment;
 mod identity;
 mod instance;
 mod instance_state;
+mod note_output;
 mod notes;
 mod parameter;
 mod parameters;

@@ -6,8 +6,8 @@
 use nice_plug::midi::{Channel, Key, NoteEvent as HostEvent, VoiceID};
 use sinebank_engine::NoteEvent;
 
-const CHANNELS: usize = 16;
-const KEYS: usize = 128;
+pub(super) const CHANNELS: usize = 16;
+pub(super) const KEYS: usize = 128;
 const BEND_CENTRE: f32 = 8192.0;
 const BEND_TOP: f32 = 16383.0;
 
@@ -118,4 +118,9 @@ fn bend_amount(value: f32) -> f32 {
         ..0.0 => steps / BEND_CENTRE,
         _ => steps / (BEND_TOP - BEND_CENTRE),
     }
+}
+
+/// The inverse of `bend_amount`.
+pub(super) fn bend_value(amount: f32) -> f32 {
+    (BEND_CENTRE * (1.0 + amount)).min(BEND_TOP) / BEND_TOP
 }

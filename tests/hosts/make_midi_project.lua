@@ -1,5 +1,6 @@
 -- Saves an Ardour project in which the MIDI track "keys" plays Sinebank on the sound of "wet".
--- Arguments: folder, sample rate, and the routing: "sidechain" or "bus".
+-- Arguments: folder, sample rate, and the routing: "sidechain", "bus", "series" for a bus with two
+-- instances, or "guitar" for a bus that takes its notes from a second instance on that track.
 
 AudioEngine:set_backend("None (Dummy)", "", "")
 local session = assert(create_session(arg[1], "song", tonumber(arg[2])))
@@ -10,7 +11,10 @@ local wet = session:new_audio_track(2, 2, nil, 1, "wet", order, normal, true):fr
 local keys = session
     :new_midi_track(one_midi, one_midi, true, ARDOUR.PluginInfo(), nil, nil, 1, "keys", order, normal, false, false)
     :front()
-local processor = ARDOUR.LuaAPI.new_plugin(session, "Sinebank", ARDOUR.PluginType.VST3, "")
+local function new_sinebank()
+    return ARDOUR.LuaAPI.new_plugin(session, "Sinebank", ARDOUR.PluginType.VST3, "")
+end
+local processor = new_sinebank()
 local insert = processor:to_insert()
 
 if arg[3] == "sidechain" then
@@ -22,8 +26,17 @@ if arg[3] == "sidechain" then
     insert:set_input_map(0, pins)
 else
     local bus = session:new_audio_route(2, 2, nil, 1, "bus", ARDOUR.PresentationInfo.Flag.AudioBus, order):front()
-    bus:input():add_port(keys:output():midi(0):name(), nil, midi)
+    local source = keys
+    if arg[3] == "guitar" then
+        source = session:new_audio_track(2, 2, nil, 1, "guitar", order, normal, true):front()
+        source:set_strict_io(false)
+        assert(source:add_processor_by_index(new_sinebank(), 0, nil, true) == 0)
+    end
+    bus:input():add_port(source:output():midi(0):name(), nil, midi)
     assert(bus:add_processor_by_index(processor, 0, nil, true) == 0)
+    if arg[3] == "series" then
+        assert(bus:add_processor_by_index(new_sinebank(), 1, nil, true) == 0)
+    end
     wet:output():disconnect_all(nil)
     for side = 0, 1 do
         wet:output():audio(side):connect(bus:input():audio(side):name())

@@ -53,19 +53,23 @@ def ardour(bundle, tmp_path_factory):
     return run
 
 
-def add_recording(project, recording, rate):
-    """Lua cannot import audio without the editor, so the regions go into the project's XML."""
+def add_recording(project, recording, rate, other=None):
+    """Lua cannot import audio without the editor, so the regions go into the project's XML.
+
+    Tracks other than "wet" have the `other` sound, if there is one.
+    """
     tree = ElementTree.parse(project / "song.ardour")
     session = tree.getroot()
     ids = iter(range(100_000, 101_000))
-    for name, samples in [("sound", recording), ("silence", 0 * recording)]:
+    other = recording if other is None else other
+    for name, samples in [("sound", recording), ("silence", 0 * recording), ("other", other)]:
         path = project / f"interchange/song/audiofiles/{name}.wav"
         soundfile.write(path, samples, rate, "FLOAT")
         source = {"name": path.name, "type": "audio", "flags": "", "channel": "0", "origin": ""}
         ElementTree.SubElement(session.find("Sources"), "Source", source, id=str(next(ids)))
-    sound, silence = "100000", "100001"
+    sound, silence, other = "100000", "100001", "100002"
     for playlist in session.findall("Playlists/Playlist[@type='audio']"):
-        left, right = (sound, silence) if "wet" in playlist.get("name") else (silence, sound)
+        left, right = (sound, silence) if "wet" in playlist.get("name") else (silence, other)
         region = {
             "id": str(next(ids)),
             "name": playlist.get("name"),
@@ -90,13 +94,15 @@ def add_recording(project, recording, rate):
     tree.write(project / "song.ardour")
 
 
-def choose(project: Path, control: str, choice: int) -> None:
+def choose(project: Path, control: str, choice: int, route: str = "*") -> None:
     """In the saved state, since Ardour offers `mode` only in the plugin's window."""
     tree = ElementTree.parse(project / "song.ardour")
-    chunk = tree.find(".//vst3/chunk")
+    routes = "Routes/Route" if route == "*" else f"Routes/Route[@name='{route}']"
     old, new = (f'"{control}":{{"i32":{value}}}'.encode() for value in (0, choice))
-    state = base64.b64decode(chunk.text).replace(old, new)
-    chunk.text = base64.b64encode(state).decode()
+    for chunk in tree.iterfind(f"{routes}//vst3/chunk"):
+        state = base64.b64decode(chunk.text)
+        assert old in state
+        chunk.text = base64.b64encode(state.replace(old, new)).decode()
     tree.write(project / "song.ardour")
 
 
@@ -159,3 +165,24 @@ def test_notes_are_on_time_through_a_bus_and_late_through_a_sidechain(
     is_sounding = np.abs(soundfile.read(tmp_path / "export.wav")[0][:, 0]) > 0.05
     late_samples = is_sounding.argmax() - RATE
     assert late_samples == pytest.approx(latencies_late * last_latency(ardour), abs=0.008 * RATE)
+
+
+def test_a_guitar_on_one_track_steers_the_harmony_on_another(ardour: Any, tmp_path: Path) -> None:
+    def hz(key: int) -> float:
+        return 440 * 2 ** ((key - 69) / 12)
+
+    chords = [(48, 55, 64), (53, 60, 69), (51, 58, 67)]
+    guitar = np.concatenate([sum(sine(hz(key), 1)[0] / 3 for key in keys) for keys in chords])
+    project, script = tmp_path / "song", Path(__file__).with_name("make_midi_project.lua")
+    ardour("ardour7-lua", "--", script, project, RATE, "guitar")
+    add_recording(project, sine(hz(72), 3)[0], RATE, guitar)
+    choose(project, "midi-out", 2, "guitar")
+    for control in "scale", "follow", "voice1-degree":
+        choose(project, control, 2, "bus")
+    ardour("ardour7-export", "-b", "float", "-o", tmp_path / "export.wav", project, "song")
+
+    harmony, dry = soundfile.read(tmp_path / "export.wav")[0].T
+    assert error_db(between(dry, 0.1, 2.9), between(guitar, 0.1, 2.9)) < -60
+    for bar, key in enumerate([76, 77, 75]):
+        for start in bar + 0.15, bar + 0.85:
+            assert abs(cents(frequency(between(harmony, start, start + 0.1)), hz(key))) < 10, start

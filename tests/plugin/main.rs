@@ -8,6 +8,7 @@ mod devices;
 mod fuzz;
 mod kernels;
 mod lifecycle;
+mod midi_out;
 mod note_edits;
 mod notes;
 mod overload;

@@ -120,6 +120,16 @@ pub fn measure(project: &Project, script: &str, args: &[OsString]) -> Result<()>
         .run()?)
 }
 
+pub fn steering(project: &Project, args: &[OsString]) -> Result<()> {
+    let shell = &project.shell;
+    cmd!(
+        shell,
+        "cargo build --release -p sinebank-engine --example midi_out"
+    )
+    .run()?;
+    measure(project, "steering.py", args)
+}
+
 pub fn lint(project: &Project) -> Result<()> {
     setup::system_packages(project, &["xtask"])?;
     let (shell, python) = (&project.shell, setup::python(project, ".ci")?);

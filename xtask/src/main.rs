@@ -48,6 +48,8 @@ enum Xtask {
     Music(Forwarded),
     /// Score edits of single notes; arguments go to scoreboard/edits_board.py
     Edits(Forwarded),
+    /// Score `midi-out`, and a harmony that it steers; arguments go to scoreboard/steering.py
+    Steering(Forwarded),
     /// Measure CPU time beside other shifters'; arguments go to scoreboard/speed.py
     Speed(Forwarded),
     /// Score the time stretch beside other stretchers'; arguments go to scoreboard/stretch.py
@@ -106,6 +108,7 @@ fn run(task: Xtask) -> Result<()> {
         Xtask::Voices(Forwarded { args }) => checks::measure(project, "vocal_board.py", &args),
         Xtask::Music(Forwarded { args }) => checks::measure(project, "music_board.py", &args),
         Xtask::Edits(Forwarded { args }) => checks::measure(project, "edits_board.py", &args),
+        Xtask::Steering(Forwarded { args }) => checks::steering(project, &args),
         Xtask::Speed(Forwarded { args }) => checks::measure(project, "speed.py", &args),
         Xtask::Fuzz { seconds } => fuzz::run(project, seconds),
         Xtask::Stretch(Forwarded { args }) => checks::measure(project, "stretch.py", &args),

@@ -13,6 +13,7 @@ mod broadcast;
 mod display;
 mod format;
 mod links;
+mod midi_out;
 mod offline;
 mod poller;
 mod realtime;

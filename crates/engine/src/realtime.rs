@@ -5,6 +5,7 @@ use crate::controls::{Control, Controls};
 use crate::display::DisplayTap;
 use crate::format::{SetupError, StreamFormat};
 use crate::links::Links;
+use crate::midi_out::{MidiOutTap, sent_notes};
 use crate::renderer::{DeviceChoice, HostPace, Pacing, auto_means_cpu};
 use crate::song::{Bar, HostPosition, NoteFrame, SongTap};
 use crate::stream::{
@@ -25,6 +26,7 @@ pub struct Shifter {
     stream: Stream,
     display: DisplayTap,
     song: SongTap,
+    midi_out: MidiOutTap,
     host_pace: HostPace,
     /// The controls at set-up, of which `mode`, `window` and `link` cannot change.
     built_with: Controls,
@@ -55,6 +57,16 @@ impl Shifter {
     /// Replaces a block of input with output, a slice for each output channel. For mono into
     /// stereo, the input is in the first. A block with too few channels is left as it is.
     pub fn process(&mut self, channels: &mut [&mut [f32]]) {
+        self.process_sending(channels, |_, _| ());
+    }
+
+    /// As [`process`](Self::process), and gives `send` each event of `midi-out` with its place in
+    /// the block. After a [`reset`](Self::reset), the caller must end the notes that were sounding.
+    pub fn process_sending(
+        &mut self,
+        channels: &mut [&mut [f32]],
+        mut send: impl FnMut(usize, NoteEvent),
+    ) {
         let Some(channels) = channels.get_mut(..self.stream.format.output_channels) else {
             return;
         };
@@ -64,6 +76,7 @@ impl Shifter {
         let mut start = 0;
         while start < block_samples {
             let end = start + self.stream.begin_run(block_samples - start);
+            std::iter::from_fn(|| self.midi_out.take_due()).for_each(|event| send(start, event));
             self.play(channels, start..end);
             self.stream.due_steps().for_each(|step| self.work(step));
             start = end;
@@ -90,6 +103,7 @@ impl Shifter {
     pub fn reset(&mut self) {
         self.analysers.each(Analyser::reset);
         self.stream.reset();
+        self.midi_out.reset();
         self.host_pace.reset(Instant::now());
     }
 
@@ -120,6 +134,7 @@ impl Shifter {
                     needs.fundamental = needs.fundamental.max(Need::ToShow);
                     needs.notes = needs.notes.max(Need::ToShow);
                 }
+                self.midi_out.begin_frame(stream);
                 self.analysers.begin_frame(&stream.groups);
             }
             FrameStep::Transform => self.analysers.each(Analyser::transform),
@@ -133,6 +148,7 @@ impl Shifter {
                 );
                 self.song.hear(&notes);
                 self.display.show_notes(stream.song_seconds(), notes);
+                self.midi_out.hear_frame(stream);
                 stream.apply_effects();
             }
             FrameStep::Render => {
@@ -162,6 +178,7 @@ impl Shifter {
             analysers: Analysers::new(&stream.plan, &stream.groups),
             display: DisplayTap::new(&links.display, &stream.layout, &stream.plan),
             song: SongTap::new(&links.song),
+            midi_out: MidiOutTap::new(&stream),
             host_pace: HostPace::default(),
             built_with: *controls,
             stream,
@@ -190,6 +207,16 @@ impl Shifter {
             .any(changed)
             || has_outgrown
             || self.stream.groups[0].renderer.is_outdated()
+    }
+
+    /// Whether the notes that are heard take the place of incoming MIDI.
+    pub fn sends_notes(&self) -> bool {
+        sent_notes(&self.stream.controls).is_some()
+    }
+
+    /// Forgets the notes that it has sent, and starts none from the sound that it has been given.
+    pub fn interrupt_sent_notes(&mut self) {
+        self.midi_out.interrupt();
     }
 
     pub fn host_pace(&mut self) -> &mut HostPace {

@@ -70,6 +70,10 @@ fn requirement(
         ),
         (Control::SCALE | Control::SWARM | Control::DRIFT, _) => return None,
         (_, Group::Scale) => (ever_is(Control::SCALE, &["custom"]), "--scale custom"),
+        (Control::MIDI_OUT, _) => (
+            false,
+            "the plugin; `sinebank notes IN --midi OUT.mid` writes the notes of a file",
+        ),
         (_, Group::Midi) if options.midi.is_none() => (false, "notes, from --midi FILE"),
         (Control::FOLLOW, _) => (
             has_voices,
@@ -79,11 +83,14 @@ fn requirement(
             ever_is(Control::MIDI_MODE, &["relative"]),
             "--midi-mode relative",
         ),
-        (Control::MIDI_MODE | Control::MIDI_OUT, _) => return None,
+        (Control::MIDI_MODE, _) => return None,
         (_, Group::Midi) => (has_midi, "--midi-mode relative or absolute"),
-        (_, Group::Voice(_)) if !has_voices => (
+        (_, Group::Voice(voice)) if !settings.ever_plays(control, voice) => (
             false,
-            "--midi-mode off, since notes take the place of the voices",
+            match voice == 0 && control != Control::voice(0, VoiceControl::Delay) {
+                true => "--midi-lead or --midi-mode off, since notes take the place of the voices",
+                false => "--midi-mode off, since notes take the place of the voices",
+            },
         ),
         (_, Group::Voice(voice)) => {
             let of_scale = [VoiceControl::Degree, VoiceControl::Snap];

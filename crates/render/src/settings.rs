@@ -140,19 +140,28 @@ impl Settings {
         self.ever(control, |value| value != control.spec().default)
     }
 
+    /// Whether MIDI notes ever leave this control of a voice its effect. The lead has no delay.
+    pub fn ever_plays(&self, control: Control, voice: usize) -> bool {
+        let is_leads = voice == 0 && control != Control::voice(0, VoiceControl::Delay);
+        self.ever(Control::MIDI_MODE, |mode| mode == 0.0)
+            || (is_leads && self.uses(Control::MIDI_LEAD))
+    }
+
     /// This control of each voice that ever sounds.
     pub fn of_voices(&self, control: VoiceControl) -> impl Iterator<Item = Control> {
-        let is_on = |&voice: &usize| {
+        let is_on = move |&voice: &usize| {
             self.ever(Control::voice(voice, VoiceControl::On), |on| on != 0.0)
-                && self.ever(Control::MIDI_MODE, |mode| mode == 0.0)
+                && self.ever_plays(Control::voice(voice, control), voice)
         };
         ((0..VOICE_COUNT).filter(is_on)).map(move |voice| Control::voice(voice, control))
     }
 
     pub fn pans(&self) -> bool {
-        let width = Control::SWARM_WIDTH;
+        let is_given = |width| self.given.contains(&width) && self.ever(width, |width| width > 0.0);
         self.of_voices(VoiceControl::Pan).any(|pan| self.uses(pan))
-            || (self.given.contains(&width) && self.ever(width, |width| width > 0.0))
+            || [Control::SWARM_WIDTH, Control::MIDI_WIDTH]
+                .into_iter()
+                .any(is_given)
             || (self.kernel.iter()).any(|it| it.kernel().writes(Field::Pan))
     }
 

@@ -4,6 +4,7 @@ mod axes;
 mod node;
 
 use super::edits::Edits;
+use super::headroom::keeping_headroom;
 use super::live::LiveSound;
 use super::song_key::has_key;
 use super::state::VoiceIndex;
@@ -18,7 +19,7 @@ use egui::{CursorIcon, PointerButton, Rect, Response, Role, Sense, Ui, Vec2, vec
 use sinebank_engine::controls::{Control, VOICE_COUNT, VoiceControl};
 
 const TOOLBAR_HEIGHT: f32 = 40.0;
-/// A new voice starts below the lead, so that adding a few leaves headroom.
+/// A new voice starts behind the lead.
 const NEW_VOICE_DB: f32 = -6.0;
 /// Degrees, semitones and pan for each voice that the button adds: thirds, fifths and octaves.
 const NEW_VOICES: [[f32; 3]; VOICE_COUNT] = [
@@ -98,7 +99,10 @@ impl VoiceField {
         }
         if edits.is_midi() {
             painter.rect_filled(plot, 0.0, theme::WELL.gamma_multiply(0.75));
-            let text = "MIDI notes play in place of these voices";
+            let text = match edits.controls().has_midi_lead() {
+                true => "MIDI notes play in place of all but voice 1",
+                false => "MIDI notes play in place of these voices",
+            };
             tag(&painter, inner.center(), text, theme::TEXT);
         } else if let Some(hint) = hint {
             let at = inner.center_bottom() + vec2(0.0, 9.0);
@@ -161,9 +165,11 @@ fn add_voice(edits: &mut Edits, chosen: &mut VoiceIndex, place: [(VoiceControl, 
     };
     let fresh = [Pitch, Degree, Pan, Delay].map(|control| (control, 0.0));
     let rest = [(Gain, NEW_VOICE_DB), (On, 1.0)];
-    for (control, value) in fresh.into_iter().chain(place).chain(rest) {
-        edits.set(Control::voice(voice, control), value);
-    }
+    keeping_headroom(edits, |edits| {
+        for (control, value) in fresh.into_iter().chain(place).chain(rest) {
+            edits.set(Control::voice(voice, control), value);
+        }
+    });
     *chosen = VoiceIndex(voice);
 }
 
@@ -187,7 +193,7 @@ fn handle_node(
         drag_control(ui, edits, control(axes.up), steps / (max - min));
         drag_control(ui, edits, control(axes.across), delta.x / axes.rect.width());
     } else if response.double_clicked() {
-        edits.set(control(On), 0.0);
+        keeping_headroom(edits, |edits| edits.set(control(On), 0.0));
     } else if response.secondary_clicked() {
         edits.toggle_solo(voice);
     }

@@ -1,5 +1,6 @@
 //! A strip with a meter for each voice, and the chosen voice's numbers.
 
+use crate::editor::headroom::keeping_headroom;
 use crate::editor::live::LiveSound;
 use crate::editor::state::VoiceIndex;
 use crate::editor::theme;
@@ -26,7 +27,9 @@ pub fn harmonise(column: &mut Column, live: &LiveSound, chosen: &mut VoiceIndex)
     let title = format!("Voice {}", voice + 1);
     let left = left.with_max_x(left.right() - 6.0);
     let button = Button::new(&title).colour(colour);
-    button.switch(column.ui, column.edits, on, left);
+    keeping_headroom(column.edits, |edits| {
+        button.switch(column.ui, edits, on, left)
+    });
     let solo = Button::new("Solo")
         .colour(theme::WARNING)
         .help("Hear this voice alone, without the dry sound")
@@ -36,10 +39,11 @@ pub fn harmonise(column: &mut Column, live: &LiveSound, chosen: &mut VoiceIndex)
         column.edits.toggle_solo(voice);
     }
 
-    let is_heard = column.edits.is_on(on) && !column.edits.is_midi();
+    let is_heard = column.edits.is_on(on) && !column.edits.controls().is_replaced_by_notes(voice);
     let has_scale = column.edits.get(Control::SCALE) != 0.0;
     for (control, label) in ROWS {
         let needs_scale = matches!(control, VoiceControl::Degree | VoiceControl::Snap);
+        let is_heard = is_heard && !(control == VoiceControl::Delay && column.edits.is_midi());
         let rect = column.take(29.0).shrink2(vec2(4.0, 2.0));
         let control = Control::voice(voice, control);
         faded_unless(column.ui, is_heard && (has_scale || !needs_scale), |ui| {

@@ -2,18 +2,20 @@
 
 mod harmonise;
 mod keyboard;
+mod midi;
 mod transpose;
 
 pub use harmonise::harmonise;
+pub use midi::midi;
 pub use transpose::transpose;
 
 use super::live::LiveSound;
 use super::picture::{bins_end_hz, hz_text};
 use super::state::VoiceIndex;
 use super::theme;
-use super::widgets::{Button, Column, faded_unless};
+use super::widgets::{Button, Column};
 use sinebank_engine::DeviceStatus;
-use sinebank_engine::controls::{ALL_BINS, Control as C, Keep, MidiMode, VoiceControl};
+use sinebank_engine::controls::{ALL_BINS, Control as C, Keep, VoiceControl};
 
 pub fn tune(column: &mut Column) {
     column.heading("Notes of the scale");
@@ -104,32 +106,4 @@ pub fn mangle(column: &mut Column, live: &LiveSound) {
         Keep::Loudest => format!("Bins keeps the {bins:.0} loudest, at any frequency."),
     };
     column.note(1, &text);
-}
-
-pub fn midi(column: &mut Column) {
-    let mode = column.edits.controls().midi_mode();
-    column.heading("Play the voices");
-    column.selector(C::MIDI_MODE);
-    let text = match mode {
-        MidiMode::Off => "Send notes to the plugin, and each one becomes a voice.",
-        MidiMode::Relative => "Each note shifts the sound by its distance from the root.",
-        MidiMode::Absolute => "The input sings each note that you hold.",
-    };
-    column.note(2, text);
-    let is_on = mode != MidiMode::Off;
-    column.knobs(&[
-        (C::ATTACK, "Attack", is_on),
-        (C::RELEASE, "Release", is_on),
-        (C::VELOCITY, "Velocity", is_on),
-    ]);
-    let row = column.take(0.0);
-    column.knobs(&[
-        (C::ROOT, "Root", mode == MidiMode::Relative),
-        (C::BEND_RANGE, "Bend range", is_on),
-    ]);
-    let centre = row.right_top() + egui::vec2(-row.width() / 6.0, 32.0);
-    let rect = egui::Rect::from_center_size(centre, egui::vec2(66.0, theme::BUTTON_HEIGHT));
-    faded_unless(column.ui, is_on, |ui| {
-        Button::new(C::MPE.spec().name).switch(ui, column.edits, C::MPE, rect)
-    });
 }

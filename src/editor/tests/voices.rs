@@ -5,6 +5,8 @@ use crate::Control;
 use crate::editor::theme;
 use egui::{Modifiers, Shape, vec2};
 use sinebank_engine::controls::VoiceControl::{self, Degree, Delay, Gain, On, Pan, Pitch};
+use sinebank_test_support::signals::{low_speech, scaled};
+use sinebank_test_support::{measure::peak, rig::Setup};
 
 fn harmonising() -> Rig {
     let mut rig = Rig::new();
@@ -65,6 +67,45 @@ fn a_new_voice_takes_an_interval_that_no_voice_has() {
     }
     let degrees = [0, 1, 2, 3, 4, 5, 6, 7].map(|it| rig.get(Control::voice(it, Degree)));
     assert_eq!(degrees, [2.0, 4.0, -3.0, -7.0, 7.0, -5.0, 5.0, 0.0]);
+}
+
+#[test]
+fn added_voices_leave_a_healthy_vocal_under_full_scale() {
+    let voice = low_speech();
+    let voice = scaled(&voice, 0.75 / peak(&voice));
+    for preset in [None, Some("Thirds in Key")] {
+        let mut rig = harmonising();
+        preset.inspect(|name| rig.load_preset("Harmony", name));
+        for added in 1..5 {
+            rig.click("Add a voice");
+            let mut setup = Setup::new("").mono_to_stereo();
+            Control::all().for_each(|control| setup.controls.set(control, rig.get(control)));
+            let sides = setup.offline().rig().play_channels(&[&voice], &[]);
+            let loudest = peak(&sides.concat());
+            assert!(
+                (0.6..1.0).contains(&loudest),
+                "{preset:?}, {added}: {loudest}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_room_made_for_a_voice_goes_with_it_and_never_becomes_a_boost() {
+    let mut rig = harmonising();
+    rig.click("Add a voice");
+    let gain_db = rig.get(Control::GAIN);
+    assert!((-3.0..-2.0).contains(&gain_db), "{gain_db}");
+    rig.click("Add a voice");
+    rig.click("Undo");
+    assert_eq!(rig.get(Control::GAIN), gain_db);
+    rig.double_click("Voice 2 node");
+    assert_eq!(rig.get(Control::GAIN), 0.0);
+    rig.click("Voice 2 On");
+    assert_eq!(rig.get(Control::GAIN), gain_db);
+    rig.automate(Control::GAIN, 0.0);
+    rig.click("Voice 2 On");
+    assert_eq!(rig.get(Control::GAIN), 0.0);
 }
 
 #[test]

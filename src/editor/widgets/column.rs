@@ -63,8 +63,8 @@ impl<'a> Column<'a> {
         interact(self.ui, rect, Sense::hover(), Role::Label, text);
     }
 
-    /// One row. Each knob has a label, and is faded unless it has an effect.
-    pub fn knobs(&mut self, knobs: &[(Control, &str, bool)]) {
+    /// One row. Each knob has a label, and is faded unless it has an effect. Returns the row.
+    pub fn knobs(&mut self, knobs: &[(Control, &str, bool)]) -> Rect {
         let row = self.take(KNOB_SIZE.y);
         self.knobs_across = self.knobs_across.max(knobs.len());
         let step = row.width() / self.knobs_across as f32;
@@ -75,6 +75,7 @@ impl<'a> Column<'a> {
                 knob(ui, self.edits, control, label, rect)
             });
         }
+        row
     }
 
     pub fn selector(&mut self, control: Control) {

@@ -15,6 +15,17 @@ fn plays(plugin: &mut Plugin) {
 }
 
 #[test]
+fn a_panic_ends_the_notes_that_were_sent() {
+    in_own_process(&[("SINEBANK_PANIC_ON_KEY", "13".as_ref())], || {
+        let mut victim = active(Setup::MONO, "midi-out=chords");
+        victim.play(&[sine(440.0, 0.3)], &[]);
+        assert!(matches!(victim.sent[..], [(_, [0x90, 69, _])]));
+        victim.play(&[sine(440.0, 0.01)], &[(100, FAULT)]);
+        assert!(matches!(victim.sent[1..], [(_, [0x80, 69, _])]));
+    });
+}
+
+#[test]
 fn a_panic_mutes_one_instance_until_it_is_restarted() {
     in_own_process(&[("SINEBANK_PANIC_ON_KEY", "13".as_ref())], || {
         let mut victim = active(Setup::MONO, "pitch=12");

@@ -1,10 +1,23 @@
 //! A solo is heard, and is no part of the saved state.
 
 use crate::plugin::instance_state::InstanceState;
+use crate::plugin::note_output::{EventPorts, NoteOutput};
 use crate::plugin::processor::Processor;
 use crate::{Control, StreamFormat};
 use nice_plug::prelude::*;
 use sinebank_test_support::{measure::*, signals::*};
+
+struct NoEvents;
+
+impl EventPorts for NoEvents {
+    fn receive(&mut self) -> Option<NoteEvent<()>> {
+        None
+    }
+
+    fn send(&mut self, _: NoteEvent<()>) -> bool {
+        false
+    }
+}
 
 #[test]
 fn a_soloed_voice_sounds_without_the_others_or_the_dry_sound() {
@@ -28,7 +41,12 @@ fn a_soloed_voice_sounds_without_the_others_or_the_dry_sound() {
         assert_eq!(shared.controls(), before);
         processor.read_controls(&shared);
         let mut audio = sine(440.0, 1.0);
-        processor.process(&mut [&mut audio], PluginApi::Clap, std::iter::empty());
+        processor.process(
+            &mut [&mut audio],
+            PluginApi::Clap,
+            &mut NoteOutput::default(),
+            &mut NoEvents,
+        );
         [0.0, 7.0, 12.0]
             .map(|pitch| tone_level_db(&audio[samples(0.5)..], transposed(440.0, pitch)))
     };

@@ -111,6 +111,7 @@ impl Setup {
             shifter: Shifter::linked(self.format, &self.controls, self.pacing, &links).unwrap(),
             links,
             setup: self,
+            sent: Vec::new(),
         }
     }
 
@@ -182,6 +183,8 @@ pub struct Rig {
     pub links: Links,
     /// Its controls are sent before each block, and cues change them.
     pub setup: Setup,
+    /// By `midi-out`, each with its time in seconds, less the latency.
+    pub sent: Vec<(f64, NoteEvent)>,
 }
 
 impl Rig {
@@ -238,10 +241,16 @@ impl Rig {
             let end = cues.peek().map_or(block_end, |&(at, _)| block_end.min(at));
             let mut block = Vec::from_iter(audio.iter_mut().map(|all| &mut all[start..end]));
             let controls = self.setup.controls;
+            let first_sample = start as f64 - self.shifter.latency_samples() as f64;
+            let mut sent = std::mem::take(&mut self.sent);
+            sent.reserve(end - start + 256);
             self.on_audio_thread(|shifter| {
                 shifter.set_controls(&controls);
-                shifter.process(&mut block);
+                shifter.process_sending(&mut block, |offset, event| {
+                    sent.push(((first_sample + offset as f64) / rate_hz, event))
+                });
             });
+            self.sent = sent;
             start = end;
         }
     }

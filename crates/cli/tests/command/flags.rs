@@ -90,6 +90,8 @@ fn what_a_flag_needs_can_come_from_a_flag_a_preset_or_automation() {
             "--midi-mode absolute",
         ),
         ("--root C3 --attack 1", "--midi FILE", "--midi g.mid"),
+        ("--midi g.mid --voice1-pan 9", "--midi-lead", "--midi-lead"),
+        ("--midi-out melody", "notes IN --midi", "--midi-out off"),
         ("--detune 9", "second voice", "--voice3-gain -3"),
         ("--keep loudest", "--bins", "--bins 9"),
         ("--swarm-time 9", "--swarm 2", "--preset gang-vocal"),

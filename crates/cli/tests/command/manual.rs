@@ -64,7 +64,8 @@ fn every_command_works() {
     dir.write("dive.csv", block("command-line.md", "csv"));
     for command in &commands {
         let words = Vec::from_iter(command.split_whitespace());
-        let is_input = |it: &&[&str]| ["render", "-i"].contains(&it[0]) && it[1].contains('.');
+        let is_input =
+            |it: &&[&str]| ["render", "notes", "-i"].contains(&it[0]) && it[1].contains('.');
         if let Some(input) = words
             .windows(2)
             .find(is_input)

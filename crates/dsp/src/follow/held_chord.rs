@@ -26,6 +26,17 @@ impl KeySet {
             .take_while(|&bits| bits != 0)
             .map(|bits| bits.trailing_zeros() as u8)
     }
+
+    /// A bit for each of the twelve keys of an octave.
+    fn classes(self) -> u32 {
+        self.iter().fold(0, |bits, key| bits | 1 << (key % 12))
+    }
+
+    /// Major or minor, in any inversion.
+    fn is_triad(self) -> bool {
+        let triad = |root: u8, third| Self::from_iter([root, root + third, root + 7]).classes();
+        (0..12).any(|root| [triad(root, 3), triad(root, 4)].contains(&self.classes()))
+    }
 }
 
 impl FromIterator<u8> for KeySet {
@@ -71,12 +82,18 @@ impl HeldChord {
         let is_full = |keys: KeySet| {
             (keys.scale(gamut)).is_some_and(|scale| scale.size() >= FULL_CHORD_CLASSES)
         };
+        let is_lifted = self.held.0 & !held.0 != 0;
         let struck = KeySet(held.0 & !std::mem::replace(&mut self.held, held).0);
         if struck.0 != 0 {
             // A sequencer strikes a whole chord at once.
             let goes_on = self.strum_age_seconds <= STRUM_GAP_SECONDS && !is_full(struck);
             self.strum.0 = struck.0 | if goes_on { self.strum.0 } else { 0 };
             self.strum_age_seconds = 0.0;
+        }
+        // The last chord's keys have left a new triad behind, so the change is over.
+        if is_lifted && held.is_triad() && held.classes() & !self.chord.classes() != 0 {
+            self.strum.0 &= held.0;
+            return Some((held, 0.0));
         }
         let with_strum = KeySet(held.0 | self.strum.0);
         let (keys, wait_seconds) = if self.strum_age_seconds > OVERLAP_SECONDS {
@@ -142,7 +159,7 @@ mod tests {
             (65, 1000, 2050),
             (69, 1010, 2100),
         ];
-        assert_eq!(chords(&keys)[1..], [(1090, vec![60, 65, 69])]);
+        assert_eq!(chords(&keys)[1..], [(1040, vec![60, 65, 69])]);
         let keys = [(60, 0, 1500), (62, 1000, 2500)];
         assert_eq!(chords(&keys)[2..], [(1800, vec![62])]);
     }

@@ -7,6 +7,8 @@ use crate::plan::Plan;
 
 pub const MAX_NOTES: usize = 16;
 const SHORTEST_RAMP_SECONDS: f32 = 0.0025;
+/// Notes make room for each other slowly, so that a change of chord throws none from side to side.
+const PLACE_GLIDE_SECONDS: f32 = 0.06;
 
 const DATA_ENTRY: u8 = 6;
 const DATA_ENTRY_FINE: u8 = 38;
@@ -35,6 +37,10 @@ pub struct KeyboardSettings {
     pub bend_range_semitones: f32,
     /// How far velocity sets the level, 0 to 1.
     pub velocity_sensitivity: f32,
+    /// Whether the first slot is kept free for the lead.
+    pub has_lead: bool,
+    /// How far the notes are spread from left to right, 0 to 1.
+    pub width: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,6 +51,8 @@ pub struct SoundingNote {
     pub bend_semitones: f32,
     /// The envelope and the velocity.
     pub gain: f32,
+    /// −1 is left and 1 is right.
+    pub pan: f32,
 }
 
 /// In the order that notes are stolen.
@@ -68,6 +76,8 @@ struct HeldNote {
     presses: u8,
     /// The envelope, 0 to 1.
     level: f32,
+    /// From −1 for the lowest of the held notes to 1 for the highest.
+    place: f32,
     /// However short, a note sounds for one frame.
     is_new: bool,
     serial: u64,
@@ -95,8 +105,10 @@ pub struct Keyboard {
     bend_ranges: [Option<f32>; CHANNELS],
     bend_range_setting: Option<f32>,
     is_mpe: bool,
+    has_lead: bool,
     notes_played: u64,
     hop_seconds: f32,
+    place_coefficient: f32,
 }
 
 impl Keyboard {
@@ -108,8 +120,10 @@ impl Keyboard {
             bend_ranges: [None; CHANNELS],
             bend_range_setting: None,
             is_mpe: false,
+            has_lead: false,
             notes_played: 0,
             hop_seconds: plan.hop_seconds(),
+            place_coefficient: plan.one_pole_coefficient(PLACE_GLIDE_SECONDS),
         }
     }
 
@@ -163,7 +177,13 @@ impl Keyboard {
 
     /// Moves the envelopes on by one hop.
     pub fn advance(&mut self, settings: KeyboardSettings) {
-        self.is_mpe = settings.is_mpe;
+        (self.is_mpe, self.has_lead) = (settings.is_mpe, settings.has_lead);
+        if let Some(note) = self.notes[0].take_if(|_| settings.has_lead) {
+            self.notes[self.slot_to_steal()] = Some(note);
+        }
+        if settings.width > 0.0 {
+            self.spread();
+        }
         let last_range = self
             .bend_range_setting
             .replace(settings.bend_range_semitones);
@@ -202,6 +222,7 @@ impl Keyboard {
                 pitch: settings.gamut.key_pitch(note.key)?,
                 bend_semitones: bend_semitones + note.tuning_semitones,
                 gain: note.level * touch,
+                pan: note.place * settings.width,
             })
         })
     }
@@ -212,6 +233,28 @@ impl Keyboard {
             note.filter(|note| note.hold != Hold::Released)
                 .map(|note| note.key)
         })
+    }
+
+    /// Lays the held notes out evenly, from low to high. A released one fades where it is.
+    fn spread(&mut self) {
+        let keys = self.held_keys();
+        for (note, key) in self.notes.iter_mut().zip(keys) {
+            let Some((note, key)) = note.as_mut().zip(key) else {
+                continue;
+            };
+            let others = keys.iter().flatten().filter(|&&other| other != key);
+            let sides = others
+                .clone()
+                .map(|&other| 1.0f32.copysign(f32::from(key) - f32::from(other)));
+            let goal = sides.sum::<f32>() / others.count().max(1) as f32;
+            let is_silent = note.level == 0.0;
+            note.place += (goal - note.place)
+                * if is_silent {
+                    1.0
+                } else {
+                    self.place_coefficient
+                };
+        }
     }
 
     /// A stolen note's voice moves to the new pitch with its phase and level unbroken.
@@ -226,6 +269,7 @@ impl Keyboard {
             hold: Hold::Key,
             presses,
             level: self.notes[slot].map_or(0.0, |note| note.level),
+            place: self.notes[slot].map_or(0.0, |note| note.place),
             is_new: true,
             serial: self.notes_played,
         });
@@ -237,7 +281,8 @@ impl Keyboard {
             Hold::Released => (note.hold, u64::from(note.level.to_bits())),
             _ => (note.hold, note.serial),
         };
-        let slot = (0..MAX_NOTES).min_by_key(|&slot| self.notes[slot].map(priority));
+        let slots = usize::from(self.has_lead)..MAX_NOTES;
+        let slot = slots.min_by_key(|&slot| self.notes[slot].map(priority));
         slot.unwrap_or(0)
     }
 

@@ -10,6 +10,8 @@ pub const VOICE_COUNT: usize = 8;
 const FULL_STAGGER_CENTS: f32 = 3.0;
 /// The gain at which a note waits while another carries unpitched sound.
 const STANDBY_GAIN: f32 = 0.003;
+/// A note that sings what the lead does, or passes a consonant as it does, then adds only its power.
+const BESIDE_LEAD_TURNS: f32 = 0.25;
 
 /// Each MIDI slot's share of `detune`. It is fixed, so that no note retunes when another comes, and
 /// a note played alone is in tune.
@@ -54,7 +56,9 @@ pub enum TargetSource {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct HarmonySettings {
     pub source: TargetSource,
-    /// `None` for a voice that is off.
+    /// Whether the first voice sounds beside the notes.
+    pub has_lead: bool,
+    /// `None` for a voice that is off, or whose place the notes have taken.
     pub voices: [Option<VoiceSettings>; VOICE_COUNT],
     /// Added to every voice and note.
     pub semitones: f32,
@@ -107,7 +111,7 @@ pub fn voice_targets(settings: &HarmonySettings, is_stereo: bool) -> Targets {
             formant_shift_semitones: voice.formant_shift_semitones,
             degree: voice.degree,
             snap_share: voice.snap_share,
-            gains: pan_gains(if is_stereo { voice.pan } else { 0.0 }).map(|side| side * voice.gain),
+            gains: pan_gains(voice.pan, is_stereo).map(|side| side * voice.gain),
             stagger_turns: (settings.detune_cents / FULL_STAGGER_CENTS).min(1.0)
                 * stagger_turns(rank, count),
             ..VoiceTarget::default()
@@ -116,24 +120,35 @@ pub fn voice_targets(settings: &HarmonySettings, is_stereo: bool) -> Targets {
     targets
 }
 
-/// Each target's `semitones` is its key plus `transposition`.
+/// Each target's `semitones` is its key's distance from `root`, transposed.
 pub fn note_targets(
     notes: &[Option<SoundingNote>; MAX_NOTES],
-    transposition: f32,
-    detune_cents: f32,
+    root: f32,
+    settings: &HarmonySettings,
+    is_stereo: bool,
 ) -> Targets {
+    let transposition = settings.semitones - root;
     std::array::from_fn(|slot| {
         let note = notes[slot]?;
         let place = NOTE_DETUNE_PLACES[slot % NOTE_DETUNE_PLACES.len()];
         Some(VoiceTarget {
             semitones: note.pitch + transposition,
-            trim_semitones: note.bend_semitones + detune_cents / 100.0 * place,
-            gains: [note.gain; 2],
+            trim_semitones: note.bend_semitones + settings.detune_cents / 100.0 * place,
+            gains: pan_gains(note.pan, is_stereo).map(|side| side * note.gain),
+            stagger_turns: BESIDE_LEAD_TURNS * f32::from(settings.has_lead),
             is_note: true,
             snap_share: 1.0,
             ..VoiceTarget::default()
         })
     })
+}
+
+/// Puts the lead into the slot that the keyboard keeps free for it.
+pub fn with_lead(mut notes: Targets, settings: &HarmonySettings, is_stereo: bool) -> Targets {
+    if settings.has_lead {
+        notes[0] = voice_targets(settings, is_stereo)[0];
+    }
+    notes
 }
 
 /// Turns targets whose `semitones` are note numbers into intervals from the pitch that is sung.
@@ -143,6 +158,8 @@ pub fn make_absolute(
     snap: Option<SnapSettings>,
     tuning: Tuning,
 ) {
+    // What corrects the lead is no concern of theirs.
+    (targets.iter_mut().flatten()).for_each(|target| target.snap_share = 0.0);
     let Some(sung_hz) = sung_hz else {
         return pass_unpitched(targets);
     };
@@ -158,18 +175,23 @@ pub fn make_absolute(
 
 /// Unshifted copies of one sound would add or cancel by chance, so one carries the power of all.
 fn pass_unpitched(targets: &mut Targets) {
-    let gains = || targets.iter().flatten().map(|target| target.gains[0]);
-    let loudest = gains().fold(0.0, f32::max);
-    let mut whole = Some(gains().map(|gain| gain * gain).sum::<f32>().sqrt());
+    /// Panning rounds a note's power, which must not pass the sound from one note to another.
+    const AS_LOUD_SHARE: f32 = 0.9999;
+    let powers = |target: &VoiceTarget| target.gains.map(|gain| gain * gain);
+    let all = || targets.iter().flatten().map(powers);
+    let loudest = all().map(|[left, right]| left + right).fold(0.0, f32::max);
+    let mut whole = Some([0, 1].map(|side| all().map(|it| it[side]).sum::<f32>().sqrt()));
     for target in targets.iter_mut().flatten() {
-        let gain = whole.take_if(|_| target.gains[0] == loudest);
-        target.gains = [gain.unwrap_or(STANDBY_GAIN * target.gains[0]); 2];
+        let gains =
+            whole.take_if(|_| powers(target).iter().sum::<f32>() >= AS_LOUD_SHARE * loudest);
+        target.gains = gains.unwrap_or(target.gains.map(|gain| STANDBY_GAIN * gain));
         (target.semitones, target.trim_semitones) = (0.0, 0.0);
     }
 }
 
 /// Constant power, and exactly 1 in the centre.
-fn pan_gains(pan: f32) -> [f32; 2] {
+fn pan_gains(pan: f32, is_stereo: bool) -> [f32; 2] {
+    let pan = if is_stereo { pan.clamp(-1.0, 1.0) } else { 0.0 };
     [(1.0 - pan).sqrt(), (1.0 + pan).sqrt()]
 }
 

@@ -4,7 +4,7 @@ use super::note_shares::NoteShares;
 use super::snap::Snap;
 use super::target::{
     HarmonySettings, SnapSettings, TargetSource, Targets, VoiceTarget, make_absolute, note_targets,
-    stagger_turns, voice_targets,
+    stagger_turns, voice_targets, with_lead,
 };
 use super::voice::{FrameContext, Voice, clamp_interval};
 use crate::analysis::AnalysisFrame;
@@ -35,14 +35,13 @@ impl VoiceBankSettings {
     /// Whether the shared formant settings are in use, or any voice's own.
     pub fn has_formant_settings(&self) -> bool {
         let mut voices = self.harmony.voices.iter().flatten();
-        !self.formants.is_neutral()
-            || (self.harmony.source == TargetSource::Voices
-                && voices.any(|voice| voice.formant_shift_semitones != 0.0))
+        !self.formants.is_neutral() || voices.any(|voice| voice.formant_shift_semitones != 0.0)
     }
 
-    /// The snap that applies to the input's notes. In absolute mode the played notes snap instead.
+    /// The snap that applies to the input's notes. In absolute mode only the lead has it.
     pub fn input_snap(&self) -> Option<SnapSettings> {
-        self.snap.filter(|_| !self.is_absolute())
+        self.snap
+            .filter(|_| !self.is_absolute() || self.harmony.has_lead)
     }
 }
 
@@ -195,18 +194,17 @@ impl VoiceBank {
         fundamental: Option<f32>,
         settings: &VoiceBankSettings,
     ) -> Targets {
-        let harmony = &settings.harmony;
-        match harmony.source {
-            TargetSource::Voices => voice_targets(harmony, self.output_channels == 2),
-            TargetSource::RelativeNotes { root } => {
-                note_targets(notes, harmony.semitones - root, harmony.detune_cents)
-            }
+        let (harmony, is_stereo) = (&settings.harmony, self.output_channels == 2);
+        let targets = match harmony.source {
+            TargetSource::Voices => voice_targets(harmony, is_stereo),
+            TargetSource::RelativeNotes { root } => note_targets(notes, root, harmony, is_stereo),
             TargetSource::AbsoluteNotes => {
-                let mut targets = note_targets(notes, harmony.semitones, harmony.detune_cents);
+                let mut targets = note_targets(notes, 0.0, harmony, is_stereo);
                 let sung_hz = fundamental.map(|frequency| frequency * self.plan.sample_rate_hz);
                 make_absolute(&mut targets, sung_hz, settings.snap, settings.tuning);
                 targets
             }
-        }
+        };
+        with_lead(targets, harmony, is_stereo)
     }
 }

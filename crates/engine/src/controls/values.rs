@@ -99,6 +99,16 @@ impl Controls {
         [MidiMode::Off, MidiMode::Relative, MidiMode::Absolute][self.choice(Control::MIDI_MODE)]
     }
 
+    /// Whether MIDI notes play, with voice 1 beside them.
+    pub fn has_midi_lead(&self) -> bool {
+        self.midi_mode() != MidiMode::Off && self.is_on(Control::MIDI_LEAD)
+    }
+
+    /// Whether MIDI notes play in place of this voice, which counts from 0.
+    pub fn is_replaced_by_notes(&self, voice: usize) -> bool {
+        self.midi_mode() != MidiMode::Off && !(voice == 0 && self.has_midi_lead())
+    }
+
     pub fn follow(&self) -> Follow {
         [Follow::Off, Follow::Scale, Follow::Chord][self.choice(Control::FOLLOW)]
     }

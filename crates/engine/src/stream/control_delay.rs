@@ -44,10 +44,12 @@ impl ControlDelay {
     }
 
     /// Under a flood, returns the oldest event to be played early, since a lost one can hang a note.
-    pub fn queue_note(&mut self, event: NoteEvent) -> Option<NoteEvent> {
+    /// `event` itself is played `early_frames` sooner, as far as the look-ahead and its order allow.
+    pub fn queue_note(&mut self, event: NoteEvent, early_frames: u64) -> Option<NoteEvent> {
         let full = self.notes.len() == MAX_WAITING_NOTES;
         let early = self.notes.pop_front_if(|_| full);
-        self.notes.push_back((self.taken, event));
+        self.notes
+            .push_back((self.taken.saturating_sub(early_frames), event));
         early.map(|(_, event)| event)
     }
 
@@ -72,10 +74,13 @@ mod tests {
         let (mut delay, mut controls) = (ControlDelay::new(3), Controls::default());
         delay.prime(&controls, |_| None);
         controls.set(Control::PITCH, 5.0);
-        delay.queue_note(NoteEvent::Off {
-            channel: 0,
-            key: 60,
-        });
+        delay.queue_note(
+            NoteEvent::Off {
+                channel: 0,
+                key: 60,
+            },
+            0,
+        );
         let frames = [(); 5].map(|()| {
             delay.take_snapshot(&controls, None);
             let mut notes = 0;

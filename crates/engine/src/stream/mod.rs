@@ -6,6 +6,7 @@ mod clock;
 mod control_delay;
 mod cuts;
 mod feedback;
+mod limiter;
 mod mixer;
 mod overlap;
 mod sample;

@@ -64,6 +64,8 @@ fn synthesis_settings(controls: &Controls, gamut: Gamut) -> SynthesisSettings {
             release_ms: controls.get(Control::RELEASE),
             bend_range_semitones: controls.get(Control::BEND_RANGE),
             velocity_sensitivity: controls.fraction(Control::VELOCITY),
+            has_lead: controls.has_midi_lead(),
+            width: controls.fraction(Control::MIDI_WIDTH),
         },
         follow,
         voices: VoiceBankSettings {
@@ -76,6 +78,15 @@ fn synthesis_settings(controls: &Controls, gamut: Gamut) -> SynthesisSettings {
             shift_hz: controls.get(Control::SHIFT_HZ),
         },
         expansion: expansion_settings(controls),
+    }
+}
+
+/// A chord that is followed is read ahead, so that the voices have glided to it when it is heard.
+pub fn note_lead_seconds(controls: &Controls) -> f32 {
+    const CHORD_LEAD_SECONDS: f32 = 0.04;
+    match (controls.midi_mode(), controls.follow()) {
+        (MidiMode::Off, Follow::Chord) => CHORD_LEAD_SECONDS,
+        _ => 0.0,
     }
 }
 
@@ -176,7 +187,10 @@ fn harmony(controls: &Controls, gamut: Gamut) -> HarmonySettings {
             },
             MidiMode::Absolute => TargetSource::AbsoluteNotes,
         },
-        voices: std::array::from_fn(|index| voice(controls, index)),
+        has_lead: controls.has_midi_lead(),
+        voices: std::array::from_fn(|index| {
+            voice(controls, index).filter(|_| !controls.is_replaced_by_notes(index))
+        }),
         semitones: controls.semitones(),
         detune_cents: controls.get(Control::DETUNE),
     }

@@ -5,10 +5,12 @@ use super::clock::{Clock, Transport};
 use super::control_delay::ControlDelay;
 use super::cuts::Cuts;
 use super::feedback::{Feedback, FeedbackSettings};
+use super::limiter::Limiter;
 use super::mixer::Mixer;
 use super::schedule::{FrameStep, Schedule};
 use super::settings::{
     cut_settings, effect_settings, expansion_settings, feedback_settings, frame_settings,
+    note_lead_seconds,
 };
 use crate::broadcast::Feed;
 use crate::controls::{Control, Controls};
@@ -48,6 +50,7 @@ pub struct Stream {
     feedback: Feedback,
     cuts: Cuts,
     mixer: Mixer,
+    limiter: Limiter,
     /// False until the first sample, so that controls set before it apply from the start.
     has_started: bool,
 }
@@ -59,11 +62,13 @@ impl Stream {
         self.feedback.aim(self.feedback_settings());
         self.cuts.aim(cut_settings(controls));
         self.mixer.aim(controls);
+        self.limiter.aim(controls);
     }
 
     /// Applies from the next input sample.
     pub fn play_note(&mut self, event: NoteEvent) {
-        if let Some(early) = self.control_delay.queue_note(event) {
+        let early_frames = note_lead_seconds(&self.controls) / self.plan.hop_seconds();
+        if let Some(early) = self.control_delay.queue_note(event, early_frames as u64) {
             play_now(&mut self.groups, early);
         }
     }
@@ -136,6 +141,7 @@ impl Stream {
                 latency_samples,
                 hop_samples,
             ),
+            limiter: Limiter::new(rate_hz, latency_samples),
             has_started: false,
             plan,
         };
@@ -149,6 +155,7 @@ impl Stream {
         self.groups.iter_mut().for_each(ChannelGroup::reset);
         self.clock.reset();
         self.control_delay.reset();
+        self.limiter.reset();
         self.has_started = false;
     }
 
@@ -203,6 +210,7 @@ impl Stream {
             let wet = (self.cuts).filter(channel, overlap(channel).unread(channel % sides));
             self.mixer.mix(channel, &mut samples[run.clone()], wet);
         }
+        self.limiter.limit(channels, run.clone());
         (self.groups.iter_mut()).for_each(|group| group.overlap.advance(run.len()));
         self.clock.advance(run.len());
         self.schedule.advance(run.len());

@@ -29,14 +29,38 @@ fn every_preset_is_as_loud_as_the_dry_sound() {
         .iter()
         .filter(|entry| entry.name != "Frozen Pad")
     {
-        let gains_db = recordings().map(|input| gain_db(&preset(&entry.name), &input));
+        let preset = preset(&entry.name);
+        let gains_db = recordings().map(|input| gain_db(&preset, &input));
+        // Singers in harmony have higher peaks than one who is as loud, and leave room for them.
+        let room_db = if preset.category == "Harmony" {
+            1.5
+        } else {
+            0.0
+        };
         let mean_db = gains_db.iter().sum::<f64>() / 3.0;
         println!("{}: {mean_db:.2} {gains_db:.1?}", entry.name);
-        if !(mean_db.abs() < 1.0 && gains_db.iter().all(|gain_db| gain_db.abs() < 3.0)) {
+        let is_within =
+            |gain_db: f64, most_db: f64| (-most_db - room_db..most_db).contains(&gain_db);
+        if !(is_within(mean_db, 1.0) && gains_db.iter().all(|&it| is_within(it, 3.0))) {
             faults.push(format!("{}: {gains_db:.1?} dB", entry.name));
         }
     }
     assert_eq!(faults, [""; 0]);
+}
+
+#[test]
+fn no_harmony_takes_a_healthy_vocal_over_full_scale() {
+    let voices = [low_speech(), sampled_vowel(57.0)].map(|it| scaled(&it, 0.75 / peak(&it)));
+    for entry in library()
+        .catalogue()
+        .iter()
+        .filter(|it| it.category == "Harmony")
+    {
+        for voice in &voices {
+            let loudest = peak(&play_with(&preset(&entry.name), voice, &[48, 52, 55, 60]).concat());
+            assert!((0.5..1.0).contains(&loudest), "{}: {loudest}", entry.name);
+        }
+    }
 }
 
 #[test]

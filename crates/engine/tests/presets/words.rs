@@ -76,7 +76,7 @@ fn harmonies_and_echoes_sing_their_intervals_in_c_major() {
 
 #[test]
 fn the_midi_presets_sing_the_held_notes_beside_the_lead() {
-    for name in ["MIDI Harmoniser", "MIDI Choir"] {
+    for name in ["MIDI Harmoniser", "MIDI Choir", "Lead and Keys"] {
         let output = mono(&play_with(&preset(name), &sampled_vowel(C), &[63, 67]));
         assert_notes(name, &output, [C, 63.0, 67.0].into_iter());
     }
@@ -119,6 +119,7 @@ fn tuning_brings_a_flat_note_home() {
         ("Hard Tune", 5.0),
         ("Pentatonic Steps", 5.0),
         ("Stage Tune", 5.0),
+        ("Lead and Keys", 5.0),
     ] {
         let error_cents = error_cents(&heard(name, &input, 0.0));
         assert!(error_cents < most_cents, "{name}: {error_cents} cents");

@@ -2,6 +2,7 @@
 
 use clack_host::events::EventFlags;
 use clack_host::events::event_types::*;
+use clack_host::events::spaces::CoreEventSpace;
 use clack_host::prelude::*;
 use clack_host::utils::{BeatTime, SecondsTime};
 use sinebank_engine::controls::Control;
@@ -129,5 +130,23 @@ pub(super) fn from_host(control: Control, value: f64) -> f32 {
         spec.nearest(value as f32 + spec.range().0)
     } else {
         spec.denormalise(value as f32)
+    }
+}
+
+/// A note or a MIDI message that the plugin has sent, as MIDI.
+pub(super) fn as_midi(event: &UnknownEvent) -> Option<[u8; 3]> {
+    let note = |status: u8, address: Pckn, velocity: f64| {
+        let channel = address.raw_channel() as u8 & 15;
+        [
+            status | channel,
+            address.raw_key() as u8,
+            (velocity * 127.0).round() as u8,
+        ]
+    };
+    match event.as_core_event()? {
+        CoreEventSpace::NoteOn(on) => Some(note(0x90, on.pckn(), on.velocity())),
+        CoreEventSpace::NoteOff(off) => Some(note(0x80, off.pckn(), off.velocity())),
+        CoreEventSpace::Midi(message) => Some(message.data()),
+        _ => None,
     }
 }

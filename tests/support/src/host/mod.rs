@@ -78,6 +78,8 @@ pub struct Plugin {
     parameter_ids: Vec<ClapId>,
     /// How often the plugin has been restarted at its own request.
     pub restarts: usize,
+    /// The MIDI that it has sent, with each message's sample in its call of `play`.
+    pub sent: Vec<(usize, [u8; 3])>,
 }
 
 impl Plugin {
@@ -112,6 +114,7 @@ impl Plugin {
             setup: Setup::STEREO,
             parameter_ids: Vec::new(),
             restarts: 0,
+            sent: Vec::new(),
         };
         plugin.parameter_ids = plugin.parameters().iter().map(|info| info.id).collect();
         plugin
@@ -230,6 +233,8 @@ impl Plugin {
             for (channel, block) in output.iter_mut().zip(player.output()) {
                 channel.extend(block);
             }
+            let sent = self.player.iter().flat_map(Player::sent);
+            (self.sent).extend(sent.map(|(offset, message)| (start + offset, message)));
             self.serve_requests();
             start = end;
         }

@@ -1,7 +1,7 @@
 //! The audio thread's side of an active instance. Playing a block allocates nothing.
 
 use super::callbacks::{Host, as_audio_thread};
-use super::events::transport;
+use super::events::{as_midi, transport};
 use super::{Event, Layout, Setup};
 use clack_extensions::params::PluginParams;
 use clack_extensions::tail::{PluginTail, TailLength};
@@ -107,6 +107,11 @@ impl Player {
         self.output
             .iter()
             .map(|buffer| &buffer[..self.block_samples])
+    }
+
+    /// The MIDI that came with the last block, with each message's place in it.
+    pub fn sent(&self) -> impl Iterator<Item = (usize, [u8; 3])> {
+        (self.replies.iter()).filter_map(|it| Some((it.header().time() as usize, as_midi(it)?)))
     }
 
     /// Delivers the queued events without audio.
