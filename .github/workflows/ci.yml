@@ -2,6 +2,7 @@ name: CI
 
 on:
   push:
+    branches: ["**"]
   pull_request:
 
 permissions:
@@ -13,10 +14,9 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The Debian that the package lists are written for. Its old glibc also lets the archive
-          # run on most distributions.
+          # The Debian that the package lists are written for.
           - { name: linux, os: ubuntu-latest, container: "rust:1.95-bookworm" }
-          - { name: macos, os: macos-latest, package: --universal }
+          - { name: macos, os: macos-latest }
           - { name: windows, os: windows-latest }
     name: ${{ matrix.name }}
     runs-on: ${{ matrix.os }}
@@ -25,8 +25,6 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup component add clippy rustfmt
-      - if: runner.os == 'macOS'
-        run: rustup target add x86_64-apple-darwin aarch64-apple-darwin
       - uses: Swatinem/rust-cache@v2
 
       - name: Lint and test everything
@@ -40,12 +38,3 @@ jobs:
           cargo xtask bundle
           cargo test --release --config .cargo/tests.toml --workspace --exclude xtask \
             --lib --bins --test command -- --skip editor::tests::devices
-
-      - run: cargo xtask package ${{ matrix.package }}
-      - uses: actions/upload-artifact@v4
-        with:
-          name: sinebank-${{ matrix.name }}
-          if-no-files-found: error
-          path: |
-            target/dist/*.tar.gz
-            target/dist/*.zip
