@@ -9,41 +9,64 @@ use xshell::{Shell, cmd};
 
 pub const CLAP: &str = "Sinebank.clap";
 pub const VST3: &str = "Sinebank.vst3";
-/// The program that makes the plugins' calls to OpenCL. The command is its own.
-const HELPER: &str = "sinebank-driver";
+/// The program that makes the plugins' calls to OpenCL. The command and the app are their own.
+pub const HELPER: &str = "sinebank-driver";
+pub const APP: &str = "sinebank-app";
+/// With the other packages' features, so that few dependencies are built twice.
+pub const APP_BUILD: &[&str] = &[
+    "--package=sinebank",
+    "--package=sinebank-cli",
+    "--package=sinebank-standalone",
+    "--bin=sinebank-app",
+];
+/// Cargo's arguments for the app, and then for all else. In one build, the plugin would get the
+/// app's audio libraries.
+pub const RELEASE_BUILDS: [&[&str]; 2] = [APP_BUILD, &[]];
 
 pub fn build(project: &Project, universal: bool) -> Result<()> {
-    ensure!(!universal || OS == "macos", "--universal needs macOS");
+    let files = [macos::LIBRARY, HELPER, PACKAGE];
+    let built = compile(project, universal, &[], &files)?;
+    if OS == "macos" {
+        return macos::bundles::make_plugins(project, &built, &project.bundled());
+    }
+    assemble(&project.shell, &project.target, &[])?;
+    add_helper(&project.shell, &built, &project.bundled(), OS)
+}
+
+/// For this system. Returns the folder with the results, which if `universal` are only `files`.
+pub fn compile(
+    project: &Project,
+    universal: bool,
+    packages: &[&str],
+    files: &[&str],
+) -> Result<PathBuf> {
+    ensure!(
+        !universal || OS == "macos",
+        "--universal needs macOS; on Linux, run `cargo xtask macos`"
+    );
     let triples = macos::TARGETS.iter().filter(|_| universal);
     let targets = triples.map(|triple| format!("--target={triple}"));
     setup::system_packages(project, &["xtask"])?;
-    let shell = &project.shell;
-    cmd!(shell, "cargo build --release {targets...}").run()?;
-    assemble(shell, &project.target, &[], universal)?;
-    let programs = match universal {
-        true => macos::join_programs(project, &[PACKAGE, HELPER])?,
-        false => project.target.join("release"),
-    };
-    add_helper(shell, &programs, &project.bundled(), OS)?;
-    if OS == "macos" {
-        for bundle in [CLAP, VST3].map(|name| project.bundled().join(name)) {
-            macos::set_identity(&bundle, &project.version)?;
-            // What is inside is signed first.
-            let helper = bundle.join("Contents/MacOS").join(HELPER);
-            cmd!(shell, "codesign --force --sign - {helper} {bundle}").run()?;
-        }
+    cmd!(
+        project.shell,
+        "cargo build --release {packages...} {targets...}"
+    )
+    .run()?;
+    match universal {
+        true => macos::join(&project.shell, &project.target, files),
+        false => Ok(project.target.join("release")),
     }
-    Ok(())
 }
 
-/// Makes `bundled` in cargo's `target` folder, from what `cargo build --release` left there.
-pub fn assemble(shell: &Shell, target: &Path, args: &[String], universal: bool) -> Result<()> {
+/// For Linux and Windows, makes `bundled` in cargo's `target` folder from what `cargo build --release`
+/// left there.
+pub fn assemble(shell: &Shell, target: &Path, args: &[String]) -> Result<()> {
     let args = [args, &["--release".to_owned()]].concat();
     let bundled = target.join("bundled");
     shell.remove_path(&bundled)?;
-    nice_plug_xtask::bundle(target, PACKAGE, &args, universal)?;
+    nice_plug_xtask::bundle(target, PACKAGE, &args, false)?;
     // The bundler takes the command for a standalone version of the plugin.
-    for standalone in ["Sinebank", "Sinebank.exe", "Sinebank.app"] {
+    for standalone in ["Sinebank", "Sinebank.exe"] {
         shell.remove_path(bundled.join(standalone))?;
     }
     Ok(())
@@ -51,15 +74,9 @@ pub fn assemble(shell: &Shell, target: &Path, args: &[String], universal: bool) 
 
 /// Copies it from the folder `programs` to each folder in `bundled` that has a library.
 pub fn add_helper(shell: &Shell, programs: &Path, bundled: &Path, system: &str) -> Result<()> {
-    let mut folders = vec![match system {
-        "macos" => bundled.join(CLAP).join("Contents/MacOS"),
-        _ => bundled.to_owned(),
-    }];
-    // The library's folder is named for the processor and the system.
-    let contents = shell.read_dir(bundled.join(VST3).join("Contents"))?;
-    let has_library = |path: &PathBuf| path.is_dir() && !path.ends_with("_CodeSignature");
-    folders.extend(contents.into_iter().filter(has_library));
-    for folder in folders {
+    // The VST3's is named for the processor and the system.
+    let folders = shell.read_dir(bundled.join(VST3).join("Contents"))?;
+    for folder in folders.into_iter().chain([bundled.to_owned()]) {
         shell.copy_file(programs.join(program_name(HELPER, system)), folder)?;
     }
     Ok(())
@@ -81,17 +98,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn on_every_system_each_installed_library_has_the_helper_beside_it() -> Result<()> {
+    fn each_installed_library_has_the_helper_beside_it() -> Result<()> {
         for (system, libraries) in [
             ("linux", [CLAP, "Contents/x86_64-linux/Sinebank.so"]),
             ("windows", [CLAP, "Contents/x86_64-win/Sinebank.vst3"]),
-            (
-                "macos",
-                [
-                    "Sinebank.clap/Contents/MacOS/Sinebank",
-                    "Contents/MacOS/Sinebank",
-                ],
-            ),
         ] {
             let (shell, folder) = (Shell::new()?, tempfile::tempdir()?);
             let (bundled, name) = (folder.path().join("bundled"), program_name(HELPER, system));

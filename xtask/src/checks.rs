@@ -23,6 +23,15 @@ pub const CARGO_TEST: [&str; 7] = [
     "--config=.cargo/tests.toml",
 ];
 
+pub const CLIPPY: [&str; 6] = [
+    "--workspace",
+    "--all-targets",
+    "--keep-going",
+    "--",
+    "--deny",
+    "warnings",
+];
+
 pub fn test(project: &Project) -> Result<()> {
     install_while_building(project)?;
     with_bundle(project, || {
@@ -33,7 +42,8 @@ pub fn test(project: &Project) -> Result<()> {
         let product = cargo.arg("--no-fail-fast").run();
         let app = test_app(project);
         cmd!(project.shell, "cargo test --package xtask").run()?;
-        product.and(app).and(hosts)
+        product?;
+        app.and(hosts)
     })
 }
 
@@ -133,13 +143,12 @@ pub fn steering(project: &Project, args: &[OsString]) -> Result<()> {
 pub fn lint(project: &Project) -> Result<()> {
     setup::system_packages(project, &["xtask"])?;
     let (shell, python) = (&project.shell, setup::python(project, ".ci")?);
-    let lints = ["--", "--deny", "warnings"];
     let linters = [
         cmd!(shell, "cargo fmt --all --check"),
         cmd!(shell, "{python} -m ruff check"),
         cmd!(shell, "{python} -m ruff format --check"),
         cmd!(shell, "{python} -m mypy scoreboard"),
-        cmd!(shell, "cargo clippy --workspace --all-targets {lints...}"),
+        cmd!(shell, "cargo clippy {CLIPPY...}"),
     ];
     // Each runs even after a failure, so that one run shows everything.
     let outcomes = linters.map(|linter| linter.run());

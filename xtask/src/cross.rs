@@ -1,8 +1,9 @@
 //! Builds on Linux for another target, in a folder of its own.
 
 use crate::bundle;
+use crate::checks::CLIPPY;
 use crate::package::Release;
-use crate::project::{PACKAGE, Project};
+use crate::project::Project;
 use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
 use xshell::{Cmd, cmd};
@@ -25,7 +26,7 @@ impl<'a> Cross<'a> {
         Ok(Self {
             project,
             triple: triple.to_owned(),
-            folder: project.target.join("cross"),
+            folder: project.cross(),
         })
     }
 
@@ -33,6 +34,11 @@ impl<'a> Cross<'a> {
         let triple = &self.triple;
         let cargo = cmd!(self.project.shell, "cargo {verb} --target {triple}");
         self.configure(cargo)
+    }
+
+    /// Runs clippy on everything, tests included.
+    pub fn lint(&self) -> Result<()> {
+        Ok(self.cargo("clippy").args(CLIPPY).run()?)
     }
 
     /// For a cargo command that names the target itself.
@@ -50,7 +56,7 @@ impl<'a> Cross<'a> {
     pub fn bundle(&self, system: &'static str) -> Result<Release> {
         let (shell, home) = (&self.project.shell, self.folder.join(&self.triple));
         let target = format!("--target={}", self.triple);
-        bundle::assemble(shell, &self.folder, &[target], false)?;
+        bundle::assemble(shell, &self.folder, &[target])?;
         let bundled = home.join("bundled");
         shell.remove_path(&bundled)?;
         std::fs::rename(self.folder.join("bundled"), &bundled)?;
@@ -60,8 +66,8 @@ impl<'a> Cross<'a> {
             system,
             processor: self.triple.split('-').take(1).collect(),
             triple: self.triple.clone(),
-            command: programs.join(bundle::program_name(PACKAGE, system)),
             bundled,
+            programs,
         })
     }
 }

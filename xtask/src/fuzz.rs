@@ -8,10 +8,7 @@ use xshell::cmd;
 pub fn run(project: &Project, seconds: u32) -> Result<()> {
     setup::system_packages(project, &["fuzz"])?;
     let shell = &project.shell;
-    let has_fuzzer = cmd!(shell, "cargo fuzz --version").ignore_stderr().read();
-    if has_fuzzer.is_err() {
-        cmd!(shell, "cargo install --locked cargo-fuzz").run()?;
-    }
+    setup::cargo_tool(shell, &["cargo", "fuzz"], &["cargo-fuzz"])?;
     let corpus = shell.create_dir("fuzz/corpus")?;
     let limit = format!("-max_total_time={seconds}");
     // The crate has no `unsafe`, and without a sanitiser the stable compiler will do.

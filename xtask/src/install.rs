@@ -54,8 +54,8 @@ fn destinations() -> Result<Vec<(PathBuf, PathBuf)>> {
     Ok(claps.chain([(VST3.into(), base.join(vst3))]).collect())
 }
 
-/// Never writes into the old library, which a running host may have mapped, and keeps it if the
-/// copy fails.
+/// Deletes the old library and never writes into it: a running host may have it mapped, and macOS
+/// kills a host that loads signed code that was overwritten. It is kept if the copy fails.
 fn replace(source: &Path, destination: &Path) -> io::Result<()> {
     let staged = destination.with_extension("new");
     remove(&staged)?;
@@ -98,8 +98,11 @@ mod tests {
             ["built", "vst3/Sinebank.vst3"].map(|name| folder.path().join(name));
         fs::create_dir_all(built.join("Contents"))?;
         fs::write(built.join("Contents/library"), "new")?;
-        fs::create_dir_all(&installed)?;
+        fs::create_dir_all(installed.join("Contents"))?;
         fs::write(installed.join("stale"), "old")?;
+        let mapped = folder.path().join("mapped");
+        fs::write(&mapped, "old")?;
+        fs::hard_link(&mapped, installed.join("Contents/library"))?;
 
         assert!(replace(&folder.path().join("missing"), &installed).is_err());
         assert!(installed.join("stale").exists());
@@ -109,6 +112,7 @@ mod tests {
             "new"
         );
         assert!(!installed.join("stale").exists());
+        assert_eq!(fs::read_to_string(mapped)?, "old");
         assert!(remove(&installed)? && !remove(&installed)?);
         assert_eq!(fs::read_dir(folder.path().join("vst3"))?.count(), 0);
         Ok(())

@@ -1,5 +1,6 @@
 //! The Linux release. Zig links it against an old glibc, whichever this machine has.
 
+use crate::bundle::RELEASE_BUILDS;
 use crate::cross::Cross;
 use crate::package::Release;
 use crate::project::Project;
@@ -17,10 +18,11 @@ pub fn build(project: &Project) -> Result<Release> {
     let python = setup::python(project, "xtask/linux")?;
     let zigbuild = python.with_file_name("cargo-zigbuild");
     let shell = &project.shell;
-    let build = cmd!(shell, "{zigbuild} zigbuild --target {triple}.{GLIBC}");
-    (cross.configure(build))
-        .env("CARGO_ZIGBUILD_PYTHON_PATH", python)
-        .run()?;
+    let _zig = shell.push_env("CARGO_ZIGBUILD_PYTHON_PATH", python);
+    for packages in RELEASE_BUILDS {
+        let build = cmd!(shell, "{zigbuild} zigbuild --target {triple}.{GLIBC}");
+        cross.configure(build).args(packages).run()?;
+    }
     cross.bundle("linux")
 }
 

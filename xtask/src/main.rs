@@ -7,6 +7,7 @@ mod cross;
 mod demo;
 mod fuzz;
 mod install;
+mod linkage;
 mod linux;
 mod macos;
 mod package;
@@ -32,7 +33,7 @@ enum Xtask {
     Install,
     /// Remove the plugins from your CLAP and VST3 folders
     Uninstall,
-    /// Make a release archive with the plugins, the command and the licences
+    /// Make a release archive with the plugins, the app, the command and the licences
     Package(Build),
     /// Install what the tests need, and run them all
     Test,
@@ -54,7 +55,9 @@ enum Xtask {
     Speed(Forwarded),
     /// Score the time stretch beside other stretchers'; arguments go to scoreboard/stretch.py
     Stretch(Forwarded),
-    /// On Linux, build and pack the Windows release, and test it under Wine; arguments go to the tests
+    /// On Linux, lint for macOS, and build, sign, check and pack its universal release
+    Macos,
+    /// On Linux, lint, build and pack the Windows release, and test it under Wine; arguments go to the tests
     Windows(Forwarded),
     /// On Linux, test the CPU engine and the sound with NEON under qemu; arguments go to the tests
     Arm(Forwarded),
@@ -112,6 +115,7 @@ fn run(task: Xtask) -> Result<()> {
         Xtask::Speed(Forwarded { args }) => checks::measure(project, "speed.py", &args),
         Xtask::Fuzz { seconds } => fuzz::run(project, seconds),
         Xtask::Stretch(Forwarded { args }) => checks::measure(project, "stretch.py", &args),
+        Xtask::Macos => macos::run(project),
         Xtask::Windows(Forwarded { args }) => windows::run(project, &args),
         Xtask::Arm(Forwarded { args }) => arm::run(project, &args),
         Xtask::Pictures => pictures::make(project),

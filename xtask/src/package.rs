@@ -1,15 +1,15 @@
 //! The release archive.
 
-use crate::bundle::{self, VST3};
+use crate::bundle::{self, APP, APP_BUILD, VST3, program_name};
 use crate::install::copy_tree;
-use crate::linux;
 use crate::project::{PACKAGE, Project};
+use crate::{linkage, linux, macos, setup};
 use anyhow::{Context, Result};
 use std::env::consts::{ARCH, OS};
 use std::path::{Path, PathBuf};
 use xshell::{Shell, cmd};
 
-const CARGO_ABOUT: &str = "cargo-about@0.9.3";
+const CARGO_ABOUT: [&str; 2] = ["--features=cli", "cargo-about@0.9.3"];
 /// Debian's notices for the start-up code that MinGW links in.
 const MINGW_NOTICES: &str = "/usr/share/doc/mingw-w64-common/copyright";
 
@@ -20,23 +20,22 @@ pub struct Release {
     pub processor: String,
     pub triple: String,
     pub bundled: PathBuf,
-    pub command: PathBuf,
+    /// The folder with the command, the app and the helper.
+    pub programs: PathBuf,
 }
 
 pub fn make(project: &Project, universal: bool) -> Result<()> {
     if cfg!(target_os = "linux") && !universal {
         return pack(project, &linux::build(project)?);
     }
+    let programs = bundle::compile(project, universal, APP_BUILD, &[APP])?;
     bundle::build(project, universal)?;
     let release = Release {
         system: OS,
         processor: if universal { "universal" } else { ARCH }.to_owned(),
         triple: cmd!(project.shell, "rustc --print host-tuple").read()?,
         bundled: project.bundled(),
-        command: match universal {
-            true => project.universal_programs().join(PACKAGE),
-            false => project.binary(),
-        },
+        programs,
     };
     pack(project, &release)
 }
@@ -55,7 +54,16 @@ pub fn pack(project: &Project, release: &Release) -> Result<()> {
     for document in ["README.md", "CHANGELOG.md", "LICENSE", "docs"] {
         copy_tree(document.as_ref(), &contents.join(document)).context(document)?;
     }
-    shell.copy_file(&release.command, &contents)?;
+    let program = |name| release.programs.join(program_name(name, system));
+    shell.copy_file(program(PACKAGE), &contents)?;
+    if system == "macos" {
+        macos::bundles::sign(shell, &contents.join(PACKAGE))?;
+        macos::bundles::make_app(project, &release.programs, &contents)?;
+        macos::structure::check(&contents, processor == "universal")?;
+    } else {
+        shell.copy_file(program(APP), &contents)?;
+    }
+    linkage::check(&contents, false)?;
     shell.copy_file(format!("xtask/{system}/INSTALL.txt"), &contents)?;
     let licences = contents.join("third-party-licenses");
     write_licences(shell, &release.triple, &licences)?;
@@ -73,15 +81,13 @@ pub fn pack(project: &Project, release: &Release) -> Result<()> {
     Ok(())
 }
 
-/// Those of everything that is linked into the plugins and the command.
+/// Those of everything that is linked into the plugins, the app and the command.
 fn write_licences(shell: &Shell, triple: &str, folder: &Path) -> Result<()> {
-    let version = cmd!(shell, "cargo about --version").ignore_stderr().read();
-    if version.is_err() {
-        cmd!(shell, "cargo install --locked --features cli {CARGO_ABOUT}").run()?;
-    }
+    setup::cargo_tool(shell, &["cargo", "about"], &CARGO_ABOUT)?;
     shell.create_dir(folder)?;
     for (manifest, name) in [
         ("Cargo.toml", "plugins.txt"),
+        ("crates/standalone/Cargo.toml", "app.txt"),
         ("crates/cli/Cargo.toml", "command.txt"),
     ] {
         let notice = folder.join(name);

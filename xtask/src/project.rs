@@ -36,9 +36,9 @@ impl Project {
         self.target.join("bundled")
     }
 
-    /// On macOS, the programs that run on both Intel and Apple silicon.
-    pub fn universal_programs(&self) -> PathBuf {
-        self.target.join("universal")
+    /// Cargo's `target` folder for other systems.
+    pub fn cross(&self) -> PathBuf {
+        self.target.join("cross")
     }
 
     /// The `sinebank` command.

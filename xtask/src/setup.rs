@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail};
 use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
-use xshell::cmd;
+use xshell::{Shell, cmd};
 
 pub fn system_packages(project: &Project, folders: &[&str]) -> Result<()> {
     let mut lists = String::new();
@@ -36,6 +36,15 @@ pub fn python(project: &Project, folder: &str) -> Result<PathBuf> {
         shell.write_file(installed_list, requirements)?;
     }
     Ok(python)
+}
+
+/// Has cargo install a crate, with these arguments, unless `command` already runs.
+pub fn cargo_tool(shell: &Shell, command: &[&str], arguments: &[&str]) -> Result<()> {
+    let version = shell.cmd(command[0]).args(&command[1..]).arg("--version");
+    if version.ignore_stderr().read().is_err() {
+        cmd!(shell, "cargo install --locked {arguments...}").run()?;
+    }
+    Ok(())
 }
 
 fn names(list: &str) -> Vec<&str> {

@@ -1,5 +1,6 @@
-//! Builds and packs the Windows release on Linux, and tests it under Wine.
+//! Lints, builds and packs the Windows release on Linux, and tests it under Wine.
 
+use crate::bundle::APP_BUILD;
 use crate::checks::on_a_screen;
 use crate::cross::Cross;
 use crate::project::Project;
@@ -14,6 +15,8 @@ const TESTS: [&str; 3] = ["--test=command", "--test=device", "--test=plugin"];
 pub fn run(project: &Project, test_args: &[OsString]) -> Result<()> {
     let cross = Cross::new(project, TRIPLE)?;
     setup::system_packages(project, &["xtask", "xtask/windows", "tests"])?;
+    cross.lint()?;
+    cross.cargo("build").args(APP_BUILD).run()?;
     // One build for both, so that what is packed is what is tested.
     let build = cross.cargo("build").args(["--lib", "--bins"]).args(TESTS);
     build.run()?;
