@@ -1,6 +1,6 @@
 """Scores edits of single notes, made with `render --notes`.
 
-voice  Each longer note of a recording is moved alone, by 1 and 2 semitones each way. Praat measures.
+voice  Each longer note of a recording is moved alone, by 1 and 2 semitones each way.
 triad  Each note of a held triad on a sampled instrument is moved alone, by a semitone each way.
 minor  The music board's major pieces, with their third, sixth and seventh lowered by edits.
 """
