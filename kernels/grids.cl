@@ -1,8 +1,7 @@
 // Moves each partial to the nearest harmonic of one note, so that any sound drones on it.
-// knob1: Note
+// knob1: Note, A1 to A3
 void drone(Partial *p) {
-    // A1 to A3, in semitones.
-    float note_hz = 55.0f * exp2(round(24.0f * p->knob1) / 12.0f);
+    float note_hz = 440.0f * exp2((p->value1 - 69.0f) / 12.0f);
     float harmonic = round(p->hz / note_hz);
     p->hz = harmonic * note_hz;
     if (harmonic < 1.0f) p->gain = 0.0f;
@@ -11,10 +10,9 @@ void drone(Partial *p) {
 const float PENTATONIC[] = {0, 2, 4, 7, 9, 12};
 
 // Moves each partial to the nearest note of a pentatonic scale, so that drums and noise chime.
-// knob1: Key
+// knob1: Key, F#3 to F#4
 void chime(Partial *p) {
-    // The tonic is C with the knob in the middle, and up to six semitones either way.
-    float tonic_hz = 261.626f * exp2(round(12.0f * p->knob1 - 6.0f) / 12.0f);
+    float tonic_hz = 261.626f * exp2((p->value1 - 60.0f) / 12.0f);
     float semitones = 12.0f * fract(log2(p->hz / tonic_hz));
     float move = 12.0f;
     for (int i = 0; i < 6; i++) {

@@ -1,9 +1,8 @@
 // Lays the partials out like a piano's strings: low on the left, high on the right.
 // knob1: Width
-// knob2: Centre
+// knob2: Centre, 110 to 1760 Hz, log
 void fan(Partial *p) {
-    float centre_hz = 110.0f * exp2(4.0f * p->knob2);
-    p->pan += p->knob1 * log2(p->hz / centre_hz);
+    p->pan += p->knob1 * log2(p->hz / p->value2);
 }
 
 // Sends the partials round the stereo field, each a little behind the one below. Bass stays put.

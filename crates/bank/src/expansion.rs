@@ -91,6 +91,7 @@ pub struct CopyUniforms {
     pub fundamental_hz: f32,
     pub seconds: f32,
     pub beats: f32,
+    pub bpm: f32,
     pub knobs: [f32; KNOBS],
 }
 

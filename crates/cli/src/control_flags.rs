@@ -7,18 +7,36 @@ use sinebank_engine::controls::{Control, Group, Kind, Spec};
 use std::ffi::OsStr;
 
 /// The controls that were given on the command line.
-pub struct ControlFlags(pub Vec<(Control, f32)>);
+pub struct ControlFlags {
+    pub values: Vec<(Control, f32)>,
+    /// As text, which only the kernel can read.
+    pub knobs: Vec<(Control, String)>,
+}
 
 impl clap::FromArgMatches for ControlFlags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let given = |control: Control| Some((control, *matches.get_one(control.id())?));
-        Ok(Self(Control::all().filter_map(given).collect()))
+        let (knobs, others): (Vec<_>, Vec<_>) =
+            Control::all().partition(|control| control.knob_index().is_some());
+        Ok(Self {
+            values: given(matches, others),
+            knobs: given(matches, knobs),
+        })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        self.0.extend(Self::from_arg_matches(matches)?.0);
+        let more = Self::from_arg_matches(matches)?;
+        self.values.extend(more.values);
+        self.knobs.extend(more.knobs);
         Ok(())
     }
+}
+
+fn given<T>(matches: &ArgMatches, controls: Vec<Control>) -> Vec<(Control, T)>
+where
+    T: Clone + Send + Sync + 'static,
+{
+    let value = |control: Control| Some((control, matches.get_one::<T>(control.id())?.clone()));
+    controls.into_iter().filter_map(value).collect()
 }
 
 impl clap::Args for ControlFlags {
@@ -40,7 +58,7 @@ fn flag(spec: &'static Spec) -> Arg {
         }
         Group::Midi => "MIDI",
         Group::Scale => "Scale (--scale-c-sharp to --scale-b are like --scale-c)",
-        Group::Echo => "Feedback and cuts",
+        Group::Echo => "Echoes and cuts",
         Group::Spectral => "Spectral tools",
         Group::Swarm => "Swarm",
         Group::Kernel => "Kernel (--knob2 to --knob8 are like --knob1)",
@@ -57,6 +75,10 @@ fn flag(spec: &'static Spec) -> Arg {
         .hide_possible_values(true)
         .value_parser(TypedValue(spec));
     match spec.kind {
+        _ if spec.group == Group::Kernel => flag
+            .value_name("VALUE")
+            .allow_hyphen_values(true)
+            .value_parser(clap::value_parser!(String)),
         Kind::Number { .. } => flag.value_name("N").allow_hyphen_values(true),
         Kind::Choice(_) => flag.value_name("NAME"),
         Kind::Switch => flag

@@ -10,7 +10,7 @@ pub struct KernelFlags {
     /// Run a kernel on every partial, or none; `sinebank kernels` lists them
     #[arg(long, value_name = "NAME|FILE[:NAME]", help_heading = "Kernel")]
     pub kernel: Option<String>,
-    /// The tempo at which a kernel counts the output's beats [default: that of --tempo, or 120]
+    /// The output's tempo, for --sync and for a kernel [default: that of --tempo, or 120]
     #[arg(long, value_name = "N", value_parser = read_bpm, help_heading = "Kernel")]
     pub bpm: Option<f64>,
 }
@@ -24,7 +24,7 @@ pub fn print(name_or_file: Option<&str>) -> Result<()> {
         let origin = if entry.built_in { "built in" } else { "yours" };
         let about = (entry.error).map_or(entry.description, |error| error.to_string());
         writeln!(out, "{:<12} {origin:<9} {about}", entry.name)?;
-        let knobs = (1..).zip(entry.knob_names);
+        let knobs = (1..).zip(entry.knobs);
         let knobs = knobs.filter_map(|(number, name)| Some(format!("--knob{number} {}", name?)));
         let knobs = Vec::from_iter(knobs).join(", ");
         if !knobs.is_empty() {

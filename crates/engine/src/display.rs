@@ -3,6 +3,7 @@
 //! The audio thread makes a picture only when the editor has taken the last one, so its work is
 //! bounded by the editor's frame rate, and is none when no editor is open.
 
+mod kernel_pitch;
 mod picture;
 
 pub use picture::{ENVELOPE_STEP, PICTURE_COLUMNS, Picture, VOICE_SLOTS, column_hz, hz_column};
@@ -181,6 +182,7 @@ impl DisplayTap {
         if self.wants_pitch {
             let mut reading = self.monitor.read(analysis, tuning);
             synthesiser.add_to_reading(&mut reading);
+            kernel_pitch::follow_kernel(&mut self.plotter.expander, frame, tuning, &mut reading);
             reading.is_freeze_waiting = effects.is_freeze_waiting();
             self.show_pitch(reading);
         }

@@ -17,6 +17,7 @@ pub struct Uniforms {
     pub copies: f32,
     pub seconds: f32,
     pub beats: f32,
+    pub bpm: f32,
     pub knobs: [f32; KNOBS],
 }
 
@@ -165,7 +166,10 @@ fn load(
         Field::Copies => return fill(uniforms.copies),
         Field::Seconds => return fill(uniforms.seconds),
         Field::Beats => return fill(uniforms.beats),
-        Field::Knob(index) => return fill(uniforms.knobs[usize::from(index)]),
+        Field::Bpm => return fill(uniforms.bpm),
+        Field::Knob(index) | Field::Value(index) => {
+            return fill(uniforms.knobs[usize::from(index)]);
+        }
     };
     if batch.len() < LANES {
         // Leftovers in the spare lanes could be denormal, which is slow.

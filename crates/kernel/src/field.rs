@@ -16,16 +16,19 @@ pub enum Field {
     Copies,
     Seconds,
     Beats,
+    Bpm,
     /// Counted from 0.
     Knob(u8),
+    /// A knob in its own range. Checked code has `Knob` and some arithmetic in its place.
+    Value(u8),
 }
 
 impl Field {
     /// Those that a kernel can change.
     pub(crate) const OUTPUTS: [Self; 3] = [Self::Hz, Self::Gain, Self::Pan];
 
-    /// With their names in the language, in the order of the OpenCL struct.
-    pub const ALL: [(Self, &str); 12 + KNOBS] = [
+    /// With their names in the language.
+    pub const ALL: [(Self, &str); 13 + 2 * KNOBS] = [
         (Self::Hz, "hz"),
         (Self::Gain, "gain"),
         (Self::Pan, "pan"),
@@ -38,6 +41,7 @@ impl Field {
         (Self::Copies, "copies"),
         (Self::Seconds, "seconds"),
         (Self::Beats, "beats"),
+        (Self::Bpm, "bpm"),
         (Self::Knob(0), "knob1"),
         (Self::Knob(1), "knob2"),
         (Self::Knob(2), "knob3"),
@@ -46,6 +50,14 @@ impl Field {
         (Self::Knob(5), "knob6"),
         (Self::Knob(6), "knob7"),
         (Self::Knob(7), "knob8"),
+        (Self::Value(0), "value1"),
+        (Self::Value(1), "value2"),
+        (Self::Value(2), "value3"),
+        (Self::Value(3), "value4"),
+        (Self::Value(4), "value5"),
+        (Self::Value(5), "value6"),
+        (Self::Value(6), "value7"),
+        (Self::Value(7), "value8"),
     ];
 
     pub(crate) fn named(name: &str) -> Option<Self> {

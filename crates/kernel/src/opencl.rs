@@ -10,7 +10,7 @@ const PREAMBLE: &str = "\
 #define uk_partial_defined
 typedef struct {
     float hz, gain, pan, input_hz, level, age;
-    float fundamental, voice, copy, copies, seconds, beats, knobs[8];
+    float fundamental, voice, copy, copies, seconds, beats, bpm, knobs[8];
 } Partial;
 #endif
 

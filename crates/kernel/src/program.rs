@@ -5,8 +5,9 @@ use crate::code::Code;
 use crate::comments::Documentation;
 use crate::cpu::{Partials, Registers, Schedule, Uniforms};
 use crate::error::{Mistake, SourceError, bail};
-use crate::field::Field;
+use crate::field::{Field, KNOBS};
 use crate::graph::Node;
+use crate::knob::KnobRange;
 use crate::limits::MAX_SOURCE_BYTES;
 use crate::token::lex;
 use crate::{opencl, parser};
@@ -33,14 +34,14 @@ impl Program {
         }
         let items = parser::parse(source)?;
         let tokens = Vec::from_iter(lex(source));
-        let kernels = check(&items)?.into_iter().map(|(function, code)| {
-            let before = tokens.partition_point(|token| token.span.start < function.start);
+        let kernels = check(&items, &tokens)?.into_iter().map(|checked| {
             Arc::new(Kernel {
-                name: function.name.text.to_owned(),
-                documentation: Documentation::from_comments(&tokens[..before]),
-                id: BuildHasherDefault::<DefaultHasher>::new().hash_one(&code),
-                schedule: Schedule::new(&code),
-                code,
+                id: BuildHasherDefault::<DefaultHasher>::new().hash_one(&checked.code),
+                schedule: Schedule::new(&checked.code),
+                name: checked.name,
+                documentation: checked.documentation,
+                knob_ranges: checked.knob_ranges,
+                code: checked.code,
             })
         });
         Ok(Self(kernels.collect()))
@@ -55,6 +56,7 @@ impl Program {
 pub struct Kernel {
     name: String,
     documentation: Documentation,
+    knob_ranges: [Option<KnobRange>; KNOBS],
     id: u64,
     code: Code,
     schedule: Schedule,
@@ -71,7 +73,16 @@ impl Kernel {
 
     /// What its comments call the knob, counted from 0.
     pub fn knob_name(&self, index: usize) -> Option<&str> {
-        self.documentation.knob_names.get(index)?.as_deref()
+        let line = self.documentation.knobs.get(index)?.as_ref()?;
+        Some(match self.knob_range(index) {
+            Some(_) => line.split().0,
+            None => &line.text,
+        })
+    }
+
+    /// `None` unless it reads the knob as `valueN`.
+    pub fn knob_range(&self, index: usize) -> Option<&KnobRange> {
+        self.knob_ranges.get(index)?.as_ref()
     }
 
     /// Its work for one partial, where an addition costs 1.
@@ -79,7 +90,7 @@ impl Kernel {
         self.code.cost()
     }
 
-    /// A hash of the checked code, which names and comments do not change. Not for saving.
+    /// A hash of the checked code, which names and descriptions do not change. Not for saving.
     pub fn id(&self) -> u64 {
         self.id
     }

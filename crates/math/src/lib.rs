@@ -1,7 +1,8 @@
-//! Arithmetic and limits that the analysis and the oscillator bank both need.
+//! Arithmetic, limits and the names of notes, which several crates need.
 
 mod aligned;
 mod exponential;
+pub mod notes;
 mod trigonometry;
 
 pub use aligned::AlignedBuffer;

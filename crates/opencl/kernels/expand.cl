@@ -71,6 +71,7 @@ void expand_copies(global const uint *restrict words, global const uint *restric
             .copies = header.uniforms.copies,
             .seconds = header.uniforms.seconds,
             .beats = header.uniforms.beats,
+            .bpm = header.uniforms.bpm,
         };
 #pragma unroll
         for (int knob = 0; knob < 8; knob++) partial.knobs[knob] = header.uniforms.knobs[knob];

@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct {
     uint past_copies, past_regions, copies;
-    float sample_rate_hz, sample_seconds, fundamental_hz, seconds, beats, knobs[8];
+    float sample_rate_hz, sample_seconds, fundamental_hz, seconds, beats, bpm, knobs[8];
 } CopyUniforms;
 
 typedef struct {

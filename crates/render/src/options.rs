@@ -17,6 +17,8 @@ pub struct Options {
     /// A name or a file.
     pub preset: Option<PathBuf>,
     pub controls: Vec<(Control, f32)>,
+    /// As they were typed, since the kernel says what that means.
+    pub knobs: Vec<(Control, String)>,
     pub automation: Automation,
     /// In order of time.
     pub midi: Option<Vec<TimedNote>>,

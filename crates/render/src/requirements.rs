@@ -4,7 +4,7 @@ use crate::options::Options;
 use crate::settings::Settings;
 use anyhow::{Result, bail, ensure};
 use sinebank_engine::controls::{Control, Group, VoiceControl};
-use sinebank_engine::kernels::{Field, KNOBS};
+use sinebank_engine::kernels::Field;
 
 pub fn check_requirements(settings: &Settings) -> Result<()> {
     let options = &settings.options;
@@ -14,7 +14,7 @@ pub fn check_requirements(settings: &Settings) -> Result<()> {
             && (control.spec().default == 0.0 || control == Control::SHED)
             && control != Control::KEY;
         if let Some((false, need)) = requirement(control, options, settings).filter(|_| !is_off) {
-            match options.controls.iter().any(|flag| flag.0 == control) {
+            match settings.lanes().iter().all(|lane| lane.control != control) {
                 true => bail!("--{} needs {need}", control.id()),
                 false => bail!("the `{}` column needs {need}", control.id()),
             }
@@ -27,8 +27,11 @@ pub fn check_requirements(settings: &Settings) -> Result<()> {
         "--midi needs --midi-mode relative or absolute, or --follow"
     );
     ensure!(
-        options.bpm.is_none() || kernel_reads(settings, Field::Beats),
-        "--bpm needs a --kernel that counts beats; --tempo changes a file's tempo"
+        options.bpm.is_none()
+            || settings.uses(Control::SYNC)
+            || kernel_reads(settings, Field::Beats)
+            || kernel_reads(settings, Field::Bpm),
+        "--bpm needs --sync, or a --kernel that counts beats; --tempo changes a file's tempo"
     );
     ensure!(
         options.automation.stretches.is_empty() || options.duration_seconds.is_none(),
@@ -101,10 +104,14 @@ fn requirement(
             has_midi || settings.of_voices(VoiceControl::On).count() > 1,
             "a second voice, such as --voice2-on; --fine tunes a single one",
         ),
+        (Control::SYNC, _) => (
+            (settings.of_voices(VoiceControl::Delay)).any(|delay| settings.uses(delay)),
+            "a delay, such as --voice1-delay 1/8",
+        ),
         (Control::KEEP, _) => (settings.uses(Control::BINS), "--bins, such as --bins 20"),
         (_, Group::Swarm) => (settings.uses(Control::SWARM), "--swarm 2 or more"),
         (_, Group::Kernel) => {
-            let knob = (0..KNOBS).position(|knob| Control::knob(knob) == control)?;
+            let knob = control.knob_index()?;
             (
                 kernel_reads(settings, Field::Knob(knob as u8)),
                 "a --kernel that has this knob; `sinebank kernels` lists them",

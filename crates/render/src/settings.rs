@@ -5,14 +5,13 @@ use crate::midi::TimedNote;
 use crate::options::Options;
 use anyhow::Result;
 use sinebank_engine::controls::{
-    Control, Controls, Follow, Group, MidiMode, VOICE_COUNT, VoiceControl,
+    Control, Controls, Follow, Group, MidiMode, Notation, REFERENCE_BPM, VOICE_COUNT, VoiceControl,
+    synced_delay_ms,
 };
 use sinebank_engine::kernels::{Field, KernelChoice};
 use sinebank_engine::notes::NoteEdit;
 use sinebank_engine::scala::Scala;
 use sinebank_engine::{Links, Transport};
-
-const DEFAULT_TEMPO_BPM: f64 = 120.0;
 
 pub struct Settings {
     pub options: Options,
@@ -22,7 +21,7 @@ pub struct Settings {
     pub given: Vec<Control>,
     pub kernel: Option<KernelChoice>,
     pub scala: Option<Scala>,
-    /// Of the output, for the kernel.
+    /// Of the output.
     tempo_bpm: f64,
 }
 
@@ -32,8 +31,17 @@ impl Settings {
         preset.apply_to(&mut controls);
         // A file has no deadline to shed for.
         controls.set(Control::SHED, 0.0);
+        let kernel = options.kernel(preset.kernel.clone())?;
+        if kernel != preset.kernel {
+            let defaults = kernel.iter().flat_map(KernelChoice::knob_defaults);
+            defaults.for_each(|(knob, position)| controls.set(knob, position));
+        }
         let first_value = |lane: &Lane| (lane.control, lane.points[0].value);
         let mut given = options.controls.clone();
+        for (knob, text) in &options.knobs {
+            let kernel = kernel.as_ref().map(|choice| &**choice.kernel());
+            given.push((*knob, Notation::new(*knob, &controls, kernel).parse(text)?));
+        }
         given.extend(options.automation.lanes.iter().map(first_value));
         apply(&given, &mut controls);
         // A flag comes before the preset.
@@ -41,10 +49,10 @@ impl Settings {
         let mut settings = Self {
             controls,
             given: given.iter().map(|it| it.0).collect(),
-            kernel: options.kernel(preset.kernel)?,
+            kernel,
             scala: options.scala(preset.scala.filter(|_| !has_scale_flag))?,
             tempo_bpm: (options.bpm.or(options.tempo.map(|it| it.to_bpm)))
-                .unwrap_or(DEFAULT_TEMPO_BPM),
+                .unwrap_or(REFERENCE_BPM.into()),
             options,
         };
         if settings.options.midi.is_some() {
@@ -125,6 +133,14 @@ impl Settings {
             seconds: Some(seconds),
             beats: Some(seconds * self.tempo_bpm / 60.0),
             tempo_bpm: Some(self.tempo_bpm),
+        }
+    }
+
+    /// How late a voice's `delay` makes it, at the tempo.
+    pub fn delay_ms(&self, controls: &Controls, delay: Control) -> f32 {
+        match controls.is_on(Control::SYNC) {
+            true => synced_delay_ms(controls.get(delay), self.tempo_bpm as f32),
+            false => controls.get(delay),
         }
     }
 

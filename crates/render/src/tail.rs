@@ -30,7 +30,8 @@ pub fn ring_out(
         warning = format!("it never dies away; --tail would add {limit_seconds} s of it");
         // Each delayed voice still plays all of the input.
         let delays = player.settings.of_voices(VoiceControl::Delay);
-        let delay_ms = delays.map(|it| player.controls.get(it)).fold(0.0, f32::max);
+        let delays_ms = delays.map(|it| player.settings.delay_ms(&player.controls, it));
+        let delay_ms = delays_ms.fold(0.0, f32::max);
         kept = (delay_ms / 1e3 * second as f32) as usize;
         // Full feedback may yet die away, as its repeats climb out of hearing. A freeze cannot.
         if player.controls.is_on(Control::FREEZE) {

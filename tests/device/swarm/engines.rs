@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 const SWAY: &str = "float pace = 3.0f + 0.001f * p->input_hz;
     p->hz *= exp2(p->knob1 * sin(pace * p->seconds + p->copy) / 12.0f);
-    p->pan = sin(p->age + p->voice + p->beats); p->gain = 1.0f - p->level / p->copies;";
+    p->pan = sin(p->age + p->voice + p->beats + p->bpm); p->gain = 1.0f - p->level / p->copies;";
 
 /// Plays offline on both engines, and returns the difference in dB. `act` comes before each block.
 fn null_db(input: &[Vec<f32>], settings: &str, act: impl Fn(&mut Rig, usize)) -> f64 {

@@ -82,6 +82,34 @@ impl CopyExpander {
         (&self.extra_shifts, &self.gains)
     }
 
+    /// Where a copy's kernel takes one partial that has come from `input_hz` to `hz`, with the level
+    /// and the age of the nearest region. `None` if it is silenced.
+    pub fn move_partial(
+        &mut self,
+        frame: &Frame,
+        copy: &VoiceCopy,
+        input_hz: f32,
+        hz: f32,
+    ) -> Option<f32> {
+        let expansion = &frame.expansion;
+        let frequency = input_hz * expansion.uniforms.sample_seconds;
+        let distances = (expansion.region_frequency.iter()).map(|it| (it - frequency).abs());
+        let (region, _) = distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let (mut hz, mut gain) = ([hz], [1.0]);
+        let partials = Partials {
+            hz: &mut hz,
+            gain: &mut gain,
+            pan: &mut [copy.pan],
+            input_hz: &[input_hz],
+            level: expansion.region_level.get(region..)?,
+            age: expansion.region_age_seconds.get(region..)?,
+        };
+        let kernel = expansion.kernels[copy.kernel as usize].as_ref()?;
+        let registers = &mut self.kernel_scratch.as_mut()?.registers;
+        kernel.run(registers, &uniforms(frame, copy), partials);
+        (gain[0] > 0.0 && hz[0] > 0.0).then_some(hz[0])
+    }
+
     fn run_kernel(&mut self, kernel: &Kernel, frame: &Frame, copy: &VoiceCopy) {
         let Some(scratch) = &mut self.kernel_scratch else {
             return;
@@ -95,15 +123,6 @@ impl CopyExpander {
         refill(&mut scratch.input_hz, frequencies.copied().map(hz_of));
         refill(&mut scratch.hz, shifted.map(hz_of));
         refill(&mut scratch.gains, repeat_n(1.0, frame.region_count));
-        let uniforms = Uniforms {
-            fundamental: shared.fundamental_hz,
-            voice: copy.slot as f32,
-            copy: copy.index as f32,
-            copies: shared.copies as f32,
-            seconds: shared.seconds,
-            beats: shared.beats,
-            knobs: shared.knobs,
-        };
         let partials = Partials {
             hz: &mut scratch.hz,
             gain: &mut scratch.gains,
@@ -112,7 +131,7 @@ impl CopyExpander {
             level: &expansion.region_level,
             age: &expansion.region_age_seconds,
         };
-        kernel.run(&mut scratch.registers, &uniforms, partials);
+        kernel.run(&mut scratch.registers, &uniforms(frame, copy), partials);
         // As a difference, so that a partial that the kernel leaves alone does not move at all.
         for ((extra, voiced), hz) in self.extra_shifts.iter_mut().zip(voiced).zip(&scratch.hz) {
             let before = voiced + *extra;
@@ -178,6 +197,20 @@ impl CopyExpander {
             channel_gains: channel_gains(copy.pan),
             nyquist_fade,
         });
+    }
+}
+
+fn uniforms(frame: &Frame, copy: &VoiceCopy) -> Uniforms {
+    let shared = frame.expansion.uniforms;
+    Uniforms {
+        fundamental: shared.fundamental_hz,
+        voice: copy.slot as f32,
+        copy: copy.index as f32,
+        copies: shared.copies as f32,
+        seconds: shared.seconds,
+        beats: shared.beats,
+        bpm: shared.bpm,
+        knobs: shared.knobs,
     }
 }
 

@@ -109,7 +109,8 @@ impl RenderArgs {
         let automation = self.automation.as_deref().map(automation::load);
         Ok(Options {
             preset: self.preset.clone(),
-            controls: self.controls.0.clone(),
+            controls: self.controls.values.clone(),
+            knobs: self.controls.knobs.clone(),
             automation: automation.transpose()?.unwrap_or_default(),
             midi: self.midi.as_deref().map(midi::load).transpose()?,
             notes: self.notes.as_deref().map(load_notes).transpose()?,

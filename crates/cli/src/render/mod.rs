@@ -15,6 +15,7 @@ pub use args::RenderArgs;
 use crate::messages::{BAD_FLAG, report, say};
 use crate::progress::Progress;
 use anyhow::Result;
+use sinebank_engine::controls::ValueError;
 use sinebank_opencl::DeviceError;
 use sinebank_render::{Settings, check_requirements};
 use std::collections::HashMap;
@@ -25,7 +26,13 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 
 pub fn run(args: &RenderArgs) -> Result<ExitCode> {
-    let settings = Settings::load(args.options()?)?;
+    let settings = match Settings::load(args.options()?) {
+        Err(error) if error.is::<ValueError>() => {
+            report(&error);
+            return Ok(ExitCode::from(BAD_FLAG));
+        }
+        loaded => loaded?,
+    };
     if let Err(error) = check_requirements(&settings) {
         report(&error);
         return Ok(ExitCode::from(BAD_FLAG));

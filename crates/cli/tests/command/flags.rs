@@ -97,6 +97,8 @@ fn what_a_flag_needs_can_come_from_a_flag_a_preset_or_automation() {
         ("--swarm-time 9", "--swarm 2", "--preset gang-vocal"),
         ("--knob8 1 --kernel bell", "this knob", "--kernel knob.cl"),
         ("--bpm 90", "counts beats", "--kernel arpeggio"),
+        ("--bpm 90 --voice1-delay 1/8", "--sync", "--sync"),
+        ("--sync", "a delay", "--voice2-delay 1/4"),
         ("--shed", "no deadline", "--shed off"),
     ] {
         dir.fails(&format!("render a.wav out.wav {flags}"), need);

@@ -64,12 +64,33 @@ fn a_kernel_comes_from_a_name_a_file_or_a_preset() {
 }
 
 #[test]
+fn a_knob_with_a_range_is_set_in_its_units_and_starts_at_its_default() {
+    let dir = TestDir::new();
+    let source = "// knob1: Shift, -12 to 12 st, step 1, default 7\n\
+        void k(Partial *p) { p->hz *= exp2(p->value1 / 12.0f); }";
+    dir.write("k.cl", source);
+    for (flags, expected) in [("", 7.0), ("--knob1 -5st", -5.0), ("--knob1 0.75", 6.0)] {
+        let out = dir.render("tone.wav", &format!("--kernel k.cl {flags}"));
+        assert_near(semitones(out.between(0.3, 0.7)), expected, 0.02);
+    }
+    let [named, placed] = ["A3", "1"]
+        .map(|knob| (dir.render("tone.wav", &format!("--kernel drone --knob1 {knob}"))).channels);
+    assert!(named == placed);
+    assert!(dir.succeeds("kernels").contains("--knob1 Note (A1 to A3)"));
+    dir.fails(
+        "render tone.wav a.wav --kernel drone --knob1 C5",
+        "A1 to A3",
+    );
+}
+
+#[test]
 fn beats_and_seconds_are_the_outputs() {
     let dir = TestDir::new();
     for (condition, flags, seconds) in [
         ("p->seconds < 0.4f", "", 0.4),
         ("p->beats < 1.0f", "", 0.5),
         ("p->beats < 1.0f", "--bpm 100 --mode live", 0.6),
+        ("p->seconds < 60.0f / p->bpm", "--bpm 100", 0.6),
         ("p->seconds < 0.7f", "--stretch 3", 0.7),
         ("p->seconds < 0.7f", "--stretch 2 --mix 99", 0.7),
         ("p->beats < 1.0f", "--tempo 120:80", 0.75),

@@ -81,3 +81,17 @@ fn only_a_sound_that_never_ends_is_faded_after_a_minute() {
     let long = dir.render("hit.wav", "--voice1-delay 2000 --feedback 80");
     assert!(long.channels[0].len() > 70 * 8000);
 }
+
+#[test]
+fn synced_echoes_are_those_of_the_outputs_tempo() {
+    let dir = dir_with_hit();
+    for (synced, fixed) in [
+        ("--feedback 50 --bpm 75", "--feedback 50"),
+        ("--freeze --bpm 75", "--freeze"),
+        ("--tempo 150:75", "--tempo 150:75"),
+    ] {
+        let synced = dir.render("hit.wav", &format!("--voice1-delay 1/8 --sync {synced}"));
+        let fixed = dir.render("hit.wav", &format!("--voice1-delay 400 {fixed}"));
+        assert!(synced.channels == fixed.channels);
+    }
+}

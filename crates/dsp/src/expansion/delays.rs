@@ -3,6 +3,7 @@
 use super::drift::ValueNoise;
 use super::settings::ExpansionSettings;
 use super::swarm::delay_share;
+use super::sync::LONGEST_DELAY_MS;
 use crate::plan::Plan;
 use crate::voices::VOICE_COUNT;
 use sinebank_bank::MAX_BUSES;
@@ -53,7 +54,11 @@ impl Delays {
     ) {
         self.voices = std::array::from_fn(|slot| {
             let jumps = !was_sounding(slot) || settings.voices.is_none();
-            self.glide(self.voices[slot], settings.voice(slot).delay_ms, jumps)
+            self.glide(
+                self.voices[slot],
+                settings.delay_ms(&settings.voice(slot)),
+                jumps,
+            )
         });
         self.spread = self.glide(self.spread, settings.swarm.time_ms, was_silent);
         self.drift = self.glide(self.drift, settings.drift_ms(), was_silent);
@@ -85,13 +90,15 @@ impl Delays {
         self.voices.get(slot).map_or(0.0, |glide| glide.samples)
     }
 
-    /// What one of a group's buses adds to its voice's delay. At rest it is a whole number, which
+    /// The delay of one of a group's buses, with its voice's. At rest it is a whole number, which
     /// needs no interpolation.
     pub fn bus_samples(&self, group: usize, bus: usize, hop: u64) -> f64 {
         let spread = f64::from(delay_share(group, bus)) * self.spread.samples;
         let [wander, _] = self.noise.at(!((group * MAX_BUSES + bus) as u32), hop);
         let is_at_rest = self.spread.limited == self.spread.samples;
-        (if is_at_rest { spread.round() } else { spread })
-            + self.drift.samples * f64::from(0.5 + 0.5 * wander)
+        let own = (if is_at_rest { spread.round() } else { spread })
+            + self.drift.samples * f64::from(0.5 + 0.5 * wander);
+        let longest = (f64::from(LONGEST_DELAY_MS) * self.samples_per_ms).floor();
+        (self.voice_samples(group) + own).min(longest)
     }
 }

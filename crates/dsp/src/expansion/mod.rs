@@ -10,6 +10,8 @@ mod regions;
 mod settings;
 mod stage;
 mod swarm;
+mod sync;
 
 pub use settings::{ExpansionSettings, KernelInputs, SwarmSettings, VoiceRouting};
 pub(crate) use stage::{ExpansionInput, ExpansionStage};
+pub use sync::{LONGEST_DELAY_MS, REFERENCE_BPM, synced_delay_ms};

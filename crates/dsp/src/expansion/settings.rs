@@ -1,5 +1,6 @@
 //! What turns voices into copies: the swarm, delays, and a kernel.
 
+use super::sync::synced_delay_ms;
 use crate::formants::FormantSettings;
 use crate::plan::Plan;
 use crate::voices::{MAX_VOICES, VOICE_COUNT};
@@ -44,6 +45,9 @@ pub struct KernelInputs {
 pub struct ExpansionSettings {
     pub swarm: SwarmSettings,
     pub kernel: KernelInputs,
+    pub tempo_bpm: f32,
+    /// Whether the voices' delays scale with the tempo.
+    pub is_synced: bool,
     /// Those of all voices, which the copies follow.
     pub formants: FormantSettings,
     /// `None` while MIDI notes play in their place.
@@ -68,8 +72,15 @@ impl ExpansionSettings {
         } else {
             0.0
         };
-        let voice_ms = voices.map(|voice| voice.delay_ms).fold(0.0, f32::max);
+        let voice_ms = voices.map(|voice| self.delay_ms(voice)).fold(0.0, f32::max);
         ((voice_ms + spread_ms + self.drift_ms()) * plan.sample_rate_hz / 1000.0).ceil() as usize
+    }
+
+    pub(super) fn delay_ms(&self, voice: &VoiceRouting) -> f32 {
+        match self.is_synced {
+            true => synced_delay_ms(voice.delay_ms, self.tempo_bpm),
+            false => voice.delay_ms,
+        }
     }
 
     pub(super) fn drift_ms(&self) -> f32 {

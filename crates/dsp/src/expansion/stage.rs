@@ -172,6 +172,7 @@ impl ExpansionStage {
             fundamental_hz: input.analysis.leading_frequency().unwrap_or(0.0) * self.sample_rate_hz,
             seconds: settings.kernel.seconds,
             beats: settings.kernel.beats,
+            bpm: settings.tempo_bpm,
             knobs: settings.kernel.knobs,
         };
     }
@@ -231,8 +232,7 @@ impl ExpansionStage {
                         .unwrap_or(NyquistFade::CLOSED),
                     route: BusRoute {
                         id: group * MAX_BUSES + bus,
-                        delay_samples: self.delays.voice_samples(group)
-                            + self.delays.bus_samples(group, bus, self.hop),
+                        delay_samples: self.delays.bus_samples(group, bus, self.hop),
                         feeds_back: has_delay(slot) || !slots.iter().any(has_delay),
                     },
                 });

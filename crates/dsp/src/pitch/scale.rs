@@ -18,6 +18,10 @@ impl Tuning {
     pub fn pitch_of(self, hz: f32) -> f32 {
         69.0 + 12.0 * (hz / self.a4_hz).log2()
     }
+
+    pub fn hz_of(self, pitch: f32) -> f32 {
+        self.a4_hz * ((pitch - 69.0) / 12.0).exp2()
+    }
 }
 
 /// Notes of a gamut, the same in each of its periods. It is never empty.

@@ -89,6 +89,11 @@ impl Spec {
         matches!(self.unit(), None | Some(Unit::Note | Unit::Degrees))
     }
 
+    /// Whether it is a voice's delay, which `sync` scales.
+    pub fn is_delay(&self) -> bool {
+        matches!(self.group, Group::Voice(_)) && self.unit() == Some(Unit::Milliseconds)
+    }
+
     /// For a filter's corner: whether it is at the end of its range, where the filter is off.
     pub fn is_filter_off(&self, hz: f32) -> bool {
         hz.round() == self.default

@@ -4,6 +4,7 @@
 use super::rows::{count_rows, find_row, join_blocks, named_rows, voice_rows};
 use super::spec::{Group, Kind, Spec, Taper, Unit};
 use sinebank_dsp::voices::VOICE_COUNT;
+use sinebank_math::notes::NOTE_NAMES;
 
 /// The top of `bins`, where nothing is cut.
 pub const ALL_BINS: f32 = 8192.0;
@@ -56,9 +57,6 @@ const PERCENT: Kind = linear(0.0, 100.0, Unit::Percent);
 const TRANSPOSITION: Kind = linear(-48.0, 48.0, Unit::Semitones);
 const FORMANT_SHIFT: Kind = linear(-24.0, 24.0, Unit::Semitones);
 const LEVEL: Kind = linear(-60.0, 12.0, Unit::Decibels);
-pub(super) const NOTE_NAMES: [&str; 12] = [
-    "C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B",
-];
 const SCALES: [&str; 16] = [
     "off",
     "chromatic",
@@ -235,7 +233,7 @@ ECHO {
 
 voice_rows! {
     VOICE_DELAYS {
-        ("delay", "Delay", time(2000.0), [0.0; 2], "How late this voice comes"),
+        ("delay", "Delay", time(2000.0), [0.0; 2], "How late this voice comes; also typed as a note value, 1/8. or 1/8t"),
     }
 }
 
@@ -273,7 +271,7 @@ SONG {
 
 macro_rules! knob_rows {
     ($($knob:literal)*) => {
-        &[$(spec(concat!("knob", $knob), concat!("Knob ", $knob), Group::Kernel, linear(0.0, 1.0, Unit::Plain), 0.5, "Does what the kernel makes of it"),)*]
+        &[$(spec(concat!("knob", $knob), concat!("Knob ", $knob), Group::Kernel, linear(0.0, 1.0, Unit::Plain), 0.5, "Does what the kernel makes of it, which may give it units of its own"),)*]
     };
 }
 
@@ -322,6 +320,11 @@ impl Control {
     /// `knob` counts from 0.
     pub const fn knob(knob: usize) -> Self {
         Self(const { Self::with_id("knob1").0 } + (knob % KNOBS.len()) as u8)
+    }
+
+    /// Which knob it is, if any, counted from 0.
+    pub fn knob_index(self) -> Option<usize> {
+        (0..KNOBS.len()).find(|&knob| Self::knob(knob) == self)
     }
 
     const fn with_id(id: &str) -> Self {

@@ -1,7 +1,9 @@
 //! Values as people read and type them.
 
+use super::note_values::read_note_value;
 use super::spec::{Kind, Spec, Unit};
-use super::table::{ALL_BINS, NOTE_NAMES};
+use super::table::ALL_BINS;
+use sinebank_math::notes::{NOTE_NAMES, note_name, read_note, read_note_name};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("`{text}` is not a value for {id}: expected {expected}")]
@@ -9,6 +11,13 @@ pub struct ValueError {
     pub id: &'static str,
     pub text: String,
     pub expected: String,
+}
+
+impl ValueError {
+    pub(super) fn new(spec: &Spec, text: &str, expected: String) -> Self {
+        let (id, text) = (spec.id, text.trim().chars().take(40).collect());
+        Self { id, text, expected }
+    }
 }
 
 impl Spec {
@@ -29,6 +38,7 @@ impl Spec {
         let (min, max) = self.range();
         let mut readings = match self.kind {
             _ if self.unit() == Some(Unit::Corner) && plain == "off" => vec![self.default],
+            _ if let Some(ms) = read_note_value(&plain).filter(|_| self.is_delay()) => vec![ms],
             Kind::Number { unit, .. } => read_quantity(&plain, unit),
             Kind::Choice(labels) => Vec::from_iter(read_choice(&plain, labels)),
             Kind::Switch => Vec::from_iter(read_switch(&plain)),
@@ -42,11 +52,7 @@ impl Spec {
             [decimal, grouped] => format!("{decimal} or {grouped}, since the comma can mean both"),
             _ => self.allowed_values(),
         };
-        Err(ValueError {
-            id: self.id,
-            text: text.trim().chars().take(40).collect(),
-            expected,
-        })
+        Err(ValueError::new(self, text, expected))
     }
 
     /// The range or the list of values, in words.
@@ -92,10 +98,7 @@ fn format_number(value: f64, unit: Unit, signed: bool) -> String {
         Unit::Bins => return round(0).min(f64::from(ALL_BINS) - 1.0).to_string(),
         Unit::Count => return round(0).to_string(),
         Unit::Plain => return format!("{:.3}", round(3)),
-        Unit::Note => {
-            let key = value as usize;
-            return format!("{}{}", NOTE_NAMES[key % 12], key as i32 / 12 - 1);
-        }
+        Unit::Note => return note_name(value as i32),
         Unit::Degrees if round(0) == 0.0 => return "0".to_owned(),
         Unit::Degrees => return format!("{:+}", round(0)),
         Unit::Pan if round(0) == 0.0 => return "C".to_owned(),
@@ -113,7 +116,7 @@ fn format_number(value: f64, unit: Unit, signed: bool) -> String {
 }
 
 /// Lower case, with typographic signs as a keyboard has them.
-fn simplify(text: &str) -> String {
+pub(super) fn simplify(text: &str) -> String {
     let plain = |letter: char| match letter {
         '\u{2010}'..='\u{2015}' | '\u{2212}' => '-',
         '×' => 'x',
@@ -127,7 +130,7 @@ fn simplify(text: &str) -> String {
 }
 
 /// Every value that the text can mean.
-fn read_quantity(text: &str, unit: Unit) -> Vec<f32> {
+pub(super) fn read_quantity(text: &str, unit: Unit) -> Vec<f32> {
     let named = match (unit, text) {
         (Unit::Bins, "all") => Some(ALL_BINS),
         (Unit::Pan, "c" | "centre" | "center") => Some(0.0),
@@ -184,7 +187,7 @@ fn convert(number: f64, word: &str, unit: Unit) -> Option<f64> {
 }
 
 /// The reading with a decimal point or comma, then the one with grouped thousands, as in `1,500`.
-fn read_number(text: &str) -> impl Iterator<Item = f64> {
+pub(super) fn read_number(text: &str) -> impl Iterator<Item = f64> {
     let sign = if text.starts_with('-') { -1.0 } else { 1.0 };
     let text = text.strip_prefix(['+', '-']).unwrap_or(text).trim_start();
     let unsigned = |text: &str| {
@@ -207,30 +210,6 @@ fn read_number(text: &str) -> impl Iterator<Item = f64> {
         .into_iter()
         .chain(grouped)
         .map(move |number| sign * number)
-}
-
-/// Semitones above C, from −1 for C flat, and the text after the name.
-fn read_note_name(text: &str) -> Option<(i32, &str)> {
-    let (letter, rest) = text.split_at_checked(1)?;
-    let natural = (NOTE_NAMES.iter()).position(|name| name.eq_ignore_ascii_case(letter))?;
-    let accidentals = [
-        ("#", 1),
-        ("b", -1),
-        ("-sharp", 1),
-        ("sharp", 1),
-        ("-flat", -1),
-        ("flat", -1),
-        ("", 0),
-    ];
-    accidentals.iter().find_map(|(sign, step)| {
-        let rest = rest.trim_start().strip_prefix(sign)?;
-        Some((natural as i32 + step, rest.trim_start()))
-    })
-}
-
-fn read_note(text: &str) -> Option<f32> {
-    let (semitones, octave) = read_note_name(text)?;
-    Some((semitones + 12 * (i32::from(octave.parse::<i8>().ok()?) + 1)) as f32)
 }
 
 fn read_choice(text: &str, labels: &[&str]) -> Option<f32> {

@@ -82,7 +82,7 @@ impl AudiblePartial {
 /// Scratch space for gathering a frame's bins into partials.
 pub(super) struct PartialPlotter {
     regions: Vec<PartialSum>,
-    expander: CopyExpander,
+    pub expander: CopyExpander,
     first_copy: u32,
     channels: usize,
     sample_rate_hz: f32,

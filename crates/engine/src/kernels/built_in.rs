@@ -12,7 +12,7 @@ macro_rules! sources {
 /// In the order that they are listed.
 const SOURCES: &[&str] = sources! {
     "bell" "mirror" "harmonics" "grids" "shepard" "converge" "age" "sway" "sparkle"
-    "arpeggio" "barberpole" "dynamics" "panning" "tilt"
+    "arpeggio" "pulse" "barberpole" "dynamics" "panning" "tilt"
 };
 
 pub(super) static BUILT_IN: LazyLock<Vec<KernelChoice>> = LazyLock::new(|| {

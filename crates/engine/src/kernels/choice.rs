@@ -1,9 +1,10 @@
 //! A value of the `kernel` setting.
 
 use super::error::KernelError;
+use crate::controls::Control;
 use crate::user_files;
 use serde::{Deserialize, Serialize};
-use sinebank_kernel::{Kernel, Program};
+use sinebank_kernel::{KNOBS, Kernel, Program};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -65,6 +66,12 @@ impl KernelChoice {
     /// `None` for one that is built in, edited, or known only from a project or preset.
     pub fn file(&self) -> Option<&Path> {
         self.file.as_deref()
+    }
+
+    /// The knobs that its comments give a default, each with that position.
+    pub fn knob_defaults(&self) -> impl Iterator<Item = (Control, f32)> {
+        let default = |knob| self.kernel.knob_range(knob)?.default_position();
+        (0..KNOBS).filter_map(move |knob| Some((Control::knob(knob), default(knob)?)))
     }
 
     pub fn saved(&self) -> SavedKernel {

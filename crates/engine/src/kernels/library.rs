@@ -4,7 +4,7 @@ use super::built_in::BUILT_IN;
 use super::choice::KernelChoice;
 use super::error::KernelError;
 use crate::user_files;
-use sinebank_kernel::{KNOBS, TokenKind, tokens};
+use sinebank_kernel::{KNOBS, Kernel, TokenKind, tokens};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,8 @@ const EXTENSION: &str = "cl";
 pub struct KernelEntry {
     pub name: String,
     pub description: String,
-    pub knob_names: [Option<String>; KNOBS],
+    /// Each one's name, and its values if it has a range.
+    pub knobs: [Option<String>; KNOBS],
     pub built_in: bool,
     /// For a file that cannot be used, which is listed under its own name.
     pub error: Option<KernelError>,
@@ -70,7 +71,7 @@ impl KernelLibrary {
         let entry = |choice: &KernelChoice| KernelEntry {
             name: choice.name().to_owned(),
             description: choice.kernel().description().to_owned(),
-            knob_names: std::array::from_fn(|it| choice.kernel().knob_name(it).map(str::to_owned)),
+            knobs: std::array::from_fn(|knob| describe_knob(choice.kernel(), knob)),
             built_in: choice.file().is_none(),
             error: None,
         };
@@ -156,4 +157,9 @@ impl KernelLibrary {
             path,
         })
     }
+}
+
+fn describe_knob(kernel: &Kernel, knob: usize) -> Option<String> {
+    let values = (kernel.knob_range(knob)).map(|range| format!(" ({})", range.allowed_values()));
+    Some(kernel.knob_name(knob)?.to_owned() + &values.unwrap_or_default())
 }

@@ -55,6 +55,7 @@ pub(super) const BUILT_IN: &[(&str, &str)] = presets! {
     "Rising Fifths" "rising-fifths",
     "Arpeggio in Key" "arpeggio-in-key",
     "Octave Ping-Pong" "octave-ping-pong",
+    "Dotted Fifths" "dotted-fifths",
     "Frozen Pad" "frozen-pad",
     "Slow Cloud" "slow-cloud",
     "Cluster" "cluster",

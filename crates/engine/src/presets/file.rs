@@ -1,7 +1,7 @@
 //! The text of a preset: a `key = value` line for each control that is not at its default, and then
 //! its tuning, its keyboard map and its kernel, after the lines `[scl]`, `[kbm]` and `[kernel]`.
 
-use crate::controls::{Control, Controls};
+use crate::controls::{Control, Controls, Notation};
 use crate::kernels::{KernelChoice, KernelError};
 use crate::scala::{Scala, ScalaText};
 use crate::user_files::with_unix_line_ends;
@@ -65,6 +65,11 @@ impl Preset {
         check_version(&settings)?;
         let mut preset = Self::default();
         preset.category += head.lines().find_map(category).unwrap_or_default();
+        let named = |key| settings.iter().find(|setting| setting.key == key);
+        preset.kernel = kernel(named("kernel"), source)?;
+        for (knob, position) in preset.kernel.iter().flat_map(KernelChoice::knob_defaults) {
+            preset.controls.set(knob, position);
+        }
         for (index, setting) in settings.iter().enumerate() {
             let Setting { key, value, .. } = setting;
             if let Some(first) = settings[..index].iter().find(|other| other.key == *key) {
@@ -76,7 +81,7 @@ impl Preset {
                 ("category", _) => preset.category = unquoted(value).to_owned(),
                 ("description", _) => preset.description = unquoted(value).to_owned(),
                 (_, Some(control)) if Self::holds(control) => {
-                    let value = control.spec().parse(bare(value));
+                    let value = preset.notation(control).parse(bare(value));
                     let value = value.map_err(|error| setting.error(error))?;
                     preset.controls.set(control, value);
                 }
@@ -86,10 +91,13 @@ impl Preset {
                 _ => return Err(setting.error(format!("`{key:.40}` is not a control"))),
             }
         }
-        let named = |key| settings.iter().find(|setting| setting.key == key);
         preset.scala = scala(named("scl"), scl, kbm)?;
-        preset.kernel = kernel(named("kernel"), source)?;
         Ok(preset)
+    }
+
+    fn notation(&self, control: Control) -> Notation {
+        let kernel = self.kernel.as_ref().map(|choice| &**choice.kernel());
+        Notation::new(control, &self.controls, kernel)
     }
 
     /// Text that `parse` reads back to exactly the same values.
@@ -103,10 +111,11 @@ impl Preset {
                 text += &format!("{key} = {}\n", words.replace(['\r', '\n'], " "));
             }
         }
-        for (control, value) in (self.values()).filter(|it| it.1 != it.0.spec().default) {
-            let spec = control.spec();
-            let readable = Some(spec.format(value)).filter(|text| spec.parse(text) == Ok(value));
-            text += &format!("{} = {}\n", spec.id, readable.unwrap_or(value.to_string()));
+        for (control, value) in self.values() {
+            let notation = self.notation(control);
+            if value != notation.default_value() {
+                text += &format!("{} = {}\n", control.id(), notation.format_exactly(value));
+            }
         }
         let mut sections = String::new();
         if let Some(ScalaText { name, scl, kbm }) = self.scala.as_ref().map(Scala::text) {
@@ -315,6 +324,18 @@ mod tests {
             Preset::parse("version = 2\nkernel = none"),
             Ok(Preset::default())
         );
+    }
+
+    #[test]
+    fn knobs_are_in_their_kernels_units_and_start_at_its_defaults() {
+        let kernel = "[kernel]\n// knob1: Note, C3 to C4\n// knob2: Depth, 0 to 8 dB, default 2\n\
+            void k(Partial *p) { p->hz = p->value1; p->gain = p->value2; }";
+        let mut preset = Preset::parse(&format!("version = 2\nknob1 = A3\n{kernel}")).unwrap();
+        let knobs = [0, 1].map(Control::knob);
+        assert_eq!(knobs.map(|it| preset.controls.get(it)), [0.75, 0.25]);
+        preset.controls.set(knobs[1], 0.5);
+        assert!(preset.to_text().contains("knob1 = A3\nknob2 = 4 dB\n"));
+        assert_eq!(Preset::parse(&preset.to_text()), Ok(preset));
     }
 
     #[test]

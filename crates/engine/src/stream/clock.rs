@@ -1,6 +1,6 @@
 //! Where the host is in the song, and how fast that goes.
 
-const DEFAULT_TEMPO_BPM: f64 = 120.0;
+use crate::controls::REFERENCE_BPM;
 
 /// Where a host is at the next input sample. What it leaves out runs on from before.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -25,7 +25,7 @@ pub(super) struct Clock {
 impl Clock {
     pub fn new(sample_rate_hz: u32) -> Self {
         Self {
-            tempo_bpm: DEFAULT_TEMPO_BPM,
+            tempo_bpm: REFERENCE_BPM.into(),
             sample_rate_hz: sample_rate_hz.into(),
             is_in_song: false,
             start: (0.0, 0.0),

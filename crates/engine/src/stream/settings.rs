@@ -6,7 +6,9 @@ use crate::controls::{
     ALL_BINS, Control, Controls, Keep, MidiMode, VOICE_COUNT, VoiceControl, gamut_of, scale_of,
 };
 use sinebank_dsp::effects::{EffectSettings, ModelSettings, SelectionSettings, SeparationSettings};
-use sinebank_dsp::expansion::{ExpansionSettings, KernelInputs, SwarmSettings, VoiceRouting};
+use sinebank_dsp::expansion::{
+    ExpansionSettings, KernelInputs, REFERENCE_BPM, SwarmSettings, VoiceRouting,
+};
 use sinebank_dsp::follow::{Follow, FollowSettings};
 use sinebank_dsp::formants::FormantSettings;
 use sinebank_dsp::midi::KeyboardSettings;
@@ -122,7 +124,7 @@ fn formants(controls: &Controls) -> FormantSettings {
     }
 }
 
-/// With the kernel's time at zero.
+/// With the kernel's time at zero, and no tempo of the song's.
 pub fn expansion_settings(controls: &Controls) -> ExpansionSettings {
     let voice = |index| VoiceRouting {
         is_on: controls.is_on(Control::voice(index, VoiceControl::On)),
@@ -140,6 +142,8 @@ pub fn expansion_settings(controls: &Controls) -> ExpansionSettings {
         },
         formants: formants(controls),
         voices: (controls.midi_mode() == MidiMode::Off).then(|| std::array::from_fn(voice)),
+        tempo_bpm: REFERENCE_BPM,
+        is_synced: controls.is_on(Control::SYNC),
         kernel: KernelInputs {
             knobs: std::array::from_fn(|knob| controls.get(Control::knob(knob))),
             ..KernelInputs::default()

@@ -75,7 +75,11 @@ impl Stream {
 
     /// Sets the place in the song, from the next input sample.
     pub fn set_transport(&mut self, transport: Transport) {
+        let old_bpm = self.clock.tempo_bpm;
         self.clock.set_transport(transport);
+        if self.clock.tempo_bpm != old_bpm && self.controls.is_on(Control::SYNC) {
+            self.feedback.aim(self.feedback_settings());
+        }
     }
 
     /// Of the centre of the frame under way; `None` while the host stands or gives no position.
@@ -230,8 +234,9 @@ impl Stream {
         self.kernel_feed.update();
         self.edit_feed.update();
         let (seconds, beats) = self.clock.position(self.plan.look_ahead_samples);
-        let kernel = &mut self.frame_settings.synthesis.expansion.kernel;
-        (kernel.seconds, kernel.beats) = (seconds as f32, beats as f32);
+        let expansion = &mut self.frame_settings.synthesis.expansion;
+        (expansion.kernel.seconds, expansion.kernel.beats) = (seconds as f32, beats as f32);
+        expansion.tempo_bpm = self.clock.tempo_bpm as f32;
         let is_built = self.prepare_kernel();
         let place = self
             .edit_feed
@@ -291,7 +296,9 @@ impl Stream {
     }
 
     fn delay_samples(&self) -> usize {
-        expansion_settings(&self.controls).longest_delay_samples(&self.plan)
+        let mut expansion = expansion_settings(&self.controls);
+        expansion.tempo_bpm = self.clock.tempo_bpm as f32;
+        expansion.longest_delay_samples(&self.plan)
     }
 
     fn feedback_settings(&self) -> Option<FeedbackSettings> {

@@ -239,6 +239,16 @@ fn converge_goes_from_a_cluster_to_a_chord() {
 }
 
 #[test]
+fn pulse_strikes_a_note_again_in_time_from_its_own_start() {
+    let input = [silence(0.3), tones(&[500], 1.5)].concat();
+    let out = left("pulse", "knob1=0 knob2=1", &input);
+    for start in [0.3, 0.8, 1.3] {
+        let [early, late] = [0.1, 0.35].map(|after| db(around(&out, start + after), 500.0));
+        assert_within(early - late, 15.0, 2.0);
+    }
+}
+
+#[test]
 fn each_changes_real_recordings_and_keeps_a_fair_level() {
     for name in ["guit_em9", "loop_amen"] {
         let input = &recording(name)[0][..60_000];
@@ -301,5 +311,36 @@ fn formants_add_at_most_six_decibels_under_any_kernel() {
     ] {
         let gain = peak(&left(kernel, settings, &cymbal)) / peak(&cymbal);
         assert!(gain < 2.0, "{kernel}: {gain}");
+    }
+}
+
+#[test]
+fn the_editor_is_told_the_pitch_that_a_kernel_plays() {
+    let input = harmonics(0.6, &[(1, 0.2), (2, 0.1), (3, 0.05)], |_| 220.0);
+    for (body, settings, expected) in [
+        ("p->hz *= 2.0f;", "pitch=2", Some(71.0)),
+        (
+            "p->hz = 440.0f * 440.0f / p->hz;",
+            "pitch=2 scale=major",
+            Some(79.0),
+        ),
+        (
+            "p->hz *= 1.0f + p->voice;",
+            "voice1-on=off voice2-on=on",
+            Some(69.0),
+        ),
+        ("if (p->hz > 300.0f) p->hz *= 1.01f;", "swarm=3", Some(57.0)),
+        ("p->hz = -1.0f;", "", None),
+    ] {
+        let source = format!("void k(Partial *p) {{ {body} }}");
+        let kernel = KernelChoice::from_source(&source, "").unwrap();
+        let mut rig = Setup::new(settings).rig_with_kernel(kernel);
+        let watch = rig.links.display.watch();
+        rig.play(&input, &[]);
+        let reading = watch.take_pitches().nth(60).unwrap().reading;
+        let voice = reading.voices.into_iter().flatten().next();
+        let pitch = voice.map(|voice| (10.0 * voice.output).round() / 10.0);
+        assert_eq!(pitch, expected, "{body}");
+        assert!(voice.is_none_or(|voice| voice.target.is_none()), "{body}");
     }
 }

@@ -18,6 +18,7 @@ mod scala;
 mod separation;
 mod snap;
 mod sung_notes;
+mod sync;
 mod transcription;
 mod voices;
 

@@ -91,6 +91,12 @@ float sinh(float x) { return 0.5f * (exp(x) - exp(-x)); }
 float cosh(float x) { return 0.5f * (exp(x) + exp(-x)); }
 float tanh(float x) { return 1.0f - 2.0f / (exp2(x * 2.88539008f) + 1.0f); }
 
+// A knob's range. It has no steps if `intervals` is 0.
+float _span(float position, float from, float slope, float intervals, bool is_logarithmic) {
+    float distance = slope * (intervals > 0.0f ? round(position * intervals) : position);
+    return is_logarithmic ? from * exp2(distance) : from + distance;
+}
+
 // Angles
 
 // The sine of at most a quarter of a turn, by its Taylor series.

@@ -3,6 +3,7 @@
 use super::operators::{balance, binary, convert, unary};
 use super::state::{Binding, Checked, Checker, Typed};
 use crate::error::bail;
+use crate::field::Field;
 use crate::graph::{Node, Value};
 use crate::operation::Operation;
 use crate::syntax::{Call, Expression, Form, Type};
@@ -23,12 +24,14 @@ impl<'a> Checker<'a> {
         let (kind, value) = match form {
             Form::Literal(kind, bits) => (*kind, self.graph.constant(*bits)),
             Form::Cast(kind, operand) => (*kind, self.expression_as(*kind, operand)?),
-            Form::Field(pointer, name) => {
-                let field = self.field(pointer, name)?;
-                let output = field.output_index().map(|index| self.outputs[index]);
-                let input = || self.graph.add(Node::Input(field));
-                (Type::Float, output.unwrap_or_else(input))
-            }
+            Form::Field(pointer, name) => match self.field(pointer, name)? {
+                Field::Value(knob) => (Type::Float, self.knob_value(knob, name)?),
+                field => {
+                    let output = field.output_index().map(|index| self.outputs[index]);
+                    let input = || self.graph.add(Node::Input(field));
+                    (Type::Float, output.unwrap_or_else(input))
+                }
+            },
             Form::Name(name) => return self.variable(name),
             Form::Entry(name, index) => return self.entry(name, index),
             Form::Conditional(parts) => return self.conditional(parts),

@@ -3,6 +3,7 @@
 mod built_ins;
 mod calls;
 mod expressions;
+mod knobs;
 mod operators;
 mod sanitise;
 mod state;
@@ -11,15 +12,30 @@ mod statements;
 pub(crate) use built_ins::is_built_in;
 
 use crate::code::Code;
+use crate::comments::Documentation;
 use crate::error::bail;
+use crate::field::KNOBS;
 use crate::graph::{FALSE, TRUE, ZERO};
+use crate::knob::KnobRange;
 use crate::limits::{MAX_COST, MAX_KERNELS};
 use crate::syntax::{Function, Item, Statement};
+use crate::token::Token;
 use built_ins::BUILT_INS;
 use sanitise::sanitise;
 use state::{Checked, Checker};
 
-pub(crate) fn check<'a>(items: &'a [Item<'a>]) -> Checked<Vec<(&'a Function<'a>, Code)>> {
+pub(crate) struct CheckedKernel {
+    pub name: String,
+    pub documentation: Documentation,
+    pub knob_ranges: [Option<KnobRange>; KNOBS],
+    pub code: Code,
+}
+
+/// `tokens` are those of the items, with their comments.
+pub(crate) fn check<'a>(
+    items: &'a [Item<'a>],
+    mut tokens: &[Token],
+) -> Checked<Vec<CheckedKernel>> {
     let mut checker = Checker::new();
     checker.activation.is_built_in = true;
     for item in BUILT_INS.items {
@@ -44,7 +60,12 @@ pub(crate) fn check<'a>(items: &'a [Item<'a>]) -> Checked<Vec<(&'a Function<'a>,
             Item::Function(Function { name, .. }) if kernels.len() == MAX_KERNELS => {
                 bail!(name.span, "a file can have at most {MAX_KERNELS} kernels");
             }
-            Item::Function(kernel) => kernels.push((kernel, check_kernel(&mut checker, kernel)?)),
+            Item::Function(kernel) => {
+                let start = tokens.partition_point(|token| token.span.start < kernel.start);
+                checker.documentation = Documentation::from_comments(&tokens[..start]);
+                tokens = &tokens[start..];
+                kernels.push(check_kernel(&mut checker, kernel)?);
+            }
         }
     }
     if kernels.is_empty() {
@@ -66,7 +87,7 @@ fn check_helper<'a>(checker: &mut Checker<'a>, helper: &'a Function<'a>) -> Chec
     Ok(())
 }
 
-fn check_kernel<'a>(checker: &mut Checker<'a>, kernel: &'a Function<'a>) -> Checked<Code> {
+fn check_kernel<'a>(checker: &mut Checker<'a>, kernel: &'a Function<'a>) -> Checked<CheckedKernel> {
     let inputs = checker.outputs;
     checker.inline(kernel, false, &[ZERO])?;
     let results = std::mem::replace(&mut checker.outputs, inputs);
@@ -77,5 +98,10 @@ fn check_kernel<'a>(checker: &mut Checker<'a>, kernel: &'a Function<'a>) -> Chec
         let message = format!("{name} costs {cost} for each partial, and the limit is {MAX_COST}");
         bail!(name.span, message);
     }
-    Ok(code)
+    Ok(CheckedKernel {
+        name: name.text.to_owned(),
+        documentation: std::mem::take(&mut checker.documentation),
+        knob_ranges: std::mem::take(&mut checker.knob_ranges).map(|it| Some(it?.0)),
+        code,
+    })
 }

@@ -1,9 +1,11 @@
 //! What the checker knows as it walks a function: names, values, and which partials get there.
 
 use super::built_ins::BUILT_INS;
+use crate::comments::Documentation;
 use crate::error::{Mistake, Span, bail, suggestion};
-use crate::field::Field;
+use crate::field::{Field, KNOBS};
 use crate::graph::{FALSE, Graph, Node, TRUE, Value};
+use crate::knob::KnobRange;
 use crate::limits::{MAX_CHECKER_STEPS, MAX_INLINED_NESTING, MAX_VARIABLES};
 use crate::syntax::{Function, Type};
 use crate::token::Token;
@@ -64,6 +66,10 @@ pub(super) struct Checker<'a> {
     /// True for the partials that reach this point. Under `FALSE`, code is only checked: a loop
     /// goes round once, and calls are not followed.
     pub live: Value,
+    /// Of the kernel being checked.
+    pub documentation: Documentation,
+    /// For each `valueN` that it has read.
+    pub knob_ranges: [Option<(KnobRange, Value)>; KNOBS],
     pub steps: usize,
     nesting: usize,
 }
@@ -79,6 +85,8 @@ impl<'a> Checker<'a> {
             built_in_constants: HashMap::new(),
             activation: Activation::default(),
             live: TRUE,
+            documentation: Documentation::default(),
+            knob_ranges: Default::default(),
             steps: 0,
             nesting: 0,
         }
@@ -193,7 +201,7 @@ impl<'a> Checker<'a> {
             if hint.is_empty() {
                 let names = Field::ALL.iter().map(|(_, name)| *name);
                 let names = Vec::from_iter(names.take_while(|name| *name != "knob2"));
-                hint = format!("; it has {} to knob8", names.join(", "));
+                hint = format!("; it has {} to knob8, value1 to value8", names.join(", "));
             }
             Mistake::new(span, format!("a partial has no field `{text}`{hint}"))
         })

@@ -2,6 +2,7 @@
 
 mod built_ins;
 mod fuzz;
+mod knobs;
 mod mistakes;
 mod on_opencl;
 mod random_program;

@@ -20,6 +20,7 @@ const UNIFORMS: Uniforms = Uniforms {
     copies: 5.0,
     seconds: 12.3,
     beats: 0.7,
+    bpm: 96.0,
     knobs: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8],
 };
 
@@ -51,7 +52,7 @@ fn run_on_device(functions: &str, count: usize, rows: &[Row]) -> Vec<Vec<[f32; 3
         kernel void run(global float *all) {{
             global float *r = all + 6 * get_global_id(0);
             Partial p = {{r[0], r[1], r[2], r[3], r[4], r[5], 196.0f, 1.0f, 2.0f, 5.0f, 12.3f, 0.7f,
-                          0.1f, 0.2f, 0.3f, 0.4f, 0.5f, 0.6f, 0.7f, 0.8f}};
+                          96.0f, 0.1f, 0.2f, 0.3f, 0.4f, 0.5f, 0.6f, 0.7f, 0.8f}};
             switch (get_global_id(0) / {}) {{ {cases} }}
             r[0] = p.hz; r[1] = p.gain; r[2] = p.pan;
         }}",

@@ -11,12 +11,10 @@ use leveller::{Leveller, ramp, square};
 use ring::{DelayRing, add_to};
 use sinebank_bank::{BusRoute, Expansion, FrameLayout, MAX_BUSES};
 use sinebank_dsp::Plan;
+use sinebank_dsp::expansion::LONGEST_DELAY_MS;
 use sinebank_math::peak;
 use std::collections::VecDeque;
 use stream::{BusStream, MOST_STRETCHED_HOPS};
-
-/// A voice's delay, `swarm-time` and drift together.
-const LONGEST_DELAY_SECONDS: f32 = 4.1;
 
 /// What a frame's blocks need once they have been rendered.
 #[derive(Clone, Copy, Default)]
@@ -63,7 +61,7 @@ impl Overlap {
     pub fn new(plan: &Plan, layout: &FrameLayout, delay_frames: usize) -> Self {
         let (channels, hop_samples) = (layout.channels, plan.hop_samples);
         let stretched_samples = MOST_STRETCHED_HOPS * hop_samples;
-        let ring_samples = plan.samples(LONGEST_DELAY_SECONDS) + stretched_samples;
+        let ring_samples = plan.samples(LONGEST_DELAY_MS / 1000.0) + 1 + stretched_samples;
         let ring = || DelayRing::new(channels, ring_samples);
         let hops = || vec![0.0; channels * hop_samples];
         let stream = || BusStream::new(channels, hop_samples);
