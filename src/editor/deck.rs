@@ -34,13 +34,9 @@ pub fn show(
         let rect = Rect::from_center_size(key.center_top() + vec2(0.0, y), size);
         dropdown(ui, edits, control, rect);
     }
-    let knobs = [
-        (Control::FORMANTS, "Preserve"),
-        (Control::FORMANT_SHIFT, "Shift"),
-    ];
-    knob_pair(ui, edits, formants, "Formants", knobs);
-    let knobs = [(Control::MIX, "Mix"), (Control::GAIN, "Gain")];
-    knob_pair(ui, edits, output, "Output", knobs);
+    let timbre = [Control::FORMANTS, Control::FORMANT_SHIFT];
+    knob_pair(ui, edits, formants, "Timbre", timbre);
+    knob_pair(ui, edits, output, "Output", [Control::MIX, Control::GAIN]);
     let size = vec2(METERS_WIDTH, area.height() - 8.0);
     meters.show(ui, Rect::from_center_size(levels.center(), size));
 }
@@ -50,13 +46,13 @@ fn title(ui: &Ui, area: Rect, title: &str) {
     theme::heading(ui.painter(), at, Align2::CENTER_CENTER, title);
 }
 
-fn knob_pair(ui: &mut Ui, edits: &mut Edits, area: Rect, name: &str, knobs: [(Control, &str); 2]) {
+fn knob_pair(ui: &mut Ui, edits: &mut Edits, area: Rect, name: &str, knobs: [Control; 2]) {
     title(ui, area, name);
     let reach = (area.width() / 5.5).max(KNOB_SIZE.x / 2.0).round();
     let y = area.top() + 40.0 + KNOB_SIZE.y / 2.0;
-    for ((control, label), x) in knobs.into_iter().zip([-reach, reach]) {
+    for (control, x) in knobs.into_iter().zip([-reach, reach]) {
         let rect = Rect::from_center_size(pos2(area.center().x.round() + x, y), KNOB_SIZE);
-        knob(ui, edits, control, label, rect);
+        knob(ui, edits, control, rect);
     }
 }
 

@@ -6,7 +6,7 @@ use super::notes::NoteEdits;
 use super::song_key::{key_shift, song_controls, with_key_moved};
 use super::state::Selection;
 use super::undo::{Direction, UndoStack};
-use sinebank_engine::controls::{Control, Controls, MidiMode, VOICE_COUNT, VoiceControl};
+use sinebank_engine::controls::{Control, Controls, MidiMode, Notation, VOICE_COUNT, VoiceControl};
 use sinebank_engine::kernels::KernelChoice;
 use sinebank_engine::notes::NoteEdit;
 use sinebank_engine::presets::Preset;
@@ -176,6 +176,12 @@ impl Edits {
 
     pub fn get(&self, control: Control) -> f32 {
         self.controls.get(control)
+    }
+
+    pub fn notation(&self, control: Control) -> Notation {
+        let choice = control.knob_index().and_then(|_| self.kernel());
+        let kernel = choice.as_ref().map(|choice| &**choice.kernel());
+        Notation::new(control, &self.controls, kernel)
     }
 
     /// Where on its travel the host's modulation has put a control, if not where it is set.

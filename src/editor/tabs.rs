@@ -5,7 +5,7 @@ use super::state::{EditorState, Page, View};
 use super::theme;
 use super::widgets::focus_ring;
 use egui::{Id, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
-use sinebank_engine::controls::{Control, Group};
+use sinebank_engine::controls::{Control, Group, Mode};
 
 pub const TABS: [(Page, &str); 7] = [
     (Page::Transpose, "Transpose"),
@@ -73,7 +73,10 @@ fn is_in_use(page: Page, edits: &Edits) -> bool {
             control,
             C::SWARM | C::DRIFT | C::DETUNE | C::FEEDBACK | C::LOW_CUT | C::HIGH_CUT
         ),
-        Page::Mangle => control.spec().group == Group::Spectral || control == C::BINS,
+        Page::Mangle if control == C::MODE => edits.controls().mode() == Mode::Classic,
+        Page::Mangle => {
+            control.spec().group == Group::Spectral || [C::BINS, C::WINDOW].contains(&control)
+        }
         Page::Midi => [C::MIDI_MODE, C::MIDI_OUT].contains(&control),
         Page::Kernel => false,
     };

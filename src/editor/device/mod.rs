@@ -63,9 +63,15 @@ impl DevicePanel {
         if let Some(test) = self.running_test.take_if(|test| test.is_finished()) {
             self.speed = test.report();
         }
-        column(ui, right.with_max_y(buttons.top()), "Rendering now", |ui| {
-            report::show(ui, status, self.speed.as_ref());
-        });
+        let switches = buttons.translate(vec2(0.0, -BUTTON_HEIGHT - 8.0));
+        column(
+            ui,
+            right.with_max_y(switches.top()),
+            "Rendering now",
+            |ui| {
+                report::show(ui, status, self.speed.as_ref());
+            },
+        );
 
         let mut row = Row::at(buttons.left(), buttons);
         let is_testing = self.running_test.is_some();
@@ -89,8 +95,12 @@ impl DevicePanel {
             ui.copy_text(format!("{}\n{controls}{verdict}", self.link.diagnostics()));
             self.copied_at_seconds = now_seconds;
         }
-        let rect = Row::at(buttons.right() - 160.0, buttons).take(160.0, BUTTON_HEIGHT);
-        Button::new("Thin out on overload").switch(ui, edits, Control::SHED, rect);
+        let mut row = Row::at(switches.left(), switches);
+        for (control, width) in [(Control::LINK, 128.0), (Control::SHED, 148.0)] {
+            let rect = row.take(width, BUTTON_HEIGHT);
+            Button::new(control.spec().name).switch(ui, edits, control, rect);
+            row.skip(8.0);
+        }
 
         let close = Rect::from_center_size(area.right_top() + vec2(-22.0, 20.0), vec2(26.0, 26.0));
         if Button::symbol("Close the device panel", Icon::Close).clicked(ui, close) {

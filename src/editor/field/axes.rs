@@ -14,6 +14,7 @@ pub struct FieldAxes {
     /// Octaves above and below the middle.
     pub octaves: f32,
     degrees_per_octave: f32,
+    is_synced: bool,
 }
 
 impl FieldAxes {
@@ -28,6 +29,7 @@ impl FieldAxes {
             across,
             octaves: 1.0,
             degrees_per_octave,
+            is_synced: controls.is_on(Control::SYNC),
         };
         let voices = (0..VOICE_COUNT)
             .filter(|&voice| controls.is_on(Control::voice(voice, VoiceControl::On)));
@@ -111,6 +113,14 @@ impl FieldAxes {
         }
         let marks: &[(f32, &str)] = match self.across {
             VoiceControl::Pan => &[(-100.0, "Left"), (0.0, "Centre"), (100.0, "Right")],
+            _ if self.is_synced => &[
+                (0.0, "0"),
+                (125.0, "1/16"),
+                (250.0, "1/8"),
+                (500.0, "1/4"),
+                (1000.0, "1/2"),
+                (2000.0, "1/1"),
+            ],
             _ => &[
                 (0.0, "0"),
                 (30.0, "30 ms"),

@@ -10,8 +10,8 @@ use super::song_key::has_key;
 use super::state::VoiceIndex;
 use super::theme::{self, BUTTON_HEIGHT};
 use super::widgets::{
-    Button, Row, drag_control, drag_movement, interact, reading, segments, set_value, step_control,
-    tag, wheel_notches,
+    Button, Row, drag_control, drag_movement, interact, round, segments, set_value, step_control,
+    tag, typeset, wheel_notches,
 };
 use VoiceControl::{Degree, Delay, Gain, On, Pan, Pitch};
 use axes::FieldAxes;
@@ -66,6 +66,7 @@ impl VoiceField {
             && let Some(at) = background.interact_pointer_pos()
         {
             let [pitch, place] = axes.values_at(at);
+            let place = round(&edits.notation(Control::voice(0, across)), place, false);
             add_voice(edits, chosen, [(up, pitch), (across, place)]);
         }
 
@@ -84,7 +85,7 @@ impl VoiceField {
             if response.dragged() || response.hovered() {
                 let read = |control| {
                     let control = Control::voice(voice, control);
-                    reading(control, edits.get(control))
+                    typeset(&edits.notation(control).format(edits.get(control)))
                 };
                 let (level, place) = (read(Gain), read(across));
                 hint = Some(format!(

@@ -14,11 +14,11 @@ const TYPING_PAUSE_SECONDS: f64 = 0.3;
 const MESSAGE_HEIGHT: f32 = 28.0;
 const NO_KERNEL: &str = "None";
 const TEMPLATE: &str = "// Tilts the sound from dark to bright.
-// knob1: Tilt
+// knob1: Tilt, -6 to 6 dB/oct, default 0
 void my_kernel(Partial *p) {
     // This runs for every partial. Change hz, gain or pan.
-    float octaves = log2(p->hz / 500.0f);
-    p->gain *= exp2(octaves * (p->knob1 - 0.5f));
+    float octaves = clamp(log2(p->hz / 500.0f), -2.0f, 3.0f);
+    p->gain *= exp10(octaves * p->value1 / 20.0f);
 }
 ";
 
@@ -81,8 +81,11 @@ impl KernelPanel {
     ) {
         self.error = kernel.map(|kernel| edits.choose_kernel(kernel)).err();
         if self.error.is_none() {
-            self.known = edits.kernel();
+            let old = std::mem::replace(&mut self.known, edits.kernel());
             self.set_draft(draft, None);
+            if let Some(new) = &self.known {
+                start_at_defaults(edits, old.as_ref(), new);
+            }
         }
     }
 
@@ -179,7 +182,7 @@ impl KernelPanel {
             let knobs = [0, 1, 2, 3].map(|index| {
                 let control = Control::knob(first + index);
                 let name = kernel.and_then(|kernel| kernel.knob_name(first + index));
-                (control, name.unwrap_or(control.spec().name), name.is_some())
+                (control, name.is_some())
             });
             column.knobs(&knobs);
         }
@@ -199,5 +202,14 @@ impl KernelPanel {
             self.set_draft(draft, None);
             self.play(column.edits, draft, kernel.transpose());
         }
+    }
+}
+
+/// While a kernel is being edited, its knobs stay where they are until their defaults change.
+fn start_at_defaults(edits: &mut Edits, old: Option<&KernelChoice>, new: &KernelChoice) {
+    let old = old.filter(|old| old.name() == new.name());
+    let known = Vec::from_iter(old.into_iter().flat_map(KernelChoice::knob_defaults));
+    for (knob, position) in new.knob_defaults().filter(|it| !known.contains(it)) {
+        edits.set(knob, position);
     }
 }

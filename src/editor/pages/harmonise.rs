@@ -8,14 +8,14 @@ use crate::editor::widgets::{Button, Column, bar, columns, faded_unless};
 use egui::{Role, vec2};
 use sinebank_engine::controls::{Control, VOICE_COUNT, VoiceControl};
 
-const ROWS: [(VoiceControl, &str); 7] = [
-    (VoiceControl::Degree, "Scale degrees"),
-    (VoiceControl::Pitch, "Semitones"),
-    (VoiceControl::Gain, "Level"),
-    (VoiceControl::Pan, "Pan"),
-    (VoiceControl::Delay, "Delay"),
-    (VoiceControl::FormantShift, "Formants"),
-    (VoiceControl::Snap, "Correction"),
+const ROWS: [VoiceControl; 7] = [
+    VoiceControl::Degree,
+    VoiceControl::Pitch,
+    VoiceControl::Gain,
+    VoiceControl::Pan,
+    VoiceControl::Delay,
+    VoiceControl::FormantShift,
+    VoiceControl::Snap,
 ];
 
 pub fn harmonise(column: &mut Column, live: &LiveSound, chosen: &mut VoiceIndex) {
@@ -41,13 +41,13 @@ pub fn harmonise(column: &mut Column, live: &LiveSound, chosen: &mut VoiceIndex)
 
     let is_heard = column.edits.is_on(on) && !column.edits.controls().is_replaced_by_notes(voice);
     let has_scale = column.edits.get(Control::SCALE) != 0.0;
-    for (control, label) in ROWS {
+    for control in ROWS {
         let needs_scale = matches!(control, VoiceControl::Degree | VoiceControl::Snap);
         let is_heard = is_heard && !(control == VoiceControl::Delay && column.edits.is_midi());
         let rect = column.take(29.0).shrink2(vec2(4.0, 2.0));
         let control = Control::voice(voice, control);
         faded_unless(column.ui, is_heard && (has_scale || !needs_scale), |ui| {
-            bar(ui, column.edits, control, label, colour, rect);
+            bar(ui, column.edits, control, colour, rect);
         });
     }
 }

@@ -8,7 +8,7 @@ use sinebank_engine::controls::{Control as C, MidiMode, MidiOut};
 pub fn midi(column: &mut Column) {
     let controls = column.edits.controls();
     let (mode, sends_bends) = (controls.midi_mode(), controls.midi_out() == MidiOut::Melody);
-    column.heading("Play the voices");
+    column.heading("MIDI Mode · play the voices");
     column.selector(C::MIDI_MODE);
     let text = match mode {
         MidiMode::Off => "Send notes, and each becomes a voice.",
@@ -18,26 +18,23 @@ pub fn midi(column: &mut Column) {
     column.note(1, text);
     let is_on = mode != MidiMode::Off;
     column.knobs(&[
-        (C::ATTACK, "Attack", is_on),
-        (C::RELEASE, "Release", is_on),
-        (C::VELOCITY, "Velocity", is_on),
-        (C::MIDI_WIDTH, "Width", is_on),
+        (C::ATTACK, is_on),
+        (C::RELEASE, is_on),
+        (C::VELOCITY, is_on),
+        (C::MIDI_WIDTH, is_on),
     ]);
     let row = column.knobs(&[
-        (C::ROOT, "Root", mode == MidiMode::Relative),
-        (C::BEND_RANGE, "Bend range", is_on || sends_bends),
+        (C::ROOT, mode == MidiMode::Relative),
+        (C::BEND_RANGE, is_on || sends_bends),
     ]);
-    for (control, text, down) in [
-        (C::MIDI_LEAD, "Keep the lead", -17.0),
-        (C::MPE, "MPE", 17.0),
-    ] {
+    for (control, down) in [(C::MIDI_LEAD, -17.0), (C::MPE, 17.0)] {
         let centre = row.center() + vec2(row.width() / 4.0, down);
         let rect =
             Rect::from_center_size(centre, vec2(row.width() / 2.0 - 12.0, theme::BUTTON_HEIGHT));
         faded_unless(column.ui, is_on, |ui| {
-            Button::new(text).switch(ui, column.edits, control, rect)
+            Button::new(control.spec().name).switch(ui, column.edits, control, rect)
         });
     }
-    column.heading("Send the notes that are heard");
+    column.heading("MIDI Out · send what is heard");
     column.selector(C::MIDI_OUT);
 }

@@ -4,7 +4,7 @@ use crate::editor::live::LiveSound;
 use crate::editor::note_names::{interval_name, key_name, scale_name, signed};
 use crate::editor::song_key::{has_key, in_detected_key, key_shift, scale_label};
 use crate::editor::theme;
-use crate::editor::widgets::{Button, Column, bar, columns, describe_reading};
+use crate::editor::widgets::{Button, Column, bar, columns, describe_reading, segments};
 use egui::{Role, vec2};
 use sinebank_engine::controls::{Control, Controls, Mode};
 use sinebank_engine::{Key, scale_notes};
@@ -17,19 +17,25 @@ pub fn transpose(column: &mut Column, live: &LiveSound) {
     intervals(column);
     let rect = column.take_button_row();
     let (ui, edits) = (&mut *column.ui, &mut *column.edits);
-    bar(ui, edits, Control::FINE, "Fine tune", theme::ACCENT, rect);
+    bar(ui, edits, Control::FINE, theme::ACCENT, rect);
 
-    column.heading("Mode");
-    column.selector(Control::MODE);
-    let text = match column.edits.controls().mode() {
+    mode(column);
+}
+
+/// Classic is an effect, and is chosen in Mangle.
+fn mode(column: &mut Column) {
+    let (spec, mode) = (Control::MODE.spec(), column.edits.controls().mode());
+    column.heading(spec.name);
+    let (rect, about) = (column.take_button_row(), (spec.name, spec.help));
+    if let Some(index) = segments(column.ui, rect, about, &["Studio", "Live"], mode as usize) {
+        column.edits.set(Control::MODE, index as f32);
+    }
+    let text = match mode {
         Mode::Studio => "The best sound, for mixing.",
         Mode::Live => "The least delay, for playing through it.",
-        Mode::Classic => "The watery sound of an early vocoder.",
+        Mode::Classic => "The watery Classic is on, from Mangle.",
     };
     column.note(1, text);
-    column.dropdown(Control::WINDOW);
-    let rect = column.take_button_row();
-    Button::new("Link left and right").switch(column.ui, column.edits, Control::LINK, rect);
 }
 
 fn reading(column: &mut Column, live: &LiveSound) {

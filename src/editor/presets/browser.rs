@@ -1,9 +1,10 @@
-//! The preset browser: categories on the left, and their presets with what each one does.
+//! The preset browser: categories on the left, and their presets, or those found by name, with what
+//! each one does.
 
 use super::dialog::Dialog;
 use crate::editor::theme::{self, BUTTON_HEIGHT};
-use crate::editor::widgets::{Button, Row, described_item, menu_item, scroll_area};
-use egui::{Id, Rect, Stroke, Ui, vec2};
+use crate::editor::widgets::{Button, Row, described_item, menu_item, scroll_area, text_field};
+use egui::{Align, Id, Key, Rect, Stroke, Ui, vec2};
 use sinebank_engine::presets::PresetEntry;
 
 const SIZE: egui::Vec2 = vec2(640.0, 340.0);
@@ -21,6 +22,7 @@ pub struct Browser {
     /// As they were when it was opened.
     entries: Vec<PresetEntry>,
     category: String,
+    search: String,
     is_new: bool,
 }
 
@@ -29,6 +31,12 @@ fn category(entry: &PresetEntry) -> &str {
         true => &entry.category,
         false => USERS_CATEGORY,
     }
+}
+
+/// Every word of `search` is in the name, in any order and letter case.
+fn is_found(name: &str, search: &str) -> bool {
+    let (name, search) = (name.to_lowercase(), search.to_lowercase());
+    (search.split([' ', '-', '_'])).all(|word| name.contains(word))
 }
 
 impl Browser {
@@ -42,6 +50,7 @@ impl Browser {
         Self {
             entries,
             category,
+            search: String::new(),
             is_new: true,
         }
     }
@@ -53,22 +62,37 @@ impl Browser {
         self.categories(ui, left);
         let edge = Stroke::new(1.0, theme::LINE);
         ui.painter().vline(right.left() + 7.5, area.y_range(), edge);
-        let mut list = right.with_min_x(right.left() + 16.0);
-        let mut action = None;
-        if self.category == USERS_CATEGORY {
+        let is_new = !ui.is_sizing_pass() && std::mem::take(&mut self.is_new);
+        let right = right.with_min_x(right.left() + 16.0);
+        let is_entered = self.search_field(ui, right.with_max_y(right.top() + 26.0), is_new);
+        let mut list = right.with_min_y(right.top() + 34.0);
+        let (mut action, is_searching) = (None, self.is_searching());
+        if self.category == USERS_CATEGORY && !is_searching {
             let buttons;
             (list, buttons) = list.split_top_bottom_at_y(list.bottom() - BUTTON_HEIGHT - 8.0);
             action = self.users_buttons(ui, current, buttons);
         }
 
-        let is_listed = |entry: &&PresetEntry| category(entry) == self.category;
+        let is_listed = |entry: &&PresetEntry| match is_searching {
+            true => is_found(&entry.name, &self.search),
+            false => category(entry) == self.category,
+        };
         let entries = Vec::from_iter(self.entries.iter().filter(is_listed));
-        if entries.is_empty() {
-            let text = "Presets that you save are listed here.";
-            theme::regular(12.0, theme::FAINT).centred(ui.painter(), list.center(), text);
+        match entries.first() {
+            None => {
+                let text = match is_searching {
+                    true => "No preset has this name.",
+                    false => "Presets that you save are listed here.",
+                };
+                theme::regular(12.0, theme::FAINT).centred(ui.painter(), list.center(), text);
+            }
+            Some(first) if is_entered && is_searching => {
+                action = Some(BrowserAction::Load(first.name.clone()));
+            }
+            Some(_) => {}
         }
-        let is_new = !ui.is_sizing_pass() && std::mem::take(&mut self.is_new);
-        scroll_area(ui, list, &self.category, |ui| {
+        let list_name = format!("{} {}", self.category, self.search);
+        scroll_area(ui, list, &list_name, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             for entry in entries {
                 let is_current = entry.name == current;
@@ -86,6 +110,21 @@ impl Browser {
         action
     }
 
+    fn is_searching(&self) -> bool {
+        !self.search.trim().is_empty()
+    }
+
+    /// Returns whether Enter was pressed in it.
+    fn search_field(&mut self, ui: &mut Ui, rect: Rect, is_new: bool) -> bool {
+        let name = "Search by name";
+        let field = text_field(ui, rect, name, &mut self.search, Align::Min, is_new);
+        if self.search.is_empty() {
+            let at = rect.left_center() + vec2(10.0, 0.0);
+            theme::regular(12.0, theme::FAINT).left(ui.painter(), at, name);
+        }
+        field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
+    }
+
     fn categories(&mut self, ui: &Ui, area: Rect) {
         let mut names = Vec::new();
         for name in self.entries.iter().map(category).chain([USERS_CATEGORY]) {
@@ -96,12 +135,13 @@ impl Browser {
         for (index, name) in names.into_iter().enumerate() {
             let corner = area.min + vec2(0.0, index as f32 * CATEGORY_HEIGHT);
             let rect = Rect::from_min_size(corner, vec2(area.width(), CATEGORY_HEIGHT));
-            let is_chosen = name == self.category;
+            let is_chosen = name == self.category && !self.is_searching();
             if is_chosen {
                 ui.painter().rect_filled(rect, theme::RADIUS, theme::RAISED);
             }
             if menu_item(ui, Id::unique(("category", name)), rect, name, is_chosen).clicked() {
                 self.category = name.to_owned();
+                self.search.clear();
             }
         }
     }

@@ -159,7 +159,11 @@ fn enter_presses_a_button_and_space_does_not() {
 #[test]
 fn menus_and_segments_set_their_choices() {
     let mut rig = Rig::new();
-    rig.click("Mode: Classic");
+    rig.click("Mode: Live");
+    assert_eq!(rig.take_gestures(), [Control::MODE]);
+    rig.click("Mangle tab");
+    rig.click("Mode");
+    rig.click("Classic");
     rig.click("Window");
     rig.click("16384");
     assert_eq!(

@@ -90,3 +90,31 @@ fn a_kernel_is_saved_to_its_folder_and_with_a_preset_and_a_side() {
     rig.click("Compare: A");
     assert_eq!(rig.text_of("Kernel source"), source);
 }
+
+#[test]
+fn a_knob_is_shown_stepped_typed_and_reset_in_its_kernels_range() {
+    let source = "// knob1: Note, C3 to F#4, default G#3\n// knob2: Third, minor | major\n\
+        void k(Partial *p) { p->hz = p->value1 + p->value2; }";
+    let mut rig = with_code(source);
+    assert!(rig.paints("Note") && rig.paints("G#3") && rig.paints("major"));
+    assert!((rig.get(Control::knob(0)) - 0.4444).abs() < 1e-4);
+    rig.turn_wheel("Knob 1", 2);
+    rig.turn_wheel("Knob 2", -1);
+    assert_eq!(
+        ["Knob 1", "Knob 2"].map(|it| rig.text_of(it)),
+        ["A#3", "minor"]
+    );
+
+    retype(&mut rig, &source.replace('+', "-"));
+    assert_eq!(rig.text_of("Knob 1"), "A#3");
+    rig.node("Knob 1").click_secondary();
+    rig.pause();
+    rig.enter("C5");
+    rig.pause();
+    assert!(rig.says("Expected C3 to F#4"));
+    rig.enter("eb3");
+    assert_eq!(rig.text_of("Knob 1"), "D#3");
+    rig.pause();
+    rig.double_click("Knob 1");
+    assert_eq!(rig.text_of("Knob 1"), "G#3");
+}

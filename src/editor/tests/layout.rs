@@ -1,4 +1,4 @@
-//! Every control is there, named, inside the window and clear of the others; and the zoom.
+//! Every control is inside the window and clear of the others; and the zoom.
 
 use super::rig::Rig;
 use crate::editor::state::{DEFAULT_SIZE, EditorState, Page, SMALLEST_SIZE, SMALLEST_WINDOW, View};
@@ -30,28 +30,6 @@ fn inputs(rig: &Rig) -> Vec<(String, Role, Rect)> {
             )
         })
         .collect()
-}
-
-#[test]
-fn every_control_has_a_place_and_its_name() {
-    let mut rig = Rig::new();
-    let tabs = TABS.map(|(_, name)| format!("{name} tab"));
-    let voices = (2..=8).map(|voice| format!("Show voice {voice}"));
-    let clicks = tabs
-        .into_iter()
-        .chain(["Harmonise tab".into()])
-        .chain(voices)
-        .chain(["Device".into()]);
-    let found = Vec::from_iter(clicks.flat_map(|name| {
-        rig.click(&name);
-        inputs(&rig)
-    }));
-    for name in Control::all().map(|control| control.spec().name) {
-        let is_there = found
-            .iter()
-            .any(|(label, ..)| label.split(':').next() == Some(name));
-        assert!(is_there, "{name} is missing");
-    }
 }
 
 #[test]

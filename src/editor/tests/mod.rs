@@ -9,6 +9,7 @@ mod key;
 mod layout;
 #[cfg(target_os = "linux")]
 mod manual;
+mod names;
 mod note_edits;
 mod picture;
 mod pitch;
@@ -20,6 +21,7 @@ mod screen;
 mod screen_reader;
 mod song;
 mod source;
+mod sync;
 mod undo;
 mod voices;
 #[cfg(target_os = "linux")]

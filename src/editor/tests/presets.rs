@@ -157,3 +157,23 @@ fn a_and_b_keep_their_own_settings_through_a_reload() {
     rig.click("Compare: A");
     assert_eq!(rig.get(Control::PITCH), -5.0);
 }
+
+#[test]
+fn typing_in_the_browser_finds_presets_by_name_in_every_category() {
+    let mut rig = Rig::new();
+    rig.click("Save preset");
+    rig.enter("My Choir");
+    rig.click("Preset");
+    rig.harness.event(egui::Event::Text("CHO ".to_owned()));
+    rig.pause();
+    let found = ["Choir", "MIDI Choir", "Power Chord", "My Choir"];
+    assert!(found.iter().all(|name| rig.has(name)) && !rig.has("Octave Up"));
+    rig.enter("midi");
+    assert_eq!(rig.text_of("Preset"), "MIDI Choir");
+
+    rig.click("Search by name");
+    rig.enter("zz");
+    assert!(rig.paints("No preset has this name."));
+    rig.click("Transpose");
+    assert!(rig.has("Octave Up"));
+}

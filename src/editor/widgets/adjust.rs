@@ -11,7 +11,7 @@ use egui::{
     CursorIcon, Event, EventFilter, Id, Key, MouseWheelUnit, Painter, PointerButton, Rect,
     Response, Sense, Ui, Vec2, WidgetInfo,
 };
-use sinebank_engine::controls::{Control, Spec};
+use sinebank_engine::controls::{Control, Notation, Spec};
 
 const POINTS_PER_TRAVEL: f32 = 220.0;
 const POINTS_PER_SEMITONE: f32 = 7.0;
@@ -29,30 +29,31 @@ pub fn adjust(
     paint: impl FnOnce(&Painter, f32, bool),
 ) {
     let glides = control == Control::PITCH && edits.is_pitch_continuous;
-    let knob = (control.spec(), edits.get(control), glides);
+    let knob = (&edits.notation(control), edits.get(control), glides);
     if let Some((value, gesture)) = adjust_value(ui, knob, rect, field, paint) {
         edits.change(control, value, gesture);
     }
 }
 
 /// What is adjusted, its value, and whether a drag passes between the round values.
-pub type Knob<'a> = (&'a Spec, f32, bool);
+pub type Knob<'a> = (&'a Notation, f32, bool);
 
 /// As `adjust`, for any value. Returns the change that is asked for.
 pub fn adjust_value(
     ui: &mut Ui,
-    knob @ (spec, value, _): Knob,
+    knob @ (notation, value, _): Knob,
     rect: Rect,
     field: Rect,
     paint: impl FnOnce(&Painter, f32, bool),
 ) -> Option<(f32, Gesture)> {
+    let spec = &notation.spec;
     let response = ui.interact(rect, control_id(spec), Sense::click_and_drag());
     // The number is where people grab the pitch dial, so a double click there has to reset it.
     let is_on_field =
         spec.id != Control::PITCH.id() && response.hover_pos().is_some_and(|at| field.contains(at));
     let is_entered = response.has_focus() && ui.input(|input| input.key_pressed(Key::Enter));
 
-    let mut change = requested_value(ui, spec, &response).map(|value| (value, Gesture::Click));
+    let mut change = requested_value(ui, notation, &response).map(|value| (value, Gesture::Click));
     if response.dragged_by(PointerButton::Primary) {
         let (min, max) = spec.range();
         let points = match snaps_to_semitones(spec) {
@@ -65,12 +66,12 @@ pub fn adjust_value(
             Gesture::Drag,
         ));
     } else if response.double_clicked() {
-        change = Some((spec.default, Gesture::Click));
+        change = Some((notation.default_value(), Gesture::Click));
     } else if is_entered || response.secondary_clicked() || (response.clicked() && is_on_field) {
-        entry::open(ui, spec, value, is_entered);
+        entry::open(ui, notation, value, is_entered);
     }
     let steps = wheel_notches(ui, &response) + keyed_steps(ui, spec, &response);
-    change = change.or(stepped(ui, spec, value, steps).map(|value| (value, Gesture::Nudge)));
+    change = change.or(stepped(ui, notation, value, steps).map(|value| (value, Gesture::Nudge)));
 
     let value = change.map_or(value, |(value, _)| spec.nearest(value));
     paint(
@@ -79,8 +80,8 @@ pub fn adjust_value(
         response.hovered() || response.dragged(),
     );
     focus_ring(ui, &response);
-    describe(ui, &response, spec, value);
-    let typed = entry::show(ui, spec, field);
+    describe(ui, &response, notation, value);
+    let typed = entry::show(ui, notation, field);
     if !entry::is_open(ui, spec) {
         let cursor = match is_on_field {
             true => CursorIcon::Text,
@@ -88,7 +89,7 @@ pub fn adjust_value(
         };
         response
             .on_hover_cursor(cursor)
-            .on_hover_ui(|ui| tooltip(ui, spec));
+            .on_hover_ui(|ui| tooltip(ui, notation));
     }
     typed.map(|value| (value, Gesture::Click)).or(change)
 }
@@ -96,11 +97,12 @@ pub fn adjust_value(
 /// Moves a control by a share of its travel. Call it in every frame of a drag.
 pub fn drag_control(ui: &Ui, edits: &mut Edits, control: Control, travel: f32) {
     let glides = control == Control::PITCH && edits.is_pitch_continuous;
-    let knob = (control.spec(), edits.get(control), glides);
+    let knob = (&edits.notation(control), edits.get(control), glides);
     edits.drag(control, dragged(ui, knob, travel));
 }
 
-fn dragged(ui: &Ui, (spec, mut value, glides): Knob, travel: f32) -> f32 {
+fn dragged(ui: &Ui, (notation, mut value, glides): Knob, travel: f32) -> f32 {
+    let spec = &notation.spec;
     let (is_fine, pressed_at) =
         ui.input(|input| (input.modifiers.shift, input.pointer.press_start_time()));
     // Rounding would swallow each step of a slow drag, so the exact position is kept.
@@ -111,7 +113,7 @@ fn dragged(ui: &Ui, (spec, mut value, glides): Knob, travel: f32) -> f32 {
     };
     if travel != 0.0 {
         position = (position + travel * if is_fine { FINE_SPEED } else { 1.0 }).clamp(0.0, 1.0);
-        value = round(spec, spec.denormalise(position), is_fine || glides);
+        value = round(notation, spec.denormalise(position), is_fine || glides);
     }
     ui.data_mut(|data| data.insert_temp(id, (pressed_at, position)));
     value
@@ -127,13 +129,20 @@ pub fn drag_movement(response: &Response) -> Vec2 {
 
 /// Moves a control by notches of the wheel or by key presses.
 pub fn step_control(ui: &Ui, edits: &mut Edits, control: Control, steps: i32) {
-    if let Some(value) = stepped(ui, control.spec(), edits.get(control), steps) {
+    if let Some(value) = stepped(ui, &edits.notation(control), edits.get(control), steps) {
         edits.nudge(control, value);
     }
 }
 
-fn stepped(ui: &Ui, spec: &Spec, value: f32, steps: i32) -> Option<f32> {
-    (steps != 0).then(|| step(spec, value, steps, ui.input(|input| input.modifiers.shift)))
+fn stepped(ui: &Ui, notation: &Notation, value: f32, steps: i32) -> Option<f32> {
+    (steps != 0).then(|| {
+        step(
+            notation,
+            value,
+            steps,
+            ui.input(|input| input.modifiers.shift),
+        )
+    })
 }
 
 /// Whole notches turned over a widget in this frame, upwards being positive.
@@ -176,14 +185,14 @@ pub fn presses(ui: &Ui, response: &Response, key: Key) -> i32 {
 }
 
 /// The value that a key or a screen reader asks for.
-fn requested_value(ui: &Ui, spec: &Spec, response: &Response) -> Option<f32> {
+fn requested_value(ui: &Ui, notation: &Notation, response: &Response) -> Option<f32> {
     let (id, presses) = (response.id, |key| presses(ui, response, key));
-    let (min, max) = spec.range();
+    let (min, max) = notation.spec.range();
     let jumps = [
         (Key::Home, min),
         (Key::End, max),
-        (Key::Delete, spec.default),
-        (Key::Backspace, spec.default),
+        (Key::Delete, notation.default_value()),
+        (Key::Backspace, notation.default_value()),
     ];
     let jump = jumps.into_iter().find(|&(key, _)| presses(key) > 0);
     let requested = ui.input(|input| {
@@ -208,11 +217,12 @@ fn keyed_steps(ui: &Ui, spec: &Spec, response: &Response) -> i32 {
     more - less + page * (presses(Key::PageUp) - presses(Key::PageDown))
 }
 
-fn describe(ui: &Ui, response: &Response, spec: &Spec, value: f32) {
+fn describe(ui: &Ui, response: &Response, notation: &Notation, value: f32) {
+    let spec = &notation.spec;
     response.widget_info(|| WidgetInfo::slider(true, value.into(), spec.name));
     ui.ctx().accesskit_node_builder(response.id, |node| {
         let (min, max) = spec.range();
-        node.set_value(spec.format(value));
+        node.set_value(notation.format(value));
         node.set_description(spec.help);
         node.set_min_numeric_value(min.into());
         node.set_max_numeric_value(max.into());
@@ -222,8 +232,9 @@ fn describe(ui: &Ui, response: &Response, spec: &Spec, value: f32) {
     });
 }
 
-fn tooltip(ui: &mut Ui, spec: &Spec) {
-    let title = format!("{}: {}", spec.name, spec.allowed_values());
+fn tooltip(ui: &mut Ui, notation: &Notation) {
+    let spec = &notation.spec;
+    let title = format!("{}: {}", spec.name, notation.allowed_values());
     ui.label(theme::strong(12.0, theme::TEXT).rich(title));
     ui.label(spec.help);
     let hint = "Shift: fine  ·  Double-click: reset  ·  Right-click: type";

@@ -2,6 +2,7 @@
 
 use super::buttons::faded_unless;
 use super::choices::{dropdown, selector};
+use super::columns;
 use super::knobs::{KNOB_SIZE, knob};
 use super::labels::interact;
 use crate::editor::{edits::Edits, theme};
@@ -63,16 +64,16 @@ impl<'a> Column<'a> {
         interact(self.ui, rect, Sense::hover(), Role::Label, text);
     }
 
-    /// One row. Each knob has a label, and is faded unless it has an effect. Returns the row.
-    pub fn knobs(&mut self, knobs: &[(Control, &str, bool)]) -> Rect {
+    /// One row. Each knob is faded unless it has an effect. Returns the row.
+    pub fn knobs(&mut self, knobs: &[(Control, bool)]) -> Rect {
         let row = self.take(KNOB_SIZE.y);
         self.knobs_across = self.knobs_across.max(knobs.len());
         let step = row.width() / self.knobs_across as f32;
-        for (index, &(control, label, has_effect)) in knobs.iter().enumerate() {
+        for (index, &(control, has_effect)) in knobs.iter().enumerate() {
             let x = (row.left() + step * (index as f32 + 0.5)).round();
-            let rect = Rect::from_center_size(pos2(x, row.center().y), KNOB_SIZE);
+            let rect = Rect::from_center_size(pos2(x, row.center().y), vec2(step, KNOB_SIZE.y));
             faded_unless(self.ui, has_effect, |ui| {
-                knob(ui, self.edits, control, label, rect)
+                knob(ui, self.edits, control, rect)
             });
         }
         row
@@ -81,6 +82,17 @@ impl<'a> Column<'a> {
     pub fn selector(&mut self, control: Control) {
         let rect = self.take_button_row();
         selector(self.ui, self.edits, control, rect);
+    }
+
+    /// A row of menus, each with its name on the left.
+    pub fn dropdowns(&mut self, controls: &[Control]) {
+        let row = self.take_button_row().expand2(vec2(6.0, 0.0));
+        for (cell, &control) in columns(row, controls.len()).zip(controls) {
+            let cell = cell.shrink2(vec2(6.0, 0.0));
+            let (name, menu) = cell.split_left_right_at_x(cell.left() + 50.0);
+            theme::regular(12.0, theme::DIM).left_in(self.ui.painter(), name, control.spec().name);
+            dropdown(self.ui, self.edits, control, menu);
+        }
     }
 
     /// A menu, with its name on the left.

@@ -4,7 +4,7 @@ use crate::editor::theme;
 use egui::text::{CCursor, CCursorRange};
 use egui::text_edit::TextEditState;
 use egui::{Align, Align2, Id, Key, Margin, PopupAnchor, Rect, Response, TextEdit, Tooltip, Ui};
-use sinebank_engine::controls::Spec;
+use sinebank_engine::controls::{Notation, Spec};
 
 const LONGEST_TEXT: usize = 200;
 
@@ -26,14 +26,14 @@ fn entry_id(spec: &Spec) -> Id {
     control_id(spec).with("entry")
 }
 
-pub fn open(ui: &Ui, spec: &Spec, value: f32, returns_focus: bool) {
+pub fn open(ui: &Ui, notation: &Notation, value: f32, returns_focus: bool) {
     let entry = Entry {
-        text: spec.format(value),
+        text: notation.format(value),
         is_new: true,
         returns_focus,
         ..Entry::default()
     };
-    ui.data_mut(|data| data.insert_temp(entry_id(spec), entry));
+    ui.data_mut(|data| data.insert_temp(entry_id(&notation.spec), entry));
 }
 
 pub fn is_open(ui: &Ui, spec: &Spec) -> bool {
@@ -41,7 +41,8 @@ pub fn is_open(ui: &Ui, spec: &Spec) -> bool {
 }
 
 /// Shows the control's field if it is open, and returns a value once it is entered.
-pub fn show(ui: &mut Ui, spec: &Spec, rect: Rect) -> Option<f32> {
+pub fn show(ui: &mut Ui, notation: &Notation, rect: Rect) -> Option<f32> {
+    let spec = &notation.spec;
     let id = entry_id(spec);
     let mut entry = ui.data(|data| data.get_temp::<Entry>(id))?;
     let name = format!("{} value", spec.name);
@@ -51,7 +52,8 @@ pub fn show(ui: &mut Ui, spec: &Spec, rect: Rect) -> Option<f32> {
     let pressed = |key| ui.input(|input| input.key_pressed(key));
 
     if !is_new && !response.has_focus() {
-        let parsed = (entry.is_edited && !pressed(Key::Escape)).then(|| spec.parse(&entry.text));
+        let parsed = (entry.is_edited && !pressed(Key::Escape))
+            .then(|| notation.parse_as_shown(&entry.text));
         match parsed {
             Some(Err(error)) if pressed(Key::Enter) => {
                 entry.error = Some(format!("Expected {}", error.expected));

@@ -5,7 +5,7 @@ use super::dial::{Dial, direction};
 use crate::editor::edits::{Edits, Gesture};
 use crate::editor::theme;
 use egui::{Align2, Color32, Painter, Pos2, Rect, Stroke, Ui, Vec2, pos2, vec2};
-use sinebank_engine::controls::{Control, Kind, Spec, Unit};
+use sinebank_engine::controls::{Control, Group, Kind, Notation, Spec, Unit};
 
 pub const KNOB_SIZE: Vec2 = vec2(68.0, 80.0);
 const KNOB: Dial = Dial {
@@ -40,22 +40,31 @@ pub fn reading(control: Control, value: f32) -> String {
     typeset(&control.spec().format(value))
 }
 
-fn typeset(text: &str) -> String {
+pub fn typeset(text: &str) -> String {
     text.replace('-', "−").replace(".00 st", " st")
 }
 
-/// A knob in a rectangle of `KNOB_SIZE`, over its name and value.
-pub fn knob(ui: &mut Ui, edits: &mut Edits, control: Control, label: &str, rect: Rect) {
-    let modulation = edits.modulation(control);
+/// A knob over its name and value, which may take the whole width of `cell`.
+pub fn knob(ui: &mut Ui, edits: &mut Edits, control: Control, cell: Rect) {
+    let kernel = control
+        .knob_index()
+        .and_then(|knob| Some((edits.kernel()?, knob)));
+    let kernels_name =
+        (kernel.as_ref()).and_then(|(choice, knob)| choice.kernel().knob_name(*knob));
+    let label = kernels_name.unwrap_or(control.spec().name);
+    let rect = Rect::from_center_size(cell.center(), KNOB_SIZE);
+    let (modulation, notation) = (edits.modulation(control), edits.notation(control));
     let field = rect.with_min_y(rect.bottom() - 17.0);
     let paint = |painter: &Painter, value, is_active| {
         let centre = pos2(rect.center().x, rect.top() + 24.0);
         let lit = [origin(control.spec()), control.spec().normalise(value)];
         KNOB.paint(painter, centre, lit, modulation, is_active);
         let name_at = field.center_top() - vec2(0.0, 7.0);
-        let room = Rect::from_center_size(name_at, vec2(rect.width() + 6.0, 14.0));
+        let room = Rect::from_center_size(name_at, vec2(cell.width() + 8.0, 14.0));
         theme::regular(11.0, theme::DIM).centred_in(painter, room, label);
-        theme::strong(11.5, theme::TEXT).centred(painter, field.center(), reading(control, value));
+        let room = Rect::from_center_size(field.center(), room.size());
+        let text = typeset(&notation.format(value));
+        theme::strong(11.5, theme::TEXT).centred_in(painter, room, &text);
     };
     adjust(ui, edits, control, rect, field, paint);
 }
@@ -94,16 +103,14 @@ pub fn pitch_dial(ui: &mut Ui, edits: &mut Edits, centre: Pos2) {
 }
 
 /// A slider with its name and value written on it.
-pub fn bar(
-    ui: &mut Ui,
-    edits: &mut Edits,
-    control: Control,
-    label: &str,
-    colour: Color32,
-    rect: Rect,
-) {
-    let (spec, value) = (control.spec(), edits.get(control));
-    if let Some((value, gesture)) = value_bar(ui, (spec, value), label, colour, rect) {
+pub fn bar(ui: &mut Ui, edits: &mut Edits, control: Control, colour: Color32, rect: Rect) {
+    // The page says which voice it is.
+    let label = match (control.spec().group, control.spec().name) {
+        (Group::Voice(_), name) => &name["Voice 1 ".len()..],
+        (_, name) => name,
+    };
+    let (notation, value) = (edits.notation(control), edits.get(control));
+    if let Some((value, gesture)) = value_bar(ui, (notation, value), label, colour, rect) {
         edits.change(control, value, gesture);
     }
 }
@@ -111,11 +118,13 @@ pub fn bar(
 /// As `bar`, for any value. Returns the change that is asked for.
 pub fn value_bar(
     ui: &mut Ui,
-    (spec, value): (&Spec, f32),
+    (notation, value): (impl Into<Notation>, f32),
     label: &str,
     colour: Color32,
     rect: Rect,
 ) -> Option<(f32, Gesture)> {
+    let notation = notation.into();
+    let spec = &notation.spec;
     // A level's bar is longer when it is louder.
     let is_level = matches!(spec.kind, Kind::Number { unit, .. } if unit == Unit::Decibels);
     let x = |position| egui::lerp(rect.shrink(1.0).x_range(), position);
@@ -132,11 +141,14 @@ pub fn value_bar(
         let tint = colour.gamma_multiply(if from == to { 0.0 } else { 0.1 });
         painter.rect_filled(lit, 2.0, tint);
         painter.rect_filled(lit.with_min_y(rect.bottom() - 2.0), 1.0, colour);
-        let (room, text) = (rect.shrink2(vec2(10.0, 0.0)), typeset(&spec.format(value)));
+        let (room, text) = (
+            rect.shrink2(vec2(10.0, 0.0)),
+            typeset(&notation.format(value)),
+        );
         theme::regular(11.5, theme::DIM).left(painter, room.left_center(), label);
         let style = theme::strong(11.5, theme::TEXT);
         style.anchored(painter, room.right_center(), Align2::RIGHT_CENTER, text);
     };
     let field = rect.with_min_x(rect.right() - 84.0);
-    adjust_value(ui, (spec, value, false), rect, field, paint)
+    adjust_value(ui, (&notation, value, false), rect, field, paint)
 }

@@ -20,9 +20,10 @@ pub use choices::{combo_box, described_item, dropdown, menu, menu_item, segments
 pub use column::Column;
 pub use entry::text_field;
 pub use icons::Icon;
-pub use knobs::{KNOB_SIZE, bar, knob, pitch_dial, reading, value_bar};
+pub use knobs::{KNOB_SIZE, bar, knob, pitch_dial, reading, typeset, value_bar};
 pub use labels::{describe_reading, interact, label, set_value, tag};
 pub use question::question;
+pub use steps::round;
 
 use egui::{Rect, ScrollArea, Ui, UiBuilder, pos2, vec2};
 
