@@ -51,6 +51,8 @@ enum Xtask {
     Edits(Forwarded),
     /// Score `midi-out`, and a harmony that it steers; arguments go to scoreboard/steering.py
     Steering(Forwarded),
+    /// Score the notes that are found in the same music; arguments go to scoreboard/notes_board.py
+    Notes(Forwarded),
     /// Measure CPU time beside other shifters'; arguments go to scoreboard/speed.py
     Speed(Forwarded),
     /// Score the time stretch beside other stretchers'; arguments go to scoreboard/stretch.py
@@ -112,6 +114,7 @@ fn run(task: Xtask) -> Result<()> {
         Xtask::Music(Forwarded { args }) => checks::measure(project, "music_board.py", &args),
         Xtask::Edits(Forwarded { args }) => checks::measure(project, "edits_board.py", &args),
         Xtask::Steering(Forwarded { args }) => checks::steering(project, &args),
+        Xtask::Notes(Forwarded { args }) => checks::measure(project, "notes_board.py", &args),
         Xtask::Speed(Forwarded { args }) => checks::measure(project, "speed.py", &args),
         Xtask::Fuzz { seconds } => fuzz::run(project, seconds),
         Xtask::Stretch(Forwarded { args }) => checks::measure(project, "stretch.py", &args),

@@ -24,6 +24,7 @@ mod streaming;
 mod stretch;
 mod support;
 mod tails;
+mod transcription;
 mod tunings;
 mod typed_values;
 #[cfg(target_os = "linux")]

@@ -1,8 +1,8 @@
 //! What the level of a held pitch shows: where it is played again, and where it is let go.
 
 use super::history::History;
+use super::point::{Point, count_in, is_solo, pitches};
 use super::statistics::highest;
-use super::track::{Point, count_in, is_solo, pitches};
 
 const SHORTEST_SECONDS: f64 = 0.085;
 /// From a dip, a new attack rises this far within that time. In a chord the tracker smooths it, and
@@ -29,14 +29,15 @@ const COVERED_SALIENCE: f32 = 0.7;
 /// The index of each attack's first point, and then the number of points.
 pub fn attack_bounds(points: &[Point], history: &History) -> Vec<usize> {
     let (shortest, is_solo) = (count_in(SHORTEST_SECONDS), is_solo(points));
+    let level_db = |it: &Point| if is_solo { it.frame_db } else { it.level_db };
     let (mut bounds, mut start) = (vec![0], 0);
     for dip in shortest..points.len().saturating_sub(shortest) {
-        let dip_db = points[dip].level_db;
-        let levels = |from: usize, to: usize| points[from..to].iter().map(|it| it.level_db);
+        let dip_db = level_db(&points[dip]);
+        let levels = |from: usize, to: usize| points[from..to].iter().map(level_db);
         let top_db = highest(levels(dip + 1, dip + 1 + shortest).take_while(|&db| db > dip_db));
         let needed_db = if is_solo { SOLO_RISE_DB } else { CHORD_RISE_DB };
         if dip > start + shortest
-            && dip_db <= points[dip - 1].level_db
+            && dip_db <= level_db(&points[dip - 1])
             && top_db > dip_db + needed_db
             && top_db > dip_db + needed_db + vibrato_db(points, dip)
             && highest(levels(start, dip)) > (dip_db + LEAST_DIP_DB).max(top_db - LEAD_IN_DB)

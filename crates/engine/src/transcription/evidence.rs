@@ -1,10 +1,12 @@
 //! Tells a note from a crumb, a ghost or a drum.
 
+use super::point::{Point, STEP_SECONDS, count_in, heard_seconds, is_solo, pitches};
 use super::statistics::{Sorted, highest, mean};
-use super::track::{Point, STEP_SECONDS, count_in, heard_seconds, is_solo, pitches};
 
 /// A note is judged by its points within this of its loudest.
 const BODY_DB: f32 = 12.0;
+/// Its decay is measured from when it first comes so near that.
+const TOP_DB: f32 = 1.0;
 const DECAY_SECONDS: f64 = 0.16;
 
 const SHORTEST_SOLO_SECONDS: f64 = 0.06;
@@ -16,13 +18,19 @@ const RINGING_DB: f32 = -35.0;
 /// With overtones this far above it and no peak of its own, a fundamental may be only implied.
 const IMPLIED_DB: f32 = 20.0;
 const IMPLIED_SALIENCE: f32 = 0.5;
+const ABOVE_LOW_STRINGS: f32 = 50.0;
 
 /// A drum has fewer overtones than this in their places. With fewer, a note must be plainly heard.
 const SURE_OVERTONES: f32 = 3.2;
+const STRING_OVERTONES: f32 = 2.1;
 const SOME_OVERTONES: f32 = 1.6;
 const PLAIN_SHARE: f64 = 0.75;
 const PLAIN_DB: f32 = -16.0;
 const PLAIN_SALIENCE: f32 = 0.25;
+/// A brief one must be louder still, or it is what a hit left ringing.
+const BRIEF_SECONDS: f64 = 0.12;
+const BRIEF_DB_PER_SECOND: f32 = 60.0;
+const BRIEF_DB: f32 = -8.0;
 /// A drum's waveform repeats only where it is close to a sine.
 const ROUGH_CLARITY: f32 = 0.65;
 const EXACT_CLARITY: f32 = 0.88;
@@ -82,7 +90,7 @@ impl Evidence {
         let loud_seconds = loud[loud.len() - 1].seconds - loud[0].seconds + STEP_SECONDS;
         let decay = &points[points
             .iter()
-            .position(|it| it.level_db == top_db)
+            .position(|it| it.level_db > top_db - TOP_DB)
             .unwrap_or(0)..];
         let decay = &decay[..decay.len().min(count_in(DECAY_SECONDS))];
         let moves = (points.array_windows()).map(|[a, b]| (a.note.pitch - b.note.pitch).abs());
@@ -105,21 +113,24 @@ impl Evidence {
     }
 
     fn is_ghost(&self) -> bool {
-        // A low string may have next to no fundamental, but is then strong and rich.
-        let is_implied = !self.has_fundamental
-            && self.overtones_db > IMPLIED_DB
-            && (self.salience < IMPLIED_SALIENCE || self.overtones < SOME_OVERTONES);
-        is_implied
+        // A low string or a thin voice may have next to no fundamental, but is then strong and rich.
+        let needs_no_fundamental = (self.is_solo || self.pitch < ABOVE_LOW_STRINGS)
+            && self.salience > IMPLIED_SALIENCE
+            && self.overtones >= SOME_OVERTONES;
+        (!self.has_fundamental && self.overtones_db > IMPLIED_DB && !needs_no_fundamental)
             || self.seconds * f64::from(self.salience) < LEAST_SALIENT_SECONDS
             || self.in_frame_db < FAINTEST_DB
             || self.under_peak_db < RINGING_DB
     }
 
     fn is_pitched(&self) -> bool {
-        let is_plain = self.heard_share > PLAIN_SHARE
-            && self.under_peak_db > PLAIN_DB
+        let is_brief =
+            self.seconds < BRIEF_SECONDS || self.decay_db_per_second > BRIEF_DB_PER_SECOND;
+        let is_plain = (self.is_solo || self.heard_share > PLAIN_SHARE)
+            && self.under_peak_db > if is_brief { BRIEF_DB } else { PLAIN_DB }
             && self.salience > PLAIN_SALIENCE;
-        self.overtones >= SURE_OVERTONES || (is_plain && (self.is_rich() || self.is_pure()))
+        self.overtones >= SURE_OVERTONES
+            || (is_plain && (self.is_rich() || self.is_pure() || self.is_string()))
     }
 
     /// A quick voice, or a low one, shows few peaks for all its overtones.
@@ -134,6 +145,14 @@ impl Evidence {
                 && (self.overtones >= SOME_OVERTONES
                     || (is_bright && self.is_solo && self.has_fundamental))
         }
+    }
+
+    /// In a dense chord nothing repeats, and other notes hide some overtones.
+    fn is_string(&self) -> bool {
+        self.has_fundamental
+            && self.overtones >= STRING_OVERTONES
+            && self.jitter_semitones < STEADY_SEMITONES
+            && self.under_peak_db > BRIEF_DB
     }
 
     fn is_pure(&self) -> bool {

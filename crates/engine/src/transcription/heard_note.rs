@@ -1,8 +1,8 @@
 //! A note from its start to its end.
 
+use super::point::{Point, count_in};
 use super::spectrum::decibels;
 use super::statistics::mean;
-use super::track::{Point, count_in};
 
 /// Pitches are MIDI numbers with a fraction.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,8 +1,8 @@
 //! The recent frames, in which to look back for a note's start.
 
+use super::point::{Point, SAME_NOTE_SEMITONES, STEP_SECONDS};
 use super::spectrum::{HARMONICS, SemitoneSpectrum};
 use super::statistics::{Sorted, highest, mean};
-use super::track::{Point, SAME_NOTE_SEMITONES, STEP_SECONDS};
 use std::array::from_fn;
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -11,7 +11,7 @@ use std::ops::Range;
 const MOST_LAG_SECONDS: f64 = 0.3;
 /// A note's harmonics are measured over so long from when it was found, and it began when they were
 /// this much weaker.
-const OPENING_SECONDS: f64 = 0.06;
+pub const OPENING_SECONDS: f64 = 0.06;
 const START_DB: f32 = 6.0;
 /// The window blurs that moment. An attack so near it gives it exactly.
 const ONSET_SECONDS: Range<f64> = -0.025..0.035;
@@ -51,9 +51,8 @@ impl History {
             let levels_db = frame.spectrum.levels_db(pitch);
             let margin = |n: usize| START_DB + (levels_db[n] - opening_db[n]).min(0.0);
             let is_taken = |other: &f32| (other - pitch).abs() < SAME_NOTE_SEMITONES;
-            (0..HARMONICS).map(|n| weights[n] * margin(n)).sum::<f32>() > 0.0
-                && !(is_solo && frame.is_solo)
-                && !frame.pitches.iter().any(is_taken)
+            let is_anothers = (is_solo && frame.is_solo) || frame.pitches.iter().any(is_taken);
+            (0..HARMONICS).map(|n| weights[n] * margin(n)).sum::<f32>() > 0.0 && !is_anothers
         };
         let before = self.index(first.seconds - MOST_LAG_SECONDS)..self.index(first.seconds);
         let earliest = self

@@ -12,6 +12,7 @@ mod envelope;
 mod evidence;
 mod heard_note;
 mod history;
+mod point;
 mod snapshot;
 mod spectrum;
 mod statistics;

@@ -11,11 +11,13 @@ const MOST_MISSED_SECONDS: f32 = 0.011;
 /// A moving voice smears the spectrum, so that its harmonics pass for notes and its pitch lags. The
 /// waveform has neither fault. It is believed from this clarity, and then down to the second.
 const SURE_CLARITY: f32 = 0.85;
-const HOLDING_CLARITY: f32 = 0.6;
+const HOLDING_CLARITY: f32 = 0.5;
 const LEAST_MOVEMENT: f32 = 0.01;
 /// This share of the notes' salience must lie so near its harmonics.
 const VOICE_SHARE: f32 = 0.8;
 const SMEAR_SEMITONES: f32 = 1.5;
+/// After so great a move, as in an ornament, it need only go on from the last frame.
+const QUICK_SEMITONES: f32 = 0.2;
 
 /// On a harmonic of a note that outweighs all others, and with less than this share of its salience,
 /// a note is only that harmonic.
@@ -38,8 +40,9 @@ pub(super) struct Sighting {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NoteSnapshot {
     notes: [Option<Sighting>; MAX_CHORD_NOTES],
-    /// The waveform's pitch, if it moves and explains the notes.
+    /// At the waveform's pitch.
     voice: Option<Sighting>,
+    is_voice_moving: bool,
     /// How exactly the waveform repeats, up to 1.
     pub(super) clarity: f32,
     pub(super) power: f32,
@@ -72,13 +75,11 @@ impl NoteSnapshot {
                 harmonics: Harmonics::measure(&analysis.main_power, note.series.frequency),
             });
         }
-        if let Some(pitch) = analysis.pitch
-            && pitch.movement > LEAST_MOVEMENT
-            && snapshot.is_one_voice_at(pitch_of(pitch.frequency))
-        {
+        if let Some(pitch) = analysis.pitch {
+            snapshot.is_voice_moving = pitch.movement > LEAST_MOVEMENT;
             snapshot.voice = Some(Sighting {
                 pitch: pitch_of(pitch.frequency),
-                power: snapshot.tracked().map(|note| note.power).sum(),
+                power: snapshot.power,
                 salience: 1.0,
                 is_solo: true,
                 harmonics: Harmonics::measure(&analysis.main_power, pitch.frequency),
@@ -88,12 +89,11 @@ impl NoteSnapshot {
     }
 
     /// Its notes, without those that are only another's harmonics.
-    pub(super) fn sightings(&self, follows_solo: bool) -> Vec<Sighting> {
-        let least_clarity = match follows_solo {
-            true => HOLDING_CLARITY,
-            false => SURE_CLARITY,
-        };
-        if let Some(voice) = self.voice.filter(|_| self.clarity > least_clarity) {
+    pub(super) fn sightings(&self, last_solo_pitch: Option<f32>) -> Vec<Sighting> {
+        if let Some(voice) = self
+            .voice
+            .filter(|it| self.is_voice_believed(it, last_solo_pitch))
+        {
             return vec![voice];
         }
         let total: f32 = self.tracked().map(|note| note.salience).sum();
@@ -102,11 +102,28 @@ impl NoteSnapshot {
             note.salience < OVERTONE_SHARE
                 && main.is_some_and(|main| note.is_harmonic_of(main.pitch, OVERTONE_SEMITONES))
         };
-        self.tracked().filter(|note| !is_overtone(note)).collect()
+        let mut notes = Vec::from_iter(self.tracked().filter(|note| !is_overtone(note)));
+        // The tracker takes a steady soloist for a chord of one, and smooths its level.
+        if let [note] = &mut notes[..]
+            && self.clarity > SURE_CLARITY
+        {
+            (note.is_solo, note.power) = (true, self.power);
+        }
+        notes
     }
 
     fn tracked(&self) -> impl Iterator<Item = Sighting> {
         self.notes.iter().flatten().copied()
+    }
+
+    fn is_voice_believed(&self, voice: &Sighting, last_solo_pitch: Option<f32>) -> bool {
+        let moved = last_solo_pitch.map_or(f32::MAX, |last| (voice.pitch - last).abs());
+        let goes_on = self.clarity > HOLDING_CLARITY && moved < SMEAR_SEMITONES;
+        let is_sure = self.clarity > SURE_CLARITY;
+        // The tracker can lose a note whose harmonics are too close for the window to part.
+        let is_lost = is_sure && self.tracked().next().is_none();
+        (goes_on && (is_lost || moved > QUICK_SEMITONES))
+            || ((goes_on || is_sure) && self.is_voice_moving && self.is_one_voice_at(voice.pitch))
     }
 
     fn is_one_voice_at(&self, pitch: f32) -> bool {

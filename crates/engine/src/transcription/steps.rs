@@ -3,10 +3,10 @@
 //! A Viterbi search fits it with level stretches, at a price for each. Those that are only a scoop, a
 //! slide or a drift are then given to their neighbours.
 
-use super::statistics::{highest, mean};
-use super::track::{
+use super::point::{
     Point, SAME_NOTE_SEMITONES, STEP_SECONDS, heard_seconds, pitches, without_slips,
 };
+use super::statistics::{highest, mean};
 use std::cmp::Reverse;
 
 /// In semitone seconds. It is more than a swing of a wide vibrato would save, and less than a short

@@ -1,45 +1,142 @@
-//! A track is an unbroken line of pitch: a phrase of a voice, or one string of a chord.
+//! An unbroken line of pitch, and the notes in it: a phrase of a voice, or one string of a chord.
 
-use super::snapshot::Sighting;
-use super::statistics::{Sorted, mean};
+use super::envelope::{attack_bounds, before_release};
+use super::evidence::is_note;
+use super::heard_note::HeardNote;
+use super::history::{History, OPENING_SECONDS};
+use super::point::{
+    Point, SAME_NOTE_SEMITONES, STEP_SECONDS, count_in, heard_seconds, is_solo, pitches,
+    without_slips,
+};
+use super::steps::note_bounds;
+use std::ops::Range;
 
-/// The time from one point to the next, give or take a fifth.
-pub const STEP_SECONDS: f64 = 0.0105;
-pub const SAME_NOTE_SEMITONES: f32 = 0.6;
-/// Further from a note than this, a point is a slip of the tracker's, such as a wrong octave.
-const SLIP_SEMITONES: f32 = 5.0;
+/// A track ends after so long a gap. Once a note of a chord has been heard for a while, the others
+/// can hide it for longer than a voice pauses.
+const SOLO_GAP_SECONDS: f64 = 0.06;
+const CHORD_GAP_SECONDS: f64 = 0.25;
+/// How far a voice may move from one point to the next, as it joins or leaves a chord.
+const GLIDE_SECONDS: f64 = 2.5 * STEP_SECONDS;
+const GLIDE_SEMITONES: f32 = 1.5;
+const REVIEW_SECONDS: f64 = 3.0;
+/// A drone is cut into notes of this length.
+const LONGEST_SECONDS: f64 = 60.0;
+/// The last note can still change the one before it.
+const OPEN_NOTES: usize = 2;
+/// The tracker smooths the level of a chord's note, and so ends it this late.
+const SMOOTHING_SECONDS: f64 = 0.025;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Point {
-    pub seconds: f64,
-    pub note: Sighting,
-    pub level_db: f32,
-    /// The level of all that sounds, and its decaying peak.
-    pub frame_db: f32,
-    pub peak_db: f32,
-    /// How exactly the waveform repeats, up to 1.
-    pub clarity: f32,
+#[derive(Clone)]
+pub struct Track {
+    /// Never empty.
+    points: Vec<Point>,
+    /// Of the last point that it has given up.
+    given_up_seconds: f64,
 }
 
-/// Without any gaps between the points.
-pub fn heard_seconds(points: &[Point]) -> f64 {
-    points.len() as f64 * STEP_SECONDS
-}
+impl Track {
+    pub fn new(point: Point) -> Self {
+        Self {
+            points: vec![point],
+            given_up_seconds: f64::MIN,
+        }
+    }
 
-pub fn count_in(seconds: f64) -> usize {
-    (seconds / STEP_SECONDS).round() as usize
-}
+    pub fn start_seconds(&self) -> f64 {
+        self.points[0].seconds
+    }
 
-pub fn is_solo(points: &[Point]) -> bool {
-    mean(points.iter().map(|it| f32::from(it.note.is_solo))) > 0.5
-}
+    pub fn last(&self) -> &Point {
+        &self.points[self.points.len() - 1]
+    }
 
-pub fn pitches(points: &[Point]) -> Sorted {
-    Sorted::new(points.iter().map(|point| point.note.pitch))
-}
+    /// Up to 1, if the point can go on from it. A soloist's line goes on over any leap.
+    pub fn distance(&self, point: &Point) -> Option<f32> {
+        let last = self.last();
+        let gap_seconds = point.seconds - last.seconds;
+        let reach = match (last.note.is_solo || point.note.is_solo) && gap_seconds < GLIDE_SECONDS {
+            true => GLIDE_SEMITONES,
+            false => SAME_NOTE_SEMITONES,
+        };
+        let distance =
+            (point.note.pitch - last.note.pitch).abs() / reach + gap_seconds as f32 / 2.0;
+        let is_one_line = last.note.is_solo && point.note.is_solo;
+        (gap_seconds > 0.0 && (distance < 1.0 || is_one_line)).then_some(distance.min(1.0))
+    }
 
-pub fn without_slips(points: &[Point]) -> Vec<Point> {
-    let median = pitches(points).median();
-    let is_near = |point: &&Point| (point.note.pitch - median).abs() < SLIP_SEMITONES;
-    points.iter().filter(is_near).copied().collect()
+    /// Now and then, gives up the notes that can no longer change.
+    pub fn push(&mut self, point: Point, history: &History) -> Vec<HeardNote> {
+        self.points.push(point);
+        if !self.points.len().is_multiple_of(count_in(REVIEW_SECONDS)) {
+            return Vec::new();
+        }
+        let mut parts = self.cut(history);
+        parts.truncate(parts.len().saturating_sub(OPEN_NOTES));
+        let Some(end) = parts.last().map(|part| part.end) else {
+            return Vec::new();
+        };
+        let notes = self.notes_in(parts, history);
+        self.given_up_seconds = self.points[end - 1].seconds;
+        self.points.drain(..end);
+        notes
+    }
+
+    pub fn has_ended(&self, seconds: f64, has_soloist: bool) -> bool {
+        let (last, heard_seconds) = (self.last(), heard_seconds(&self.points));
+        let gap_seconds = match last.note.is_solo || has_soloist {
+            true => SOLO_GAP_SECONDS,
+            false => CHORD_GAP_SECONDS.min(SOLO_GAP_SECONDS + 2.0 * heard_seconds),
+        };
+        seconds - last.seconds > gap_seconds || heard_seconds > LONGEST_SECONDS
+    }
+
+    pub fn notes(&self, history: &History) -> Vec<HeardNote> {
+        self.notes_in(self.cut(history), history)
+    }
+
+    /// The points of each note that it may hold.
+    fn cut(&self, history: &History) -> Vec<Range<usize>> {
+        let mut parts = Vec::new();
+        for &[start, end] in note_bounds(&self.points).array_windows() {
+            let attacks = attack_bounds(&self.points[start..end], history);
+            parts.extend(
+                attacks
+                    .array_windows()
+                    .map(|[from, to]| start + from..start + to),
+            );
+        }
+        parts
+    }
+
+    fn notes_in(&self, parts: Vec<Range<usize>>, history: &History) -> Vec<HeardNote> {
+        Vec::from_iter(parts.into_iter().filter_map(|it| self.note(it, history)))
+    }
+
+    fn note(&self, part: Range<usize>, history: &History) -> Option<HeardNote> {
+        let body = without_slips(&self.points[part.clone()]);
+        if !is_note(&body) {
+            return None;
+        }
+        let held = before_release(&body);
+        let pitch = pitches(held).interquartile_mean();
+        let (first, last) = (&self.points[part.start], &held[held.len() - 1]);
+        let opening = &held[..held.len().min(count_in(OPENING_SECONDS))];
+        let before = self.points[..part.start].last();
+        let before_seconds = before.map_or(self.given_up_seconds, |point| point.seconds);
+        // A point stands for the time on both sides of it.
+        let start_seconds = match first.seconds - before_seconds < GLIDE_SECONDS {
+            true => first.seconds.midpoint(before_seconds),
+            false => (history.start_seconds(first, pitch, is_solo(opening)))
+                .max(before_seconds + STEP_SECONDS),
+        };
+        let end_seconds = match self.points.get(part.end) {
+            Some(next) if next.seconds - last.seconds < GLIDE_SECONDS => {
+                last.seconds.midpoint(next.seconds)
+            }
+            _ if last.note.is_solo => last.seconds + STEP_SECONDS / 2.0,
+            _ => last.seconds - SMOOTHING_SECONDS,
+        };
+        let span = [start_seconds, end_seconds];
+        (end_seconds - start_seconds > GLIDE_SECONDS).then(|| HeardNote::new(span, pitch, held))
+    }
 }

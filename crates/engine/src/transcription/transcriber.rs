@@ -1,5 +1,6 @@
 //! A whole recording's notes, key and tuning.
 
+use super::point::STEP_SECONDS;
 use super::{HeardNote, NoteAssembler, NoteSnapshot};
 use crate::format::{SetupError, StreamFormat};
 use crate::stream::sanitise;
@@ -85,7 +86,7 @@ impl Transcriber {
             note.start_seconds = note.start_seconds.max(0.0);
             note.end_seconds = note.end_seconds.min(length_seconds);
         }
-        notes.retain(|note| note.seconds() > 0.0);
+        notes.retain(|note| note.seconds() > STEP_SECONDS);
         notes.sort_by(|a, b| {
             (a.start_seconds.total_cmp(&b.start_seconds)).then(a.pitch.total_cmp(&b.pitch))
         });

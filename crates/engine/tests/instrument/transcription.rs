@@ -241,3 +241,16 @@ fn a_phrase_with_no_end_gives_up_its_notes_as_it_goes() {
     });
     assert_heard(&heard, &Vec::from_iter(played), 0.02, 0.02);
 }
+
+#[test]
+fn the_lowest_and_highest_rates_work() {
+    for rate in [1_000, 768_000] {
+        let tone = sine_at(rate.into(), 220.0, rate as usize / 2);
+        assert_heard(
+            &transcribe(&[tone], rate).notes,
+            &[(0.0, 0.5, 57.0)],
+            0.06,
+            0.1,
+        );
+    }
+}
