@@ -14,10 +14,10 @@ mod list;
 mod process_time;
 mod scheduling;
 
-pub use driver::serve_if_asked;
+pub use driver::{serve_if_asked, serve_if_asked_by};
 pub use host::{
     HelperLease, PlainMethod, be_own_helper, device_list, device_list_if_ready, helper_program,
-    open_engine, refresh_device_list,
+    open_engine, refresh_device_list, use_helper_script,
 };
 pub use ipc::Endpoint;
 pub use list::{DeviceInfo, DeviceKind, DeviceList};

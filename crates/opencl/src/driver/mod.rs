@@ -11,4 +11,4 @@ mod server;
 mod stream;
 mod thread;
 
-pub use server::serve_if_asked;
+pub use server::{serve_if_asked, serve_if_asked_by};

@@ -12,12 +12,16 @@ use crate::process_time::ProcessTime;
 use crate::scheduling::RaisedPriority;
 use serde::Serialize;
 use sinebank_bank::{DeviceError, LaunchTimes, Wait};
+use std::ffi::OsString;
 use std::io;
 
 /// If this program was started as the helper, it serves its parent and then ends.
 pub fn serve_if_asked() {
-    let arguments = Vec::from_iter(std::env::args_os().skip(1));
-    if let [first, host_build] = &arguments[..]
+    serve_if_asked_by(&Vec::from_iter(std::env::args_os().skip(1)));
+}
+
+pub fn serve_if_asked_by(arguments: &[OsString]) {
+    if let [first, host_build] = arguments
         && first == SERVE_ARGUMENT
     {
         drop(serve_parent(host_build == BUILD_ID));

@@ -1,6 +1,6 @@
 //! The helper's process, which all of a host's instances share.
 
-use super::location::helper_program;
+use super::location::helper_command;
 use crate::ipc::{BUILD_ID, Child, Endpoint, PeerEnd, SERVE_ARGUMENT, read_message};
 use parking_lot::Mutex;
 use sinebank_bank::DeviceError;
@@ -57,8 +57,8 @@ impl Helper {
     }
 
     fn start() -> Result<Self, DeviceError> {
-        let program = helper_program();
-        let started = Endpoint::spawn(&program, [SERVE_ARGUMENT, BUILD_ID]);
+        let (program, script) = helper_command();
+        let started = Endpoint::spawn(&program, script, [SERVE_ARGUMENT, BUILD_ID]);
         let (child, endpoint) = started.map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => no_helper(&program, "it is not installed beside Sinebank"),
             _ => no_helper(&program, error),

@@ -2,10 +2,11 @@
 
 use super::helper::Helper;
 use super::listing::{cancel_listing, device_list_if_ready};
-use super::location::use_own_program;
+use super::location::{use_own_program, use_script};
 use crate::list::DeviceList;
 use crate::scheduling::note_ordinary_scheduling;
 use parking_lot::Mutex;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -43,6 +44,12 @@ impl Drop for HelperLease {
 /// `main` must begin with `serve_if_asked`.
 pub fn be_own_helper() {
     use_own_program();
+    std::mem::forget(HelperLease::new());
+}
+
+/// The same for a library in an interpreter. The script must call `serve_if_asked_by`.
+pub fn use_helper_script(interpreter: PathBuf, script: PathBuf) {
+    use_script(interpreter, script);
     std::mem::forget(HelperLease::new());
 }
 

@@ -8,7 +8,7 @@ mod location;
 mod plain;
 mod remote;
 
-pub use lease::{HelperLease, be_own_helper, device_list};
+pub use lease::{HelperLease, be_own_helper, device_list, use_helper_script};
 pub use listing::{device_list_if_ready, refresh_device_list};
 pub use location::helper_program;
 pub use plain::PlainMethod;

@@ -58,10 +58,15 @@ impl Endpoint {
     }
 
     /// Starts the helper, in a process group of its own so that a terminal's signals pass it by.
-    pub fn spawn(program: &Path, arguments: [&str; 2]) -> io::Result<(Child, Self)> {
+    pub fn spawn(
+        program: &Path,
+        script: Option<&Path>,
+        arguments: [&str; 2],
+    ) -> io::Result<(Child, Self)> {
         let ((near, far), mut command) = (Self::pair()?, Command::new(program));
         // Drivers print, and the command's own output may be audio.
         command
+            .args(script)
             .args(arguments)
             .stdout(Stdio::null())
             .stderr(Stdio::null());

@@ -66,9 +66,13 @@ impl Endpoint {
     }
 
     /// Starts the helper, which finds its first connection's numbers on its standard input.
-    pub fn spawn(program: &Path, arguments: [&str; 2]) -> io::Result<(Child, Self)> {
+    pub fn spawn(
+        program: &Path,
+        script: Option<&Path>,
+        arguments: [&str; 2],
+    ) -> io::Result<(Child, Self)> {
         let [far_input, input] = pipe()?;
-        let child = Child::spawn(program, arguments, &far_input)?;
+        let child = Child::spawn(program, script, arguments, &far_input)?;
         let (helper, mut input) = (child.handle.clone(), File::from(input));
         let (near, far) = Self::pair(helper.clone())?;
         (far.iter()).try_for_each(|handle| send_handle(&mut input, &helper, handle))?;

@@ -31,9 +31,16 @@ pub struct Child {
 
 impl Child {
     /// It inherits `input` and nothing else, and prints nowhere. The arguments must need no quotes.
-    pub fn spawn(program: &Path, arguments: [&str; 2], input: &OwnedHandle) -> io::Result<Self> {
+    pub fn spawn(
+        program: &Path,
+        script: Option<&Path>,
+        arguments: [&str; 2],
+        input: &OwnedHandle,
+    ) -> io::Result<Self> {
         let program = find_on_path(program).ok_or(io::ErrorKind::NotFound)?;
-        let line = format!("\"{}\" {}", program.display(), arguments.join(" "));
+        let paths = [Some(program.as_path()), script].into_iter().flatten();
+        let quoted = paths.map(|path| format!("\"{}\" ", path.display()));
+        let line = String::from_iter(quoted) + &arguments.join(" ");
         let (program, mut line) = (wide(program), wide(line));
         let inherited = [input.as_raw_handle()];
         let mut attributes = HandleList::new(&inherited)?;
