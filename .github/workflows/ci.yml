@@ -37,4 +37,4 @@ jobs:
           cargo test --package xtask
           cargo xtask bundle
           cargo test --release --config .cargo/tests.toml --workspace --exclude xtask \
-            --lib --bins --test command -- --skip editor::tests::devices
+            --exclude sinebank-python --lib --bins --test command -- --skip editor::tests::devices

@@ -1,23 +1,25 @@
 //! Tests, linters and measurements.
 
 use crate::project::Project;
-use crate::{bundle, setup};
+use crate::{bundle, python, setup};
 use anyhow::{Result, ensure};
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 use std::process::Command;
 use xshell::{Cmd, cmd};
 
-const HOSTS: &str = "tests/hosts";
+pub const HOSTS: &str = "tests/hosts";
 /// Built with the app, the plugin would get nice-plug's `standalone` feature and its audio libraries.
 const WITHOUT_APP: &str = "--exclude=sinebank-standalone";
 /// Every task builds the tests with these, so that none builds a crate again.
-pub const CARGO_TEST: [&str; 7] = [
+pub const CARGO_TEST: [&str; 8] = [
     "test",
     "--release",
     "--workspace",
     "--exclude=xtask",
+    "--exclude=sinebank-python",
     WITHOUT_APP,
     "--features=sinebank/test-panic",
     "--config=.cargo/tests.toml",
@@ -34,10 +36,14 @@ pub const CLIPPY: [&str; 6] = [
 
 pub fn test(project: &Project) -> Result<()> {
     install_while_building(project)?;
+    python::build(project)?;
     with_bundle(project, || {
         build_panicking_library(project)?;
         let build = [&CARGO_TEST[..], &["--no-run"]].concat();
-        let hosts = while_building(project, &build, || pytest(project, &[]));
+        let hosts = while_building(project, &build, || {
+            let package = python::test(project, &kept_command(project), &[]);
+            pytest(project, &[]).and(package)
+        });
         let cargo = on_a_screen(project, "cargo").args(CARGO_TEST);
         let product = cargo.arg("--no-fail-fast").run();
         let app = test_app(project);
@@ -60,6 +66,12 @@ pub fn hosts(project: &Project, args: &[OsString]) -> Result<()> {
         build_panicking_library(project)?;
         pytest(project, args)
     })
+}
+
+pub fn python_package(project: &Project, args: &[OsString]) -> Result<()> {
+    install_while_building(project)?;
+    python::build(project)?;
+    python::test(project, &project.binary(), args)
 }
 
 pub fn soak(project: &Project) -> Result<()> {
@@ -95,11 +107,15 @@ fn build_panicking_library(project: &Project) -> Result<()> {
 pub fn with_bundle(project: &Project, run_tests: impl FnOnce() -> Result<()>) -> Result<()> {
     bundle::build(project, false)?;
     // Cargo puts the tests' build of the command in the place of the one that users run.
-    let (command, kept) = (project.binary(), project.binary().with_extension("kept"));
+    let (command, kept) = (project.binary(), kept_command(project));
     fs::rename(&command, &kept)?;
     let outcome = run_tests();
     fs::rename(kept, command)?;
     outcome
+}
+
+fn kept_command(project: &Project) -> PathBuf {
+    project.binary().with_extension("kept")
 }
 
 /// Has cargo use the cores that `work` leaves idle.
@@ -122,11 +138,13 @@ pub fn measure(project: &Project, script: &str, args: &[OsString]) -> Result<()>
     setup::system_packages(project, &["xtask", "scoreboard"])?;
     let python = setup::python(project, "scoreboard")?;
     bundle::build(project, false)?;
+    python::build(project)?;
     let shell = &project.shell;
     let script = shell.current_dir().join("scoreboard").join(script);
     let _folder = shell.push_dir(&project.caller_folder);
     Ok(cmd!(shell, "{python} {script} {args...}")
         .env("SINEBANK", project.binary())
+        .env("PYTHONPATH", python::folder(project))
         .run()?)
 }
 
@@ -147,7 +165,7 @@ pub fn lint(project: &Project) -> Result<()> {
         cmd!(shell, "cargo fmt --all --check"),
         cmd!(shell, "{python} -m ruff check"),
         cmd!(shell, "{python} -m ruff format --check"),
-        cmd!(shell, "{python} -m mypy scoreboard"),
+        cmd!(shell, "{python} -m mypy"),
         cmd!(shell, "cargo clippy {CLIPPY...}"),
     ];
     // Each runs even after a failure, so that one run shows everything.

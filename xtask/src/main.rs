@@ -13,6 +13,7 @@ mod macos;
 mod package;
 mod pictures;
 mod project;
+mod python;
 mod setup;
 mod windows;
 
@@ -41,6 +42,8 @@ enum Xtask {
     Lint,
     /// Drive the bundle in real hosts; arguments go to pytest
     Hosts(Forwarded),
+    /// Build the Python package into target/python, and test it; arguments go to pytest
+    Python(Forwarded),
     /// Score the sound beside other shifters'; arguments go to scoreboard/scoreboard.py
     Scoreboard(Forwarded),
     /// Score real voices beside other shifters' results; arguments go to scoreboard/vocal_board.py
@@ -55,6 +58,8 @@ enum Xtask {
     Notes(Forwarded),
     /// Measure CPU time beside other shifters'; arguments go to scoreboard/speed.py
     Speed(Forwarded),
+    /// Measure short clips in Python beside other packages; arguments go to scoreboard/clip_speed.py
+    Clips(Forwarded),
     /// Score the time stretch beside other stretchers'; arguments go to scoreboard/stretch.py
     Stretch(Forwarded),
     /// On Linux, lint for macOS, and build, sign, check and pack its universal release
@@ -109,6 +114,7 @@ fn run(task: Xtask) -> Result<()> {
         Xtask::Test => checks::test(project),
         Xtask::Lint => checks::lint(project),
         Xtask::Hosts(Forwarded { args }) => checks::hosts(project, &args),
+        Xtask::Python(Forwarded { args }) => checks::python_package(project, &args),
         Xtask::Scoreboard(Forwarded { args }) => checks::measure(project, "scoreboard.py", &args),
         Xtask::Voices(Forwarded { args }) => checks::measure(project, "vocal_board.py", &args),
         Xtask::Music(Forwarded { args }) => checks::measure(project, "music_board.py", &args),
@@ -116,6 +122,7 @@ fn run(task: Xtask) -> Result<()> {
         Xtask::Steering(Forwarded { args }) => checks::steering(project, &args),
         Xtask::Notes(Forwarded { args }) => checks::measure(project, "notes_board.py", &args),
         Xtask::Speed(Forwarded { args }) => checks::measure(project, "speed.py", &args),
+        Xtask::Clips(Forwarded { args }) => checks::measure(project, "clip_speed.py", &args),
         Xtask::Fuzz { seconds } => fuzz::run(project, seconds),
         Xtask::Stretch(Forwarded { args }) => checks::measure(project, "stretch.py", &args),
         Xtask::Macos => macos::run(project),

@@ -13,6 +13,7 @@ pub mod midi;
 mod block;
 mod looping;
 mod note_edits;
+mod notes_report;
 mod options;
 mod plan;
 mod player;
@@ -22,6 +23,7 @@ mod tail;
 mod values;
 
 pub use block::{BLOCK_SAMPLES, Block, append, peak, take_first};
+pub use notes_report::NotesReport;
 pub use options::{Options, load_kernel};
 pub use plan::{Plan, stream_format};
 pub use player::Player;

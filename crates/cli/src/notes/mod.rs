@@ -8,10 +8,8 @@ use crate::progress::Progress;
 use anyhow::{Context, Result};
 use clap::Args;
 use midi_file::MidiFile;
-use serde::Serialize;
-use sinebank_engine::Key;
-use sinebank_engine::controls::Control;
 use sinebank_engine::notes::{HeardNote, NoteEdit, Transcriber, Transcription, write_notes};
+use sinebank_render::NotesReport;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -36,22 +34,6 @@ pub struct NotesArgs {
     overwrite: bool,
 }
 
-#[derive(Serialize)]
-struct Report {
-    key: Option<String>,
-    scale: Option<&'static str>,
-    tuning: f64,
-    notes: Vec<ReportedNote>,
-}
-
-#[derive(Serialize)]
-struct ReportedNote {
-    start: f64,
-    end: f64,
-    note: f64,
-    level: f64,
-}
-
 pub fn run(args: &NotesArgs) -> Result<()> {
     crate::signals::clean_up_on_interrupt()?;
     let input = args.input.display();
@@ -61,7 +43,7 @@ pub fn run(args: &NotesArgs) -> Result<()> {
     if let Some(midi) = midi {
         midi.write(&found)?;
     }
-    let report = Report::new(&found);
+    let report = NotesReport::new(&found);
     let key = match report.key.as_ref().zip(report.scale) {
         Some((key, scale)) => format!("{key} {scale}"),
         None => "no key".to_owned(),
@@ -94,22 +76,4 @@ fn transcribe(path: &Path) -> Result<Transcription> {
         say(format_args!("warning: {}: {warning}", path.display()));
     }
     Ok(transcriber.finish())
-}
-
-impl Report {
-    fn new(found: &Transcription) -> Self {
-        let rounded = |value: f64, scale: f64| (value * scale).round() / scale;
-        let note = |it: &HeardNote| ReportedNote {
-            start: rounded(it.start_seconds, 1e4),
-            end: rounded(it.end_seconds, 1e4),
-            note: rounded(it.pitch.into(), 100.0),
-            level: rounded(it.level_db.into(), 10.0),
-        };
-        Self {
-            key: (found.key).map(|key| Control::KEY.spec().format(key.tonic.into())),
-            scale: found.key.map(Key::scale),
-            tuning: rounded(found.tuning.a4_hz.into(), 10.0),
-            notes: found.notes.iter().map(note).collect(),
-        }
-    }
 }
