@@ -1,7 +1,7 @@
 // Moves each partial to the nearest harmonic of one note, so that any sound drones on it.
 // knob1: Note, A1 to A3
 void drone(Partial *p) {
-    float note_hz = 440.0f * exp2((p->value1 - 69.0f) / 12.0f);
+    float note_hz = 55.0f * exp2((p->value1 - 33.0f) / 12.0f);   // A1 is note 33
     float harmonic = round(p->hz / note_hz);
     p->hz = harmonic * note_hz;
     if (harmonic < 1.0f) p->gain = 0.0f;

@@ -137,7 +137,7 @@ impl KnobRange {
             let (ends, style) = (ends.into_iter().flatten().next())
                 .and_then(|(from, to)| quantities(&[from, to]))
                 .filter(|(ends, _)| (ends[1] - ends[0]).is_normal())
-                .ok_or("expected a range such as `75 to 1200 Hz`, `A1 to A3` or `off | on`")?;
+                .ok_or("expected a range after the name and a comma: `75 to 1200 Hz`, `A1 to A3` or `off | on`")?;
             let semitones = (ends[1] - ends[0]).abs().min(MOST_STEPS);
             let span = Span {
                 from: ends[0],
