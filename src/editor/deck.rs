@@ -4,7 +4,7 @@ use super::edits::Edits;
 use super::meters::{METERS_WIDTH, Meters};
 use super::state::EditorState;
 use super::theme;
-use super::widgets::{Button, KNOB_SIZE, Row, dropdown, knob, pitch_dial};
+use super::widgets::{Button, KNOB_SIZE, Row, dropdown, faded_unless, knob, pitch_dial};
 use egui::{Align2, Rect, Ui, pos2, vec2};
 use sinebank_engine::controls::Control;
 
@@ -29,11 +29,12 @@ pub fn show(
     pitch_group(ui, edits, &mut state.is_pitch_continuous, pitch);
 
     title(ui, key, "Key and scale");
-    for (control, y) in [(Control::KEY, 57.0), (Control::SCALE, 93.0)] {
-        let size = vec2((group - 20.0).min(150.0), 28.0);
-        let rect = Rect::from_center_size(key.center_top() + vec2(0.0, y), size);
-        dropdown(ui, edits, control, rect);
-    }
+    let size = vec2((group - 20.0).min(150.0), 28.0);
+    let [tonic, scale] =
+        [57.0, 93.0].map(|y| Rect::from_center_size(key.center_top() + vec2(0.0, y), size));
+    let has_map = edits.scala().is_some_and(|scala| scala.has_map());
+    faded_unless(ui, !has_map, |ui| dropdown(ui, edits, Control::KEY, tonic));
+    super::tuning::scale_menu(ui, edits, scale);
     let timbre = [Control::FORMANTS, Control::FORMANT_SHIFT];
     knob_pair(ui, edits, formants, "Timbre", timbre);
     knob_pair(ui, edits, output, "Output", [Control::MIX, Control::GAIN]);

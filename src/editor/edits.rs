@@ -10,6 +10,7 @@ use sinebank_engine::controls::{Control, Controls, MidiMode, Notation, VOICE_COU
 use sinebank_engine::kernels::KernelChoice;
 use sinebank_engine::notes::NoteEdit;
 use sinebank_engine::presets::Preset;
+use sinebank_engine::scala::Scala;
 use sinebank_engine::{FrozenSpectrum, Links, TuningTable};
 
 /// A turn of the wheel or a run of key presses is one gesture until it pauses for this long.
@@ -153,6 +154,9 @@ impl Edits {
         if let Some(kernel) = step.kernel {
             self.choose_kernel(kernel);
         }
+        if let Some(scala) = step.scala {
+            self.choose_scala(scala);
+        }
         if let Some(notes) = step.notes {
             self.set_notes(notes.into(), Gesture::Click);
         }
@@ -226,6 +230,19 @@ impl Edits {
         if old != kernel {
             self.undo.open.kernel.get_or_insert(old);
             self.links.kernel.choose(kernel);
+            self.host.state_changed();
+        }
+    }
+
+    pub fn scala(&self) -> Option<Scala> {
+        self.links.scala.choice()
+    }
+
+    pub fn choose_scala(&mut self, scala: Option<Scala>) {
+        let old = self.scala();
+        if old != scala {
+            self.undo.open.scala.get_or_insert(old);
+            self.links.scala.choose(scala);
             self.host.state_changed();
         }
     }
@@ -315,7 +332,8 @@ impl Edits {
         let (shift, hold_seconds) = (key_shift(&self.controls), gesture.hold_seconds());
         self.send(control, value, hold_seconds);
         if [Control::PITCH, Control::FINE].contains(&control) {
-            let moved = with_key_moved(&self.controls, key_shift(&self.controls) - shift);
+            let semitones = key_shift(&self.controls) - shift;
+            let moved = with_key_moved(&self.controls, self.gamut().has_table(), semitones);
             song_controls()
                 .for_each(|control| self.send(control, moved.get(control), hold_seconds));
         }

@@ -1,5 +1,6 @@
 //! The plugin's window, drawn with egui. It knows a host only through `Host`.
 
+mod chord_names;
 mod deck;
 mod device;
 mod edits;
@@ -24,6 +25,7 @@ mod tabs;
 #[cfg(test)]
 mod tests;
 pub mod theme;
+mod tuning;
 mod undo;
 pub mod widgets;
 

@@ -24,7 +24,7 @@ impl NoteNames {
     }
 
     /// `scale` is one of the labels of the control.
-    fn in_key(tonic: usize, scale: &str) -> Self {
+    pub fn in_key(tonic: usize, scale: &str) -> Self {
         let semitones_up_to_major = match scale {
             "dorian" => 10,
             "phrygian" => 8,

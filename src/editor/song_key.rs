@@ -2,8 +2,58 @@
 //!
 //! Notes are tuned after the shift, so `key` has to be the key that is heard.
 
-use sinebank_engine::controls::{Control, Controls};
-use sinebank_engine::{Key, scale_notes};
+use super::edits::Edits;
+use sinebank_engine::controls::{Control, Controls, Follow, gamut_of, scale_of};
+use sinebank_engine::{Gamut, Key, Scale, scale_notes};
+
+/// A tuning with more notes is like the chromatic scale: its steps are no degrees of a key.
+const MOST_NOTES_OF_A_KEY: i32 = 9;
+
+impl Edits {
+    pub fn gamut(&self) -> Gamut {
+        gamut_of(self.controls(), self.tuning_table())
+    }
+
+    /// The control's, or the tuning in its place.
+    pub fn scale(&self) -> Option<Scale> {
+        scale_of(self.controls(), self.gamut())
+    }
+
+    /// Off while notes play the voices.
+    pub fn follow(&self) -> Follow {
+        match self.is_midi() {
+            true => Follow::Off,
+            false => self.controls().follow(),
+        }
+    }
+
+    /// Whether there is anything to snap to, or to count degrees in.
+    pub fn has_scale(&self) -> bool {
+        self.scale().is_some() || self.follow() != Follow::Off
+    }
+
+    /// Whether harmony is best counted in degrees, and not in semitones.
+    pub fn has_degrees(&self) -> bool {
+        match self.gamut() {
+            _ if self.follow() != Follow::Off => true,
+            gamut if gamut.has_table() => is_key(gamut),
+            _ => has_key(self.controls()),
+        }
+    }
+
+    /// The degrees in an octave, or in a tuning's period, if that is known.
+    pub fn scale_size(&self) -> Option<usize> {
+        match (self.follow(), self.scale()) {
+            (Follow::Scale, _) => None,
+            (Follow::Chord, None) => Some(7),
+            (_, scale) => scale.map(|scale| scale.size()),
+        }
+    }
+}
+
+pub fn is_key(tuning: Gamut) -> bool {
+    tuning.size() <= MOST_NOTES_OF_A_KEY
+}
 
 /// The controls that belong to the song, and not to a sound.
 pub fn song_controls() -> impl Iterator<Item = Control> {
@@ -22,10 +72,6 @@ pub fn set_scale(controls: &mut Controls, label: &str) {
     }
 }
 
-pub fn scale_size(controls: &Controls) -> usize {
-    scale_notes(controls).iter().filter(|&&has| has).count()
-}
-
 /// False while the scale is off or chromatic.
 pub fn has_key(controls: &Controls) -> bool {
     controls.choice(Control::SCALE) > 1
@@ -41,9 +87,9 @@ pub fn key_shift(controls: &Controls) -> i32 {
 }
 
 /// With the key, and a custom scale's notes, so many semitones higher.
-pub fn with_key_moved(controls: &Controls, semitones: i32) -> Controls {
+pub fn with_key_moved(controls: &Controls, has_tuning: bool, semitones: i32) -> Controls {
     let (mut moved, steps) = (*controls, semitones.rem_euclid(12) as usize);
-    if has_key(controls) {
+    if has_tuning || has_key(controls) {
         let tonic = (controls.choice(Control::KEY) + steps) % 12;
         moved.set(Control::KEY, tonic as f32);
     }
@@ -60,5 +106,5 @@ pub fn in_detected_key(controls: &Controls, detected: Key) -> Controls {
     let mut tuned = *controls;
     tuned.set(Control::KEY, detected.tonic.into());
     set_scale(&mut tuned, detected.scale());
-    with_key_moved(&tuned, key_shift(controls))
+    with_key_moved(&tuned, false, key_shift(controls))
 }

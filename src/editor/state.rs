@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use sinebank_engine::FrozenSpectrum;
 use sinebank_engine::controls::{Control, Controls, VOICE_COUNT};
 use sinebank_engine::kernels::{KernelChoice, SavedKernel};
+use sinebank_engine::scala::Scala;
 use std::collections::BTreeMap;
 
 /// Sizes are in points, which the display's scale multiplies.
@@ -93,6 +94,7 @@ pub struct Side {
     pub frozen: Option<FrozenSpectrum>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     pub notes: NoteEdits,
+    pub scala: Option<Scala>,
     /// By id, leaving out controls that are at their defaults.
     values: BTreeMap<String, f32>,
     kernel: Option<SavedKernel>,
@@ -147,6 +149,7 @@ impl Side {
         preset: Option<String>,
         controls: &Controls,
         kernel: Option<KernelChoice>,
+        scala: Option<Scala>,
         frozen: Option<FrozenSpectrum>,
         notes: NoteEdits,
     ) -> Self {
@@ -159,6 +162,7 @@ impl Side {
             preset,
             frozen,
             notes,
+            scala,
             values,
             kernel,
         }

@@ -4,8 +4,8 @@ use super::edits::Edits;
 use super::live::LiveSound;
 use super::theme;
 use egui::Color32;
-use sinebank_engine::controls::{Control, VoiceControl};
-use sinebank_engine::{DeviceState, DeviceStatus, scale_notes};
+use sinebank_engine::controls::{Control, Follow, VoiceControl};
+use sinebank_engine::{DeviceState, DeviceStatus};
 
 pub struct Notice {
     pub text: String,
@@ -74,6 +74,14 @@ fn overload(edits: &Edits, device: &DeviceStatus) -> Option<String> {
 fn silence(edits: &Edits, live: &LiveSound) -> Option<String> {
     let voices = || edits.voices_on();
     let has_degree = |voice| edits.get(Control::voice(voice, VoiceControl::Degree)) != 0.0;
+    let has_no_chord = live
+        .picture
+        .pitches
+        .latest
+        .followed_keys
+        .iter()
+        .next()
+        .is_none();
 
     let text = match edits.solo() {
         Some(voice) => return Some(format!("Voice {} is soloed", voice + 1)),
@@ -83,7 +91,10 @@ fn silence(edits: &Edits, live: &LiveSound) -> Option<String> {
         }
         _ if edits.is_midi() => return None,
         _ if voices().next().is_none() => "All voices are off: turn one on under Harmonise",
-        _ if voices().any(has_degree) && !scale_notes(edits.controls()).contains(&true) => {
+        _ if edits.follow() != Follow::Off && has_no_chord && live.meters.has_input() => {
+            "Follow has had no MIDI notes: hold a chord, or check the routing"
+        }
+        _ if voices().any(has_degree) && !edits.has_scale() => {
             "Harmony by degree needs a scale: choose one"
         }
         _ => return None,

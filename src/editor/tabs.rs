@@ -65,9 +65,9 @@ fn is_in_use(page: Page, edits: &Edits) -> bool {
     use Control as C;
     let is_on_page = |&control: &C| match page {
         Page::Transpose => [C::PITCH, C::FINE].contains(&control),
-        Page::Tune => control == C::SCALE,
         Page::Harmonise => {
-            matches!(control.spec().group, Group::Voice(voice) if voice == 0 || edits.is_voice_on(voice))
+            control == C::FOLLOW
+                || matches!(control.spec().group, Group::Voice(voice) if voice == 0 || edits.is_voice_on(voice))
         }
         Page::Thicken => matches!(
             control,
@@ -78,8 +78,10 @@ fn is_in_use(page: Page, edits: &Edits) -> bool {
             control.spec().group == Group::Spectral || [C::BINS, C::WINDOW].contains(&control)
         }
         Page::Midi => [C::MIDI_MODE, C::MIDI_OUT].contains(&control),
-        Page::Kernel => false,
+        Page::Tune | Page::Kernel => false,
     };
     let is_changed = |control: C| (edits.get(control) - control.spec().default).abs() > 1e-3;
-    C::all().filter(is_on_page).any(is_changed) || page == Page::Kernel && edits.kernel().is_some()
+    C::all().filter(is_on_page).any(is_changed)
+        || page == Page::Tune && edits.has_scale()
+        || page == Page::Kernel && edits.kernel().is_some()
 }

@@ -5,6 +5,7 @@ use super::state::Selection;
 use sinebank_engine::FrozenSpectrum;
 use sinebank_engine::controls::Control;
 use sinebank_engine::kernels::KernelChoice;
+use sinebank_engine::scala::Scala;
 use std::collections::VecDeque;
 
 const MOST_STEPS: usize = 200;
@@ -17,6 +18,7 @@ const MOST_NOTE_EDITS: usize = 1_000_000;
 pub struct UndoStep {
     pub values: Vec<(Control, f32)>,
     pub kernel: Option<Option<KernelChoice>>,
+    pub scala: Option<Option<Scala>>,
     /// The sound that was let go.
     pub frozen: Option<FrozenSpectrum>,
     pub notes: Option<NoteEdits>,

@@ -1,6 +1,6 @@
 //! Where a voice stands in the field: pitch or degree upwards, and pan or delay across.
 
-use crate::editor::{note_names::signed, song_key::scale_size, theme};
+use crate::editor::{edits::Edits, note_names::signed, theme};
 use egui::{Align2, Painter, Pos2, Rect, Stroke, lerp, pos2};
 use sinebank_engine::controls::{Control, Controls, VOICE_COUNT, VoiceControl};
 
@@ -13,22 +13,19 @@ pub struct FieldAxes {
     pub across: VoiceControl,
     /// Octaves above and below the middle.
     pub octaves: f32,
-    degrees_per_octave: f32,
+    pub scale_size: Option<usize>,
     is_synced: bool,
 }
 
 impl FieldAxes {
-    pub fn new(rect: Rect, up: VoiceControl, across: VoiceControl, controls: &Controls) -> Self {
-        let degrees_per_octave = match scale_size(controls) {
-            0 => 7.0,
-            count => count as f32,
-        };
+    pub fn new(rect: Rect, up: VoiceControl, across: VoiceControl, edits: &Edits) -> Self {
+        let controls = edits.controls();
         let axes = Self {
             rect,
             up,
             across,
             octaves: 1.0,
-            degrees_per_octave,
+            scale_size: edits.scale_size(),
             is_synced: controls.is_on(Control::SYNC),
         };
         let voices = (0..VOICE_COUNT)
@@ -42,9 +39,13 @@ impl FieldAxes {
         }
     }
 
+    fn degrees_per_octave(self) -> f32 {
+        self.scale_size.unwrap_or(7) as f32
+    }
+
     fn steps_per_octave(self) -> f32 {
         match self.up {
-            VoiceControl::Degree => self.degrees_per_octave,
+            VoiceControl::Degree => self.degrees_per_octave(),
             _ => 12.0,
         }
     }
@@ -52,7 +53,7 @@ impl FieldAxes {
     /// Pitch and degree add up, whichever of them is dragged.
     fn octaves_up(self, controls: &Controls, voice: usize) -> f32 {
         let get = |control| controls.get(Control::voice(voice, control));
-        get(VoiceControl::Pitch) / 12.0 + get(VoiceControl::Degree) / self.degrees_per_octave
+        get(VoiceControl::Pitch) / 12.0 + get(VoiceControl::Degree) / self.degrees_per_octave()
     }
 
     /// The nearest whole number of semitones or degrees.

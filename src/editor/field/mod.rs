@@ -6,7 +6,6 @@ mod node;
 use super::edits::Edits;
 use super::headroom::keeping_headroom;
 use super::live::LiveSound;
-use super::song_key::has_key;
 use super::state::VoiceIndex;
 use super::theme::{self, BUTTON_HEIGHT};
 use super::widgets::{
@@ -55,7 +54,7 @@ impl VoiceField {
         let (toolbar, plot) = area.split_top_bottom_at_y(area.top() + TOOLBAR_HEIGHT);
         let (up, across) = self.choose_axes(ui, edits, toolbar);
         let inner = Rect::from_min_max(plot.min + vec2(56.0, 18.0), plot.max - vec2(28.0, 36.0));
-        let mut axes = FieldAxes::new(inner, up, across, edits.controls());
+        let mut axes = FieldAxes::new(inner, up, across, edits);
         axes.octaves = self.held_octaves.take().unwrap_or(axes.octaves);
         add_button(ui, edits, axes, chosen, toolbar);
         let painter = ui.painter_at(plot);
@@ -118,7 +117,7 @@ impl VoiceField {
         edits: &Edits,
         toolbar: Rect,
     ) -> (VoiceControl, VoiceControl) {
-        let shows_degrees = self.shows_degrees.unwrap_or(has_key(edits.controls()));
+        let shows_degrees = self.shows_degrees.unwrap_or(edits.has_degrees());
         let mut row = Row::at(toolbar.left() + 6.0, toolbar);
         let help = "Move voices by semitones, or by degrees of the scale";
         let (rect, labels) = (row.take(152.0, BUTTON_HEIGHT), ["Semitones", "Degrees"]);
@@ -186,7 +185,7 @@ fn handle_node(
     let rect = Rect::from_center_size(axes.position(edits.controls(), voice), size);
     let name = format!("Voice {} node", voice + 1);
     let response = interact(ui, rect, Sense::CLICK | Sense::DRAG, Role::Image, &name);
-    set_value(&response, &node::interval(edits.controls(), voice));
+    set_value(&response, &node::interval(axes, edits.controls(), voice));
     if response.dragged_by(PointerButton::Primary) {
         let delta = drag_movement(&response);
         let (min, max) = control(axes.up).spec().range();

@@ -1,8 +1,8 @@
 //! How a voice looks in the field: a disc that grows with its level, in a cloud of its copies.
 
 use super::axes::FieldAxes;
+use crate::editor::theme;
 use crate::editor::widgets::reading;
-use crate::editor::{song_key::scale_size, theme};
 use egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Stroke, Vec2, pos2, vec2};
 use sinebank_engine::controls::{Control, Controls, VoiceControl};
 
@@ -85,7 +85,7 @@ pub fn paint(
         false => (1.0, Align2::LEFT_CENTER),
     };
     let at = centre + vec2(side * (radius + 8.0), 0.0);
-    let text = painter.layout_job(theme::strong(11.0, colour).job(interval(controls, voice)));
+    let text = painter.layout_job(theme::strong(11.0, colour).job(interval(axes, controls, voice)));
     if !text.text().is_empty() {
         let rect = anchor.anchor_size(at, text.size());
         let backing = theme::WELL.gamma_multiply(0.85);
@@ -95,7 +95,7 @@ pub fn paint(
 }
 
 /// As musicians say it, where they have a word for it: `3rd up`, `+7 st`.
-pub fn interval(controls: &Controls, voice: usize) -> String {
+pub fn interval(axes: FieldAxes, controls: &Controls, voice: usize) -> String {
     let pitch = Control::voice(voice, VoiceControl::Pitch);
     let degree = controls.get(Control::voice(voice, VoiceControl::Degree)) as i32;
     let semitones = (controls.get(pitch) != 0.0).then(|| reading(pitch, controls.get(pitch)));
@@ -103,7 +103,7 @@ pub fn interval(controls: &Controls, voice: usize) -> String {
     let way = if degree > 0 { "up" } else { "down" };
     let steps = match degree.abs() {
         0 => None,
-        count if scale_size(controls) != 7 => Some(format!("{count} {way}")),
+        count if axes.scale_size != Some(7) => Some(format!("{count} {way}")),
         1 => Some(format!("2nd {way}")),
         2 => Some(format!("3rd {way}")),
         7 => Some(format!("octave {way}")),

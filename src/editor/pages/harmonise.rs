@@ -40,16 +40,17 @@ pub fn harmonise(column: &mut Column, live: &LiveSound, chosen: &mut VoiceIndex)
     }
 
     let is_heard = column.edits.is_on(on) && !column.edits.controls().is_replaced_by_notes(voice);
-    let has_scale = column.edits.get(Control::SCALE) != 0.0;
+    let has_scale = column.edits.has_scale();
     for control in ROWS {
         let needs_scale = matches!(control, VoiceControl::Degree | VoiceControl::Snap);
         let is_heard = is_heard && !(control == VoiceControl::Delay && column.edits.is_midi());
-        let rect = column.take(29.0).shrink2(vec2(4.0, 2.0));
+        let rect = column.take(25.0).shrink2(vec2(4.0, 1.0));
         let control = Control::voice(voice, control);
         faded_unless(column.ui, is_heard && (has_scale || !needs_scale), |ui| {
             bar(ui, column.edits, control, colour, rect);
         });
     }
+    super::follow(column);
 }
 
 fn strip(column: &mut Column, live: &LiveSound, chosen: &mut VoiceIndex) {

@@ -14,15 +14,21 @@ pub use transpose::transpose;
 use super::live::LiveSound;
 use super::picture::{bins_end_hz, hz_text};
 use super::theme;
-use super::widgets::{Button, Column};
+use super::widgets::{Button, Column, faded_unless, selector};
 use sinebank_engine::controls::{ALL_BINS, Control as C, Keep};
 
 pub fn tune(column: &mut Column) {
     column.heading("Notes of the scale");
-    let rect = column.take(88.0).shrink(4.0);
-    keyboard::show(column.ui, column.edits, rect);
+    match column.edits.scala() {
+        Some(scala) => super::tuning::show(column, &scala),
+        None => {
+            let rect = column.take(88.0).shrink(4.0);
+            keyboard::show(column.ui, column.edits, rect);
+        }
+    }
+    follow(column);
     column.heading("Correction");
-    let is_on = column.edits.get(C::SCALE) != 0.0;
+    let is_on = column.edits.has_scale();
     column.knobs(&[(C::SNAP, is_on), (C::SNAP_SPEED, is_on), (C::TUNING, true)]);
     if is_on {
         let text =
@@ -34,6 +40,15 @@ pub fn tune(column: &mut Column) {
     if Button::new("Tune to the nearest semitone").clicked(column.ui, rect) {
         column.edits.choose(C::SCALE, "chromatic");
     }
+}
+
+/// Held notes can set the scale or the harmony's chord, so both tabs have it.
+fn follow(column: &mut Column) {
+    let (name, rect) = column.take_button_row().split_left_right_at_fraction(0.3);
+    faded_unless(column.ui, !column.edits.is_midi(), |ui| {
+        theme::regular(12.0, theme::DIM).left_in(ui.painter(), name, C::FOLLOW.spec().name);
+        selector(ui, column.edits, C::FOLLOW, rect);
+    });
 }
 
 pub fn mangle(column: &mut Column, live: &LiveSound) {

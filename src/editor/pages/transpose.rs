@@ -3,10 +3,10 @@
 use crate::editor::live::LiveSound;
 use crate::editor::note_names::{interval_name, key_name, scale_name, signed};
 use crate::editor::song_key::{has_key, in_detected_key, key_shift, scale_label};
-use crate::editor::theme;
 use crate::editor::widgets::{Button, Column, bar, columns, describe_reading, segments};
+use crate::editor::{edits::Edits, theme, tuning};
 use egui::{Role, vec2};
-use sinebank_engine::controls::{Control, Controls, Mode};
+use sinebank_engine::controls::{Control, Mode};
 use sinebank_engine::{Key, scale_notes};
 
 const INTERVALS: [f32; 7] = [-12.0, -7.0, -5.0, 0.0, 5.0, 7.0, 12.0];
@@ -44,15 +44,19 @@ fn reading(column: &mut Column, live: &LiveSound) {
     let size = if name.len() > 26 { 13.0 } else { 18.0 };
     theme::strong(size, theme::TEXT).left_in(column.ui.painter(), rect, &name);
     describe_reading(column.ui, rect, "Interval", &name);
-    let words = key_in_words(column.edits.controls(), live.picture.pitches.latest.key);
+    let words = key_in_words(column.edits, live.picture.pitches.latest.key);
     column.note(1, &words);
 }
 
 /// With a scale, the key that it names last is always the one that the sound is tuned to.
-fn key_in_words(controls: &Controls, detected: Option<Key>) -> String {
+fn key_in_words(edits: &Edits, detected: Option<Key>) -> String {
+    let controls = edits.controls();
     let (semitones, shift) = (controls.semitones(), key_shift(controls) % 12);
     if semitones == 0.0 {
         return "Turn Pitch, or pick an interval.".to_owned();
+    }
+    if let Some(scala) = edits.scala().filter(|_| controls.get(Control::SNAP) > 0.0) {
+        return format!("Shifted, then tuned to {}.", tuning::title(&scala));
     }
     if !has_key(controls) || controls.get(Control::SNAP) == 0.0 {
         return match detected.filter(|_| shift != 0) {

@@ -17,6 +17,7 @@ pub fn show_compare(ui: &Ui, edits: &mut Edits, selection: &mut Selection, row: 
             preset,
             edits.controls(),
             edits.kernel(),
+            edits.scala(),
             edits.frozen(),
             edits.notes().clone(),
         )
@@ -29,6 +30,7 @@ pub fn show_compare(ui: &Ui, edits: &mut Edits, selection: &mut Selection, row: 
         if let Some(other) = selection.other_side.replace(heard(edits, selection)) {
             let controls = other.controls();
             edits.load(&controls, other.kernel());
+            edits.choose_scala(other.scala);
             if controls.is_on(Control::FREEZE) {
                 edits.restore_frozen(other.frozen);
             }

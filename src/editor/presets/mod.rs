@@ -42,7 +42,11 @@ fn current_name(state: &EditorState) -> &str {
 fn is_as_loaded(preset: &Preset, edits: &Edits, is_locked: bool) -> bool {
     let keeps_key = is_locked || asks_for_key(preset);
     let is_own = |&(control, _): &_| !(keeps_key && song_controls().any(|it| it == control));
-    edits.matches(preset.values().filter(is_own), preset.kernel.as_ref())
+    let has_its_tuning = match &preset.scala {
+        Some(scala) => is_locked || edits.tuning_table() == Some(scala.table()),
+        None => keeps_key || edits.tuning_table().is_none(),
+    };
+    has_its_tuning && edits.matches(preset.values().filter(is_own), preset.kernel.as_ref())
 }
 
 impl PresetBar {
@@ -92,7 +96,7 @@ impl PresetBar {
 
         if let Some(dialog) = &mut self.dialog {
             let mut preset = Preset::from_controls(edits.controls());
-            preset.kernel = edits.kernel();
+            (preset.kernel, preset.scala) = (edits.kernel(), edits.scala());
             if !dialog.show(ui, &self.library, &preset, &mut state.selection.preset) {
                 (self.dialog, self.current) = (None, None);
             }
@@ -115,8 +119,7 @@ impl PresetBar {
         self.unreadable = None;
         match self.library.load(name) {
             Ok(preset) => {
-                let controls = (self.kept_key).load(&preset, edits.controls(), state.is_locked);
-                edits.load(&controls, preset.kernel.clone());
+                self.kept_key.load(&preset, edits, state.is_locked);
                 state.selection.preset = Some(name.to_owned());
                 self.current = Some((name.to_owned(), Some(preset)));
             }

@@ -120,6 +120,8 @@ fn presets_that_ask_for_the_key_get_the_users_without_a_lock() {
         if entry.description.contains("Set the key") {
             let scale = match entry.name.as_str() {
                 "Pentatonic Steps" => "Major pentatonic",
+                "Just Intonation" => "Just",
+                "Maqam Rast" => "Maqam rast",
                 _ => "Major",
             };
             assert_eq!(key(&rig), format!("D {scale}"), "{}", entry.name);

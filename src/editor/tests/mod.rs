@@ -22,6 +22,7 @@ mod screen_reader;
 mod song;
 mod source;
 mod sync;
+mod tuning;
 mod undo;
 mod voices;
 #[cfg(target_os = "linux")]

@@ -24,8 +24,11 @@ fn labels(control: Control) -> Vec<String> {
     let Kind::Choice(labels) = control.spec().kind else {
         return Vec::new();
     };
-    let restyle = |label: &&str| label[..1].to_uppercase() + &label[1..].replace('-', " ");
-    labels.iter().map(restyle).collect()
+    labels.iter().copied().map(menu_label).collect()
+}
+
+pub fn menu_label(label: &str) -> String {
+    label[..1].to_uppercase() + &label[1..].replace('-', " ")
 }
 
 /// Returns the segment that was clicked.
@@ -63,18 +66,35 @@ pub fn selector(ui: &Ui, edits: &mut Edits, control: Control, rect: Rect) {
 
 /// A menu for a control.
 pub fn dropdown(ui: &Ui, edits: &mut Edits, control: Control, rect: Rect) {
-    let (spec, labels) = (control.spec(), labels(control));
-    let chosen = edits.controls().choice(control);
-    let response = combo_box(ui, rect, spec.name, &labels[chosen]);
+    dropdown_with_more(ui, edits, control, rect, &[], None);
+}
+
+/// With `more` items after the control's own, and perhaps something chosen in place of its value.
+/// Returns the label of the item that was clicked.
+pub fn dropdown_with_more(
+    ui: &Ui,
+    edits: &mut Edits,
+    control: Control,
+    rect: Rect,
+    more: &[String],
+    in_place: Option<&str>,
+) -> Option<String> {
+    let (spec, labels) = (control.spec(), [&labels(control), more].concat());
+    let value = edits.controls().choice(control);
+    let text = in_place.unwrap_or(&labels[value]);
+    let response = combo_box(ui, rect, spec.name, text);
     // A stray turn of the wheel must not restart the plugin.
     let notches = wheel_notches(ui, &response);
-    if notches != 0 && spec.automatable {
-        edits.nudge(control, chosen as f32 - notches as f32);
+    if notches != 0 && spec.automatable && in_place.is_none() {
+        edits.nudge(control, value as f32 - notches as f32);
     }
-    if let Some(index) = menu(&response, spec.name, &labels, Some(chosen)) {
-        edits.set(control, index as f32);
-    }
+    let chosen = labels.iter().position(|label| label == text);
+    let clicked = menu(&response, spec.name, &labels, chosen);
     response.on_hover_text(spec.help);
+    if clicked? < labels.len() - more.len() {
+        edits.set(control, clicked? as f32);
+    }
+    labels.into_iter().nth(clicked?)
 }
 
 /// The closed look of a menu.

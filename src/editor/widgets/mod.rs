@@ -16,7 +16,10 @@ pub use adjust::{
     drag_control, drag_movement, keep_arrow_keys, presses, step_control, wheel_notches,
 };
 pub use buttons::{Button, faded_unless, focus_ring};
-pub use choices::{combo_box, described_item, dropdown, menu, menu_item, segments};
+pub use choices::{
+    combo_box, described_item, dropdown, dropdown_with_more, menu, menu_item, menu_label, segments,
+    selector,
+};
 pub use column::Column;
 pub use entry::text_field;
 pub use icons::Icon;

@@ -5,7 +5,7 @@ use crate::editor::song_key::{in_detected_key, key_shift};
 use crate::editor::widgets::{Button, set_value};
 use crate::editor::{edits::Edits, theme};
 use egui::{Align2, Pos2, Ui, vec2};
-use sinebank_engine::controls::Control;
+use sinebank_engine::controls::{Control, Follow};
 use sinebank_engine::{Key, scale_notes};
 
 /// As in the preset Natural Tune: the same singer, with slides and vibrato left in.
@@ -15,7 +15,8 @@ const NATURAL_TUNING: [(Control, f32); 2] =
 /// Its bottom left is at `corner`.
 pub fn show(ui: &Ui, edits: &mut Edits, detected: Key, corner: Pos2) {
     let tuned = in_detected_key(edits.controls(), detected);
-    if scale_notes(&tuned) == scale_notes(edits.controls()) {
+    let is_scale_replaced = edits.gamut().has_table() || edits.follow() == Follow::Scale;
+    if is_scale_replaced || scale_notes(&tuned) == scale_notes(edits.controls()) {
         return;
     }
     let offer = match key_shift(&tuned) % 12 {

@@ -7,8 +7,9 @@ use crate::editor::edits::Edits;
 use crate::editor::notes::RollNote;
 use crate::editor::theme;
 use egui::{Painter, Pos2, Stroke};
+use sinebank_engine::controls::Follow;
 use sinebank_engine::song::{Forecaster, VoiceForecast};
-use sinebank_engine::{PitchReading, VOICE_SLOTS};
+use sinebank_engine::{Gamut, PitchReading, VOICE_SLOTS};
 
 /// Shorter lines are the tracker's hesitations.
 const SHORTEST_LINE_STEPS: usize = 7;
@@ -18,6 +19,8 @@ const LEAP_SEMITONES: f32 = 3.0;
 pub struct Lines<'a> {
     forecaster: Forecaster,
     readings: &'a Readings,
+    /// What keys play. Those that are followed get no bars, since their rows are lit.
+    keyboard: Option<Gamut>,
 }
 
 impl<'a> Lines<'a> {
@@ -25,6 +28,7 @@ impl<'a> Lines<'a> {
         Self {
             forecaster: Forecaster::new(edits.controls(), edits.tuning_table()),
             readings,
+            keyboard: (edits.follow() == Follow::Off).then(|| edits.gamut()),
         }
     }
 
@@ -68,8 +72,10 @@ impl<'a> Lines<'a> {
         for (seconds, keys) in steps.chain(end) {
             let x = axes.x(seconds);
             for (key, left) in open.extract_if(.., |it| !keys.contains(&Some(it.0))) {
-                let row = axes.row(key.into(), left..=x);
-                painter.rect_filled(row, 3.0, theme::TEXT.gamma_multiply(0.14));
+                if let Some(pitch) = self.key_pitch(key) {
+                    let row = axes.row(pitch, left..=x);
+                    painter.rect_filled(row, 3.0, theme::TEXT.gamma_multiply(0.14));
+                }
             }
             for key in keys.into_iter().flatten() {
                 if open.iter().all(|it| it.0 != key) {
@@ -81,7 +87,11 @@ impl<'a> Lines<'a> {
 
     pub fn held_keys(&self, axes: &Axes) -> impl Iterator<Item = f32> {
         let keys = self.shown(axes).step_by(16).flat_map(|it| it.1.held_keys);
-        keys.flatten().map(f32::from)
+        keys.filter_map(|key| self.key_pitch(key?))
+    }
+
+    fn key_pitch(&self, key: u8) -> Option<f32> {
+        self.keyboard?.key_pitch(key)
     }
 
     /// Where the voices are in the middle of a note.

@@ -21,7 +21,6 @@ mod tuner;
 pub use history::PitchHistory;
 pub use rows::Rows;
 
-use crate::editor::note_names::NoteNames;
 use crate::editor::notes::{Notes, Selected};
 use crate::editor::widgets::{Button, interact, label, wheel_notches};
 use crate::editor::{edits::Edits, theme};
@@ -82,7 +81,8 @@ impl PitchView {
         pitches: &PitchHistory,
         (tuner, area): (Rect, Rect),
     ) {
-        tuner::show(ui, pitches, NoteNames::of(edits.controls()), tuner);
+        let rows = Rows::at(edits, &pitches.latest);
+        tuner::show(ui, pitches, &rows, tuner);
         let is_in_use = ui.rect_contains_pointer(area) || notes.has_panel();
         let is_live = match notes.position {
             HostPosition::Playing(_) => false,
@@ -98,10 +98,11 @@ impl PitchView {
         let roll = interact(ui, areas.plot, sense, Role::List, "Piano roll");
         let axes = match is_live {
             true => self.show_live(ui, &roll, &areas, pitches, edits, notes.position),
-            false => (self.song).show(ui, &roll, &areas, &pitches.played, notes, edits),
+            false => (self.song).show(ui, &roll, &areas, pitches, notes, edits),
         };
         self.has_focus = roll.has_focus();
-        Rows::of(edits).paint_keys(
+        rows.show_chord_name(ui, areas.plot);
+        rows.paint_keys(
             &ui.painter_at(areas.keys),
             &axes,
             areas.keys,
@@ -148,7 +149,7 @@ impl PitchView {
             seconds: [pitches.now_seconds - across, pitches.now_seconds],
             pitches: range.shown,
         };
-        let (painter, rows) = (ui.painter_at(areas.plot), Rows::of(edits));
+        let (painter, rows) = (ui.painter_at(areas.plot), Rows::at(edits, &pitches.latest));
         let lines = Lines::new(edits, &pitches.readings);
         let scene = Scene::new(&pitches.live, lines, 0.0, &axes);
         let wanted = match range.fixed_semitones {

@@ -2,7 +2,7 @@
 
 use super::axes::Axes;
 use super::blobs::Blobs;
-use super::history::Readings;
+use super::history::PitchHistory;
 use super::lines::Lines;
 use super::navigation::Navigation;
 use super::pointer::{Pointer, Targets};
@@ -33,7 +33,7 @@ impl SongRoll {
         ui: &Ui,
         roll: &Response,
         areas: &Areas,
-        played: &Readings,
+        pitches: &PitchHistory,
         notes: &mut Notes,
         edits: &mut Edits,
     ) -> Axes {
@@ -47,8 +47,8 @@ impl SongRoll {
         self.take_input(ui, roll, areas, notes, edits);
 
         let (painter, mut axes) = (ui.painter_at(areas.plot), self.axes(areas));
-        let rows = Rows::of(edits);
-        let lines = Lines::new(edits, played);
+        let rows = Rows::at(edits, &pitches.latest);
+        let lines = Lines::new(edits, &pitches.played);
         let scene = Scene::new(&notes.sheet, lines, edits.note_shift(), &axes);
         if !is_held {
             axes.pitches = glide(ui, &mut self.range, scene.pitches(&axes));

@@ -1,7 +1,8 @@
 //! The sung note and its error, or a chord's notes.
 
 use super::history::{PitchHistory, input_pitches, is_chord, solo_pitch};
-use crate::editor::note_names::{NoteNames, signed};
+use super::rows::Rows;
+use crate::editor::note_names::signed;
 use crate::editor::theme;
 use crate::editor::widgets::describe_reading;
 use egui::{Color32, Painter, Pos2, Rect, Stroke, Ui, lerp, pos2, vec2};
@@ -15,7 +16,7 @@ const NOTE_WIDTH: f32 = 66.0;
 const CENTS_WIDTH: f32 = 84.0;
 const NEEDLE_WIDTH: f32 = 150.0;
 
-pub fn show(ui: &Ui, pitches: &PitchHistory, names: NoteNames, area: Rect) {
+pub fn show(ui: &Ui, pitches: &PitchHistory, rows: &Rows, area: Rect) {
     let painter = ui.painter_at(area);
     let at = |x: f32| area.left_center() + vec2(x, 0.0);
     let text = match typical_reading(pitches).map(|it| (it, solo_pitch(it))) {
@@ -24,18 +25,17 @@ pub fn show(ui: &Ui, pitches: &PitchHistory, names: NoteNames, area: Rect) {
             "no pitch".to_owned()
         }
         Some((reading, None)) => {
-            let mut notes =
-                Vec::from_iter(input_pitches(reading).map(|pitch| pitch.round() as i32));
-            notes.sort_unstable();
+            let mut notes = Vec::from_iter(input_pitches(reading).map(|it| rows.step(it, 0)));
+            notes.sort_by(f32::total_cmp);
             notes.dedup();
-            let text = Vec::from_iter(notes.into_iter().map(|note| names.name(note))).join("  ");
+            let text = Vec::from_iter(notes.into_iter().map(|note| rows.name(note))).join("  ");
             theme::strong(20.0, theme::TEXT).left_in(&painter, area, &text);
             text
         }
         Some((reading, Some(sung))) => {
             let centre = reading.centre.unwrap_or(sung);
-            let name = names.name(centre.round() as i32);
-            let cents = (100.0 * (centre - centre.round())).round();
+            let name = rows.plain_name(centre);
+            let cents = (100.0 * (centre - rows.step(centre, 0))).round();
             let colour = match cents.abs() <= IN_TUNE_CENTS {
                 true => theme::ACCENT,
                 false => theme::WARNING,
@@ -46,7 +46,12 @@ pub fn show(ui: &Ui, pitches: &PitchHistory, names: NoteNames, area: Rect) {
                 theme::strong(20.0, colour).left(&painter, at(NOTE_WIDTH), &error);
             }
             if area.width() >= NOTE_WIDTH + CENTS_WIDTH + NEEDLE_WIDTH + 8.0 {
-                needle(&painter, at(NOTE_WIDTH + CENTS_WIDTH), cents, colour);
+                needle(
+                    &painter,
+                    at(NOTE_WIDTH + CENTS_WIDTH),
+                    cents.clamp(-50.0, 50.0),
+                    colour,
+                );
             }
             format!("{name} {error}")
         }
