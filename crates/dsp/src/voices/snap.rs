@@ -165,6 +165,7 @@ impl<'a> Snap<'a> {
             sung_centre: sung.centre,
             part: Part {
                 degree: voice.degree,
+                centre,
                 nearest,
                 target,
             },

@@ -15,7 +15,9 @@ const REACH: i32 = 3;
 #[derive(Clone, Copy)]
 pub struct Part {
     pub degree: i32,
-    /// The scale's note for what is sung.
+    /// What is sung, which a lead that is not tuned stays on.
+    pub centre: f32,
+    /// The scale's note for it.
     pub nearest: i32,
     /// That, moved by `degree`.
     pub target: i32,
@@ -45,9 +47,12 @@ fn best_note<'a>(
     others: impl Iterator<Item = &'a Part> + Clone,
 ) -> i32 {
     let (side, step) = (part.degree.signum(), chord.pitch(part.target));
+    let sung = Scale::whole(chord.gamut()).nearest(part.centre, None);
     let sharing = |note: i32| others.clone().filter(move |other| other.target == note);
     let is_allowed = |&note: &i32| {
-        (note - part.nearest).signum() == side && sharing(note).all(|other| other.degree != 0)
+        (note - part.nearest).signum() == side
+            && note != sung
+            && sharing(note).all(|other| other.degree != 0)
     };
     let cost = |note: i32| {
         let outwards = (chord.pitch(note) - step) * side as f32;
@@ -76,6 +81,7 @@ mod tests {
                 let steps = degrees.map(|degree| major.step(sung, degree));
                 let mut parts = degrees.map(|degree| Part {
                     degree,
+                    centre: sung as f32,
                     nearest: sung,
                     target: major.step(sung, degree),
                 });

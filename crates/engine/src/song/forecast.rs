@@ -1,8 +1,9 @@
 //! What the voices will make of a note once they have settled on it, without playing it.
 
-use crate::controls::Controls;
+use crate::controls::{Controls, Follow};
 use crate::notes::{Destination, NoteEdit};
 use crate::stream::frame_settings;
+use sinebank_dsp::SynthesisSettings;
 use sinebank_dsp::pitch::TuningTable;
 use sinebank_dsp::voices::{TargetSource, VoiceBankSettings};
 
@@ -17,7 +18,19 @@ pub struct Forecaster(VoiceBankSettings);
 
 impl Forecaster {
     pub fn new(controls: &Controls, table: Option<&'static TuningTable>) -> Self {
-        Self(frame_settings(controls, table).synthesis.voices)
+        let SynthesisSettings {
+            follow, mut voices, ..
+        } = frame_settings(controls, table).synthesis;
+        // Where a voice goes by the chord that will be held, it has no forecast.
+        for voice in &mut voices.harmony.voices {
+            voice.take_if(|voice| match follow.mode {
+                Follow::Off => false,
+                Follow::Scale => true,
+                Follow::Chord => voice.degree != 0,
+            });
+        }
+        voices.snap.take_if(|_| !follow.has_scale);
+        Self(voices)
     }
 
     /// `centre` is where the edit puts the note. What MIDI notes and kernels will do is not known.
@@ -49,5 +62,21 @@ impl Forecaster {
             })
         });
         forecasts.collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::controls::{Control, VoiceControl};
+
+    #[test]
+    fn beside_a_followed_chord_only_the_lead_is_known() {
+        let mut controls = Controls::default();
+        controls.set(Control::FOLLOW, f32::from(Follow::Chord as u8));
+        controls.set(Control::voice(1, VoiceControl::On), 1.0);
+        controls.set(Control::voice(1, VoiceControl::Degree), 2.0);
+        let voices = Forecaster::new(&controls, None).voices(&NoteEdit::new(0.0, 1.0, 60.3), 60.3);
+        assert_eq!(Vec::from_iter(voices.iter().map(|it| it.centre)), [60.3]);
     }
 }

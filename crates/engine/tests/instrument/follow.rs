@@ -49,11 +49,13 @@ fn with_no_scale_the_lead_is_as_sung_and_the_harmony_waits_for_a_chord() {
 }
 
 #[test]
-fn a_natural_voice_is_on_the_chord_when_the_singer_leaves_the_key() {
-    let settings = "follow=chord scale=major voice1-degree=2 voice1-snap=0";
+fn a_natural_voice_is_on_another_note_of_the_chord_when_the_singer_leaves_the_key() {
     let chords = [strum(&A_FLAT, 0.0, 1.0, 0.0)];
-    let output = play(settings, &sine(note_hz(68.0), 1.0), &chords);
-    assert_notes(span(&output, 0.4, 0.9), &[72.0]);
+    for degree in [1, 2] {
+        let settings = format!("follow=chord scale=major voice1-degree={degree} voice1-snap=0");
+        let output = play(&settings, &sine(note_hz(68.0), 1.0), &chords);
+        assert_notes(span(&output, 0.4, 0.9), &[72.0]);
+    }
 }
 
 #[test]
