@@ -51,6 +51,10 @@ pub trait Host: Send {
     fn state_changed(&self);
     /// Lets one voice be heard alone. It is not saved, and changes no parameter.
     fn solo(&self, voice: Option<usize>);
+    /// Whether the host was shown no port for `midi-out`.
+    fn lacks_midi_output(&self) -> bool {
+        false
+    }
     /// Why the plugin is not shifting, if it cannot.
     fn fault(&self) -> Option<String>;
 }

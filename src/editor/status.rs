@@ -85,6 +85,9 @@ fn silence(edits: &Edits, live: &LiveSound) -> Option<String> {
 
     let text = match edits.solo() {
         Some(voice) => return Some(format!("Voice {} is soloed", voice + 1)),
+        _ if edits.is_on(Control::MIDI_OUT) && edits.host.lacks_midi_output() => {
+            "This instance has no MIDI output: add a new Sinebank to send notes"
+        }
         _ if live.is_freeze_waiting() => "Freeze is waiting for a sound to catch",
         _ if edits.is_midi() && live.picture.pitches.has_no_notes() => {
             "No MIDI notes are coming in: hold some, or check the routing"

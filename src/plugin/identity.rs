@@ -1,8 +1,35 @@
 //! How hosts find and file the plugin. The ids never change, because projects store them.
 
-use super::instance::Sinebank;
+use super::instance::{Instance, Sinebank};
 use super::remote_pages::add_remote_pages;
 use nice_plug::prelude::*;
+
+pub(super) const STEREO: AudioIOLayout = layout("Stereo", 2, 2);
+pub(super) const MONO_TO_STEREO: AudioIOLayout = layout("Mono to stereo", 1, 2);
+
+/// The name, the id and the ports that a host is shown. Only Ardour is shown any but the `Standard`.
+pub trait Variant: 'static {
+    const NAME: &'static str = "Sinebank";
+    const VST3_CLASS_ID: [u8; 16] = *b"SinebankShifter1";
+    const LAYOUTS: &'static [AudioIOLayout] = &[STEREO, layout("Mono", 1, 1), MONO_TO_STEREO];
+    const HAS_MIDI_OUTPUT: bool = true;
+}
+
+pub struct Standard;
+
+impl Variant for Standard {}
+
+const fn layout(name: &'static str, inputs: u32, outputs: u32) -> AudioIOLayout {
+    AudioIOLayout {
+        main_input_channels: NonZeroU32::new(inputs),
+        main_output_channels: NonZeroU32::new(outputs),
+        names: PortNames {
+            layout: Some(name),
+            ..PortNames::const_default()
+        },
+        ..AudioIOLayout::const_default()
+    }
+}
 
 impl ClapPlugin for Sinebank {
     const CLAP_ID: &'static str = "org.sinebank.sinebank";
@@ -24,11 +51,10 @@ impl ClapPlugin for Sinebank {
     }
 }
 
-impl Vst3Plugin for Sinebank {
-    const VST3_CLASS_ID: [u8; 16] = *b"SinebankShifter1";
+impl<V: Variant> Vst3Plugin for Instance<V> {
+    const VST3_CLASS_ID: [u8; 16] = V::VST3_CLASS_ID;
     const VST3_SUBCATEGORIES: &'static [Vst3SubCategory] =
         &[Vst3SubCategory::Fx, Vst3SubCategory::PitchShift];
 }
 
 nice_export_clap!(Sinebank);
-nice_export_vst3!(Sinebank);

@@ -2,6 +2,7 @@
 
 use super::activation::Activation;
 use super::containment::contained;
+use super::identity::{Standard, Variant};
 use super::instance_state::InstanceState;
 use super::note_output::{HostPorts, NoteOutput};
 use super::processor::Processor;
@@ -13,7 +14,9 @@ use sinebank_engine::{HostPace, StreamFormat};
 use std::sync::Arc;
 use std::time::Instant;
 
-pub struct Sinebank {
+pub type Sinebank = Instance<Standard>;
+
+pub struct Instance<V: Variant> {
     pub(super) shared: Arc<InstanceState>,
     /// `None` also while it is active at a sample rate that no shifter serves.
     activation: Option<Activation>,
@@ -24,11 +27,11 @@ pub struct Sinebank {
     executor: Option<AsyncExecutor<Self>>,
 }
 
-impl Default for Sinebank {
+impl<V: Variant> Default for Instance<V> {
     fn default() -> Self {
         report_panics_briefly();
         Self {
-            shared: Arc::default(),
+            shared: Arc::new(InstanceState::new(V::HAS_MIDI_OUTPUT)),
             activation: None,
             input_channels: 0,
             host_pace: HostPace::default(),
@@ -38,32 +41,19 @@ impl Default for Sinebank {
     }
 }
 
-const fn layout(name: &'static str, inputs: u32, outputs: u32) -> AudioIOLayout {
-    AudioIOLayout {
-        main_input_channels: NonZeroU32::new(inputs),
-        main_output_channels: NonZeroU32::new(outputs),
-        names: PortNames {
-            layout: Some(name),
-            ..PortNames::const_default()
-        },
-        ..AudioIOLayout::const_default()
-    }
-}
-
-impl Plugin for Sinebank {
-    const NAME: &'static str = "Sinebank";
+impl<V: Variant> Plugin for Instance<V> {
+    const NAME: &'static str = V::NAME;
     const VENDOR: &'static str = "Sinebank";
     const URL: &'static str = "";
     const EMAIL: &'static str = "";
     const VERSION: &'static str = env!("CARGO_PKG_VERSION");
 
-    const AUDIO_IO_LAYOUTS: &'static [AudioIOLayout] = &[
-        layout("Stereo", 2, 2),
-        layout("Mono", 1, 1),
-        layout("Mono to stereo", 1, 2),
-    ];
+    const AUDIO_IO_LAYOUTS: &'static [AudioIOLayout] = V::LAYOUTS;
     const MIDI_INPUT: MidiConfig = MidiConfig::MidiCCs;
-    const MIDI_OUTPUT: MidiConfig = MidiConfig::MidiCCs;
+    const MIDI_OUTPUT: MidiConfig = match V::HAS_MIDI_OUTPUT {
+        true => MidiConfig::MidiCCs,
+        false => MidiConfig::None,
+    };
     const SAMPLE_ACCURATE_AUTOMATION: bool = true;
     /// In VST3, automation points count too, and a host may send one for every sample.
     const INPUT_EVENT_CAPACITY: usize = 8192;
@@ -181,7 +171,7 @@ fn pass_dry(channels: &mut [&mut [f32]], input_channels: usize) -> ProcessStatus
     ProcessStatus::Normal
 }
 
-impl Drop for Sinebank {
+impl<V: Variant> Drop for Instance<V> {
     fn drop(&mut self) {
         contained(|| self.activation = None);
     }

@@ -18,9 +18,17 @@ pub struct InstanceState {
     #[nested]
     extras: Extras,
     pub(super) health: Health,
+    pub(super) lacks_midi_output: bool,
 }
 
 impl InstanceState {
+    pub(super) fn new(has_midi_output: bool) -> Self {
+        Self {
+            lacks_midi_output: !has_midi_output,
+            ..Self::default()
+        }
+    }
+
     pub fn links(&self) -> &Links {
         &self.extras.links
     }

@@ -1,6 +1,8 @@
 -- Saves an Ardour project in which the MIDI track "keys" plays Sinebank on the sound of "wet".
 -- Arguments: folder, sample rate, and the routing: "sidechain", "bus", "series" for a bus with two
--- instances, or "guitar" for a bus that takes its notes from a second instance on that track.
+-- instances, "guitar" for a bus that takes its notes from a second instance on that track, or
+-- "mono" for a mono track with no notes.
+-- Then the plugin's name or class id.
 
 AudioEngine:set_backend("None (Dummy)", "", "")
 local session = assert(create_session(arg[1], "song", tonumber(arg[2])))
@@ -12,12 +14,17 @@ local keys = session
     :new_midi_track(one_midi, one_midi, true, ARDOUR.PluginInfo(), nil, nil, 1, "keys", order, normal, false, false)
     :front()
 local function new_sinebank()
-    return ARDOUR.LuaAPI.new_plugin(session, "Sinebank", ARDOUR.PluginType.VST3, "")
+    return ARDOUR.LuaAPI.new_plugin(session, arg[4] or "Sinebank", ARDOUR.PluginType.VST3, "")
 end
 local processor = new_sinebank()
 local insert = processor:to_insert()
 
-if arg[3] == "sidechain" then
+if arg[3] == "mono" then
+    local mono = session:new_audio_track(1, 2, nil, 1, "mono", order, normal, true):front()
+    mono:set_strict_io(true)
+    assert(mono:add_processor_by_index(processor, 0, nil, true) == 0)
+    wet:output():disconnect_all(nil)
+elseif arg[3] == "sidechain" then
     assert(wet:add_processor_by_index(processor, 0, nil, true) == 0)
     wet:add_sidechain(processor)
     insert:sidechain_input():add_port(keys:output():midi(0):name(), nil, midi)

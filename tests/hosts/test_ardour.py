@@ -24,6 +24,7 @@ RECORDING = "/usr/share/sonic-pi/samples/guit_em9.flac"
 LIBRARIES = "/usr/lib/ardour7"
 # Ardour's bits for flush-to-zero, denormals-are-zero, SSE and SSE2
 SSE_ONLY = 0b1111
+RELEASED_CLASS_ID = b"SinebankShifter1".hex().upper()
 # Seconds and semitones
 CURVE = [(0, 0), (1.5, 0), (3.5, 7), (4.5, 7), (4.51, -5), (6, -5)]
 
@@ -70,6 +71,7 @@ def add_recording(project, recording, rate, other=None):
     sound, silence, other = "100000", "100001", "100002"
     for playlist in session.findall("Playlists/Playlist[@type='audio']"):
         left, right = (sound, silence) if "wet" in playlist.get("name") else (silence, other)
+        left = other if "mono" in playlist.get("name") else left
         region = {
             "id": str(next(ids)),
             "name": playlist.get("name"),
@@ -186,3 +188,37 @@ def test_a_guitar_on_one_track_steers_the_harmony_on_another(ardour: Any, tmp_pa
     for bar, key in enumerate([76, 77, 75]):
         for start in bar + 0.15, bar + 0.85:
             assert abs(cents(frequency(between(harmony, start, start + 0.1)), hz(key))) < 10, start
+
+
+def output_pins(project: Path) -> set[str]:
+    pins = ElementTree.parse(project / "song.ardour").iterfind(".//OutputMap-0/Channelmap")
+    return {pin.attrib["type"] for pin in pins}
+
+
+@pytest.mark.parametrize(
+    ("plugin", "routing"),
+    [(RELEASED_CLASS_ID, "sidechain"), (RELEASED_CLASS_ID, "series"), ("Sinebank", "series")],
+)
+def test_notes_reach_every_instance_and_the_released_class_keeps_its_pins(
+    ardour: Any, tmp_path: Path, plugin: str, routing: str
+) -> None:
+    """With any other pins, Ardour would wire a saved project anew, and both would fall silent."""
+    project, script = tmp_path / "song", Path(__file__).with_name("make_midi_project.lua")
+    ardour("ardour7-lua", "--", script, project, RATE, routing, plugin)
+    assert output_pins(project) == ({"audio"} if plugin == RELEASED_CLASS_ID else {"audio", "midi"})
+    add_recording(project, sine(440, 3)[0], RATE)
+    add_note(project)
+    choose(project, "midi-mode", 1)
+    ardour("ardour7-export", "-b", "float", "-o", tmp_path / "export.wav", project, "song")
+    played = soundfile.read(tmp_path / "export.wav")[0][:, 0]
+    assert np.abs(between(played, 0, 0.9)).max() < 1e-4 < 0.05 < between(played, 1.2, 1.8).max()
+
+
+def test_a_mono_track_is_shifted(ardour: Any, tmp_path: Path) -> None:
+    project, script = tmp_path / "song", Path(__file__).with_name("make_midi_project.lua")
+    ardour("ardour7-lua", "--", script, project, RATE, "mono")
+    add_recording(project, sine(450, 2)[0], RATE)
+    choose(project, "scale", 2)
+    ardour("ardour7-export", "-b", "float", "-o", tmp_path / "export.wav", project, "song")
+    for side in soundfile.read(tmp_path / "export.wav")[0].T:
+        assert abs(cents(frequency(between(side, 0.5, 1.5)), 440)) < 2

@@ -64,6 +64,10 @@ impl Host for PluginHost {
         self.shared.parameters.solo(voice);
     }
 
+    fn lacks_midi_output(&self) -> bool {
+        self.shared.lacks_midi_output
+    }
+
     fn fault(&self) -> Option<String> {
         self.shared.health.fault()
     }

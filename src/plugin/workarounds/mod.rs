@@ -4,6 +4,7 @@
 //! One more is a linker flag, in `build.rs`.
 
 pub mod ardour;
+pub mod ardour_classes;
 pub mod closing;
 pub mod controller_order;
 pub mod direct_edits;
