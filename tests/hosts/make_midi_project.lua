@@ -1,6 +1,6 @@
 -- Saves an Ardour project in which the MIDI track "keys" plays Sinebank on the sound of "wet".
 -- Arguments: folder, sample rate, and the routing: "sidechain", "bus", "series" for a bus with two
--- instances, "guitar" for a bus that takes its notes from a second instance on that track, or
+-- instances, "guitar" for a bus that takes its notes from a second instance, which hears a guitar, or
 -- "mono" for a mono track with no notes.
 -- Then the plugin's name or class id.
 
@@ -32,12 +32,22 @@ elseif arg[3] == "sidechain" then
     pins:set(midi, 0, 0)
     insert:set_input_map(0, pins)
 else
-    local bus = session:new_audio_route(2, 2, nil, 1, "bus", ARDOUR.PresentationInfo.Flag.AudioBus, order):front()
+    local function new_bus(name)
+        return session:new_audio_route(2, 2, nil, 1, name, ARDOUR.PresentationInfo.Flag.AudioBus, order):front()
+    end
+    local bus = new_bus("bus")
     local source = keys
     if arg[3] == "guitar" then
-        source = session:new_audio_track(2, 2, nil, 1, "guitar", order, normal, true):front()
+        -- With the plugin on its own track, Ardour would play the guitar early by the bus's latency.
+        local guitar = session:new_audio_track(2, 2, nil, 1, "guitar", order, normal, true):front()
+        source = new_bus("chords")
         source:set_strict_io(false)
         assert(source:add_processor_by_index(new_sinebank(), 0, nil, true) == 0)
+        source:output():disconnect_all(nil)
+        local senders = ARDOUR.RouteListPtr()
+        senders:push_back(guitar)
+        session:add_internal_sends(source, ARDOUR.Placement.PreFader, senders)
+        guitar:nth_send(0):to_send():gain_control():set_value(1, PBD.GroupControlDisposition.NoGroup)
     end
     bus:input():add_port(source:output():midi(0):name(), nil, midi)
     assert(bus:add_processor_by_index(processor, 0, nil, true) == 0)

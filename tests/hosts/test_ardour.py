@@ -178,7 +178,7 @@ def test_a_guitar_on_one_track_steers_the_harmony_on_another(ardour: Any, tmp_pa
     project, script = tmp_path / "song", Path(__file__).with_name("make_midi_project.lua")
     ardour("ardour7-lua", "--", script, project, RATE, "guitar")
     add_recording(project, sine(hz(72), 3)[0], RATE, guitar)
-    choose(project, "midi-out", 2, "guitar")
+    choose(project, "midi-out", 2, "chords")
     for control in "scale", "follow", "voice1-degree":
         choose(project, control, 2, "bus")
     ardour("ardour7-export", "-b", "float", "-o", tmp_path / "export.wav", project, "song")

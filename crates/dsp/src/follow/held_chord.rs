@@ -16,7 +16,7 @@ const RELEASE_WAIT_SECONDS: f32 = 0.3;
 
 /// MIDI keys, a bit for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct KeySet(u128);
+pub struct KeySet(pub(super) u128);
 
 impl KeySet {
     /// From the lowest up.
@@ -28,15 +28,15 @@ impl KeySet {
     }
 
     /// A bit for each of the twelve keys of an octave.
-    fn classes(self) -> u32 {
+    pub(super) fn classes(self) -> u32 {
         self.iter().fold(0, |bits, key| bits | 1 << (key % 12))
     }
+}
 
-    /// Major or minor, in any inversion.
-    fn is_triad(self) -> bool {
-        let triad = |root: u8, third| Self::from_iter([root, root + third, root + 7]).classes();
-        (0..12).any(|root| [triad(root, 3), triad(root, 4)].contains(&self.classes()))
-    }
+/// The `classes` of each major and minor triad.
+pub(super) fn triads() -> impl Iterator<Item = u32> {
+    let triad = |root: u8, third| KeySet::from_iter([root, root + third, root + 7]).classes();
+    (0..12).flat_map(move |root| [triad(root, 3), triad(root, 4)])
 }
 
 impl FromIterator<u8> for KeySet {
@@ -91,7 +91,10 @@ impl HeldChord {
             self.strum_age_seconds = 0.0;
         }
         // The last chord's keys have left a new triad behind, so the change is over.
-        if is_lifted && held.is_triad() && held.classes() & !self.chord.classes() != 0 {
+        if is_lifted
+            && triads().any(|it| it == held.classes())
+            && held.classes() & !self.chord.classes() != 0
+        {
             self.strum.0 &= held.0;
             return Some((held, 0.0));
         }

@@ -1,6 +1,7 @@
 //! Lets held MIDI keys set the scale, or the chord that the harmony lands on.
 
 mod held_chord;
+mod left_overs;
 
 pub use held_chord::KeySet;
 
@@ -9,6 +10,7 @@ use crate::pitch::{Gamut, Scale};
 use crate::plan::Plan;
 use crate::synthesiser::SynthesisSettings;
 use held_chord::HeldChord;
+use left_overs::{CHANGE_SECONDS, LeftOvers};
 
 /// Of a major or minor scale, on average.
 const SEMITONES_PER_DEGREE: f32 = 12.0 / 7.0;
@@ -32,6 +34,7 @@ pub struct FollowSettings {
 
 pub(crate) struct Follower {
     held: HeldChord,
+    left_overs: LeftOvers,
     hop_seconds: f32,
 }
 
@@ -39,12 +42,13 @@ impl Follower {
     pub fn new(plan: &Plan) -> Self {
         Self {
             held: HeldChord::default(),
+            left_overs: LeftOvers::default(),
             hop_seconds: plan.hop_seconds(),
         }
     }
 
     pub fn reset(&mut self) {
-        self.held = HeldChord::default();
+        (self.held, self.left_overs) = Default::default();
     }
 
     /// Moves on one hop.
@@ -54,7 +58,12 @@ impl Follower {
         }
         let (keys, gamut) = (keyboard.held_keys(), settings.keyboard.gamut);
         let keys = (keys.into_iter().flatten()).filter(|&key| gamut.note_of_key(key).is_some());
-        self.held.advance(keys.collect(), gamut, self.hop_seconds);
+        let mut keys = keys.collect();
+        if settings.follow.mode == Follow::Chord && gamut.size() == 12 {
+            let fresh = keyboard.keys_struck_within(CHANGE_SECONDS).collect();
+            keys = self.left_overs.advance(keys, fresh, self.hop_seconds);
+        }
+        self.held.advance(keys, gamut, self.hop_seconds);
     }
 
     pub fn chord(&self) -> KeySet {

@@ -80,6 +80,7 @@ struct HeldNote {
     place: f32,
     /// However short, a note sounds for one frame.
     is_new: bool,
+    age_seconds: f32,
     serial: u64,
 }
 
@@ -194,6 +195,7 @@ impl Keyboard {
         let (attack, release) = (step(settings.attack_ms), step(settings.release_ms));
         for slot in &mut self.notes {
             let Some(note) = slot else { continue };
+            note.age_seconds += self.hop_seconds;
             let is_rising = std::mem::take(&mut note.is_new) || note.hold != Hold::Released;
             note.level = match (settings.is_heard, is_rising) {
                 (false, _) => 0.0,
@@ -235,6 +237,11 @@ impl Keyboard {
         })
     }
 
+    pub fn keys_struck_within(&self, seconds: f32) -> impl Iterator<Item = u8> {
+        let notes = self.notes.iter().flatten();
+        notes.filter_map(move |note| (note.age_seconds < seconds).then_some(note.key))
+    }
+
     /// Lays the held notes out evenly, from low to high. A released one fades where it is.
     fn spread(&mut self) {
         let keys = self.held_keys();
@@ -271,6 +278,7 @@ impl Keyboard {
             level: self.notes[slot].map_or(0.0, |note| note.level),
             place: self.notes[slot].map_or(0.0, |note| note.place),
             is_new: true,
+            age_seconds: 0.0,
             serial: self.notes_played,
         });
     }

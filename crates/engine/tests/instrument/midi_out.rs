@@ -89,7 +89,7 @@ fn vibrato_and_tuning_go_into_the_bend() {
         let rig = played(Rig::mono(&settings), &vowel(centre, 0.7, 1.5), &[]);
         let notes = notes_of(&rig);
         assert!(
-            notes.len() <= 3 && keys_at(&notes, 0.3) == [60],
+            notes.len() == 1 && keys_at(&notes, 0.3) == [60],
             "{notes:?}"
         );
         let errors = Vec::from_iter(rig.sent.iter().filter_map(|&(time, event)| match event {
@@ -225,4 +225,35 @@ fn no_change_of_its_controls_hangs_a_note() {
         count += notes_of(&played(rig, &sound, &cues)).len();
     }
     assert!(count > 15, "{count}");
+}
+
+/// The note that a third above the sung one is at, in the middle of each 100 ms from `times`.
+fn harmony<const N: usize>(sung: f64, cues: &Cues, times: [f64; N]) -> [f64; N] {
+    let mut rig = Rig::mono("scale=major follow=chord voice1-degree=2");
+    let output = rig.play(&sine(note_hz(sung), 2.0), cues);
+    times.map(|from| {
+        let hz = frequency_hz(span(&output, from, from + 0.1), RATE_HZ);
+        (690.0 + cents(hz, 440.0) / 10.0).round() / 10.0
+    })
+}
+
+#[test]
+fn the_chords_that_it_sends_steer_a_harmony_within_a_tenth_of_a_second() {
+    let chords = [[48.0, 55.0, 64.0], [53.0, 60.0, 69.0], [51.0, 58.0, 67.0]];
+    let guitar = chords.map(|notes| chord(&notes, 0.6)).concat();
+    let sent = played(Rig::mono("midi-out=chords"), &guitar, &[]).sent;
+    let cues = Vec::from_iter(sent.iter().map(|&(at, it)| (at.max(0.0), Cue::Note(it))));
+    let times = [0.4, 0.7, 1.0, 1.3, 1.6];
+    assert_eq!(harmony(72.0, &cues, times), [76.0, 77.0, 77.0, 75.0, 75.0]);
+}
+
+#[test]
+fn a_key_that_rings_through_a_change_of_chord_is_not_followed_unless_it_is_struck_again() {
+    for (is_struck_again, third) in [(false, 79.0), (true, 77.0)] {
+        let mut cues = Vec::from([53, 57, 60].map(|key| (0.0, on(0, key))));
+        cues.extend([57, 60].map(|key| (1.0, off(0, key))));
+        cues.extend([55, 59, 62].map(|key| (1.0, on(0, key))));
+        cues.extend(is_struck_again.then_some((1.0, on(0, 53))));
+        assert_eq!(harmony(74.0, &cues, [0.7, 1.1, 1.7]), [77.0, third, third]);
+    }
 }

@@ -7,6 +7,11 @@ use crate::midi::NoteEvent;
 /// How long a key must be held to be sent: out of silence, and in place of another.
 const FIRST_SECONDS: f32 = 0.02;
 const CHANGE_SECONDS: f32 = 0.025;
+/// In a note this young, the first swing of a vibrato looks like a step to the next key. That must
+/// then outlast a swing, while the bend plays it.
+const YOUNG_SECONDS: f32 = 0.2;
+const SWING_SECONDS: f32 = 0.1;
+const SWING_SEMITONES: f32 = 1.4;
 /// A pitch that moves faster than this is on its way to a note, and its time counts for less.
 const GLIDE_SEMITONES_PER_SECOND: f32 = 12.0;
 const GLIDE_WEIGHT: f32 = 0.25;
@@ -45,6 +50,7 @@ pub struct Melody {
 
 struct SentNote {
     key: u8,
+    age_seconds: f32,
     far_seconds: f32,
     peak_db: f32,
     /// The bottom of the dip that it is in.
@@ -89,6 +95,7 @@ impl Melody {
             send(note_on(key, sound.level_db));
             self.sounding = Some(SentNote {
                 key,
+                age_seconds: 0.0,
                 far_seconds: 0.0,
                 peak_db: sound.level_db,
                 dip_db: None,
@@ -142,7 +149,14 @@ impl Melody {
             if is_near(tone.centre, note.key) && !note.is_struck_again {
                 return None;
             }
-            needed_seconds = CHANGE_SECONDS * f32::from(note.far_seconds < FAR_SECONDS);
+            let may_swing = note.age_seconds < YOUNG_SECONDS
+                && !note.is_struck_again
+                && (tone.centre - f32::from(note.key)).abs() < SWING_SEMITONES;
+            needed_seconds = match may_swing {
+                _ if note.far_seconds >= FAR_SECONDS => 0.0,
+                true => SWING_SECONDS,
+                false => CHANGE_SECONDS,
+            };
         }
         let key = tone.centre.round() as u8;
         let is_resting = self.semitones_per_second.abs() < GLIDE_SEMITONES_PER_SECOND
@@ -158,6 +172,7 @@ impl Melody {
 
 impl SentNote {
     fn follow(&mut self, pitch: f32, sound: &Sound) {
+        self.age_seconds += sound.seconds;
         let is_far = (pitch - f32::from(self.key)).abs() > FAR_SEMITONES;
         self.far_seconds = f32::from(is_far) * (self.far_seconds + sound.seconds);
         let level_db = sound.level_db;
