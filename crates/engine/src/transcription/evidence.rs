@@ -20,10 +20,15 @@ const IMPLIED_DB: f32 = 20.0;
 const IMPLIED_SALIENCE: f32 = 0.5;
 const ABOVE_LOW_STRINGS: f32 = 50.0;
 
+const CYMBALS_FROM: f32 = 84.0;
+const CYMBAL_DB: f32 = -5.0;
+const NO_CLARITY: f32 = 0.3;
+
 /// A drum has fewer overtones than this in their places. With fewer, a note must be plainly heard.
 const SURE_OVERTONES: f32 = 3.2;
 const STRING_OVERTONES: f32 = 2.1;
 const SOME_OVERTONES: f32 = 1.6;
+const ONE_OVERTONE: f32 = 0.8;
 const PLAIN_SHARE: f64 = 0.75;
 const PLAIN_DB: f32 = -16.0;
 const PLAIN_SALIENCE: f32 = 0.25;
@@ -52,7 +57,7 @@ pub fn is_note(points: &[Point]) -> bool {
     };
     heard_seconds(points) >= shortest_seconds && {
         let evidence = Evidence::new(points);
-        !evidence.is_ghost() && evidence.is_pitched()
+        !evidence.is_ghost() && !evidence.is_cymbal() && evidence.is_pitched()
     }
 }
 
@@ -114,13 +119,19 @@ impl Evidence {
 
     fn is_ghost(&self) -> bool {
         // A low string or a thin voice may have next to no fundamental, but is then strong and rich.
-        let needs_no_fundamental = (self.is_solo || self.pitch < ABOVE_LOW_STRINGS)
+        let needs_no_fundamental = ((self.is_solo && self.seconds > BRIEF_SECONDS)
+            || self.pitch < ABOVE_LOW_STRINGS)
             && self.salience > IMPLIED_SALIENCE
             && self.overtones >= SOME_OVERTONES;
         (!self.has_fundamental && self.overtones_db > IMPLIED_DB && !needs_no_fundamental)
             || self.seconds * f64::from(self.salience) < LEAST_SALIENT_SECONDS
             || self.in_frame_db < FAINTEST_DB
             || self.under_peak_db < RINGING_DB
+    }
+
+    /// Its partials lie so close that some fall in every harmonic's place.
+    fn is_cymbal(&self) -> bool {
+        self.pitch > CYMBALS_FROM && self.clarity < NO_CLARITY && self.in_frame_db < CYMBAL_DB
     }
 
     fn is_pitched(&self) -> bool {
@@ -139,7 +150,9 @@ impl Evidence {
         if self.clarity > EXACT_CLARITY {
             self.overtones >= SOME_OVERTONES
                 || is_bright
-                || (self.has_fundamental && self.overtones_db > DULL_DB)
+                || (self.has_fundamental
+                    && self.overtones_db > DULL_DB
+                    && self.overtones > ONE_OVERTONE)
         } else {
             self.clarity > ROUGH_CLARITY
                 && (self.overtones >= SOME_OVERTONES

@@ -30,6 +30,8 @@ const GRACE_SECONDS: f64 = 0.08;
 /// As for a scoop, of the whole way between two notes.
 const SLIDE_SECONDS: f64 = 0.35;
 const SLIDE_SHARE: f32 = 0.15;
+/// A pause on the way is a note only if it lasts this many times as long as its slower step.
+const PAUSE_STEPS: f64 = 1.7;
 /// A vibrato's longest cycle and least spread. Where it swings against a slide, it makes a ledge.
 const CYCLE_SECONDS: f64 = 0.2;
 const VIBRATO_SEMITONES: f32 = 0.3;
@@ -170,7 +172,17 @@ impl<'a> Stretch<'a> {
         let is_between = (self.centre - last.centre) * (next.centre - self.centre) > 0.0;
         let moves = self.travel() / (next.centre - last.centre) > SLIDE_SHARE;
         let is_ledge = self.seconds() < LEDGE_SECONDS && last.has_vibrato() && next.has_vibrato();
-        is_between && (is_ledge || (moves && self.seconds() < SLIDE_SECONDS))
+        let step_seconds = last.step_seconds(self).max(self.step_seconds(next));
+        let is_pause = self.seconds() < CYCLE_SECONDS.min(PAUSE_STEPS * step_seconds);
+        is_between && (is_ledge || is_pause || (moves && self.seconds() < SLIDE_SECONDS))
+    }
+
+    /// How long the step to the next would take at the pace of its middle.
+    fn step_seconds(&self, next: &Self) -> f64 {
+        let before = &self.points[self.points.len().saturating_sub(2)];
+        let after = &next.points[2.min(next.points.len() - 1)];
+        let share = (after.note.pitch - before.note.pitch) / (next.centre - self.centre);
+        (after.seconds - before.seconds) / f64::from(share.abs())
     }
 
     fn is_swing_of(&self, other: &Self) -> bool {

@@ -61,7 +61,12 @@ impl Track {
         let distance =
             (point.note.pitch - last.note.pitch).abs() / reach + gap_seconds as f32 / 2.0;
         let is_one_line = last.note.is_solo && point.note.is_solo;
-        (gap_seconds > 0.0 && (distance < 1.0 || is_one_line)).then_some(distance.min(1.0))
+        let distance = if is_one_line {
+            gap_seconds as f32
+        } else {
+            distance
+        };
+        (gap_seconds > 0.0 && distance < 1.0).then_some(distance)
     }
 
     /// Now and then, gives up the notes that can no longer change.

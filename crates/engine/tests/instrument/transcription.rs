@@ -140,6 +140,18 @@ fn a_quick_run_keeps_every_note() {
 }
 
 #[test]
+fn a_slow_slide_that_pauses_on_the_way_joins_two_notes() {
+    let pauses = |time: f64| 0.11 * (TAU * 6.0 * (time.clamp(0.55, 1.05) - 0.55)).sin();
+    let notes = [(0.1, 0.8, 66.0), (0.8, 1.6, 69.0)];
+    let sound = sing(
+        1.6,
+        |time| legato(&notes, 0.5, time) - pauses(time),
+        |_| 1.0,
+    );
+    assert_heard(&notes_of(sound), &notes, 0.03, 0.1);
+}
+
+#[test]
 fn a_new_syllable_is_a_new_note_and_a_swell_is_not() {
     let dip = |time: f64| ((time - 0.6).abs() / 0.06).clamp(0.15, 1.0);
     let both = [(0.1, 0.6, 57.0), (0.6, 1.1, 57.0)];
