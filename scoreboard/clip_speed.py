@@ -2,6 +2,7 @@
 
 import argparse
 import resource
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -25,7 +26,7 @@ SHIFTERS: dict[str, Callable[[Samples], object]] = {
     "pyrubberband": lambda clip: pyrubberband.pitch_shift(clip.T, RATE, SEMITONES),
 }
 # 64 samples cost little but the set-up.
-CLIP_SAMPLES = {"64 samples": 64, "1 s": RATE, "10 s": 10 * RATE}
+CLIP_SAMPLES = {"64 samples": 64, "1 s": RATE}
 
 
 def cost_ms(shifter: Callable[[Samples], object], clip: Samples) -> float:
@@ -40,20 +41,25 @@ def cost_ms(shifter: Callable[[Samples], object], clip: Samples) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--recording", type=Path, default=SAMPLES / "loop_garzul.flac")
-    parser.add_argument("--rounds", type=int, default=11, help="the median round counts")
+    parser.add_argument("--rounds", type=int, default=7, help="the median round counts")
     args = parser.parse_args()
 
     audio, rate = soundfile.read(args.recording, dtype="float32", always_2d=True)
-    audio = 0.25 * soxr.resample(audio, rate, RATE)
+    audio = 0.25 * soxr.resample(np.resize(audio, (2 * rate, audio.shape[1])), rate, RATE).T
+    clips = {
+        f"{length}, {layout}": audio[channels, :samples].copy()
+        for layout, channels in {"mono": [0], "stereo": [0, -1]}.items()
+        for length, samples in CLIP_SAMPLES.items()
+    }
+    warnings.filterwarnings("ignore", "n_fft=.* is too large")
+    rounds = [
+        [[cost_ms(shifter, clip) for shifter in SHIFTERS.values()] for clip in clips.values()]
+        for _ in range(args.rounds)
+    ]
     print(f"| clip | {' | '.join(f'{name}, ms' for name in SHIFTERS)} |")
     print("|---|" + "---:|" * len(SHIFTERS))
-    for channels, layout in enumerate(["mono", "stereo"], 1):
-        for length, samples in CLIP_SAMPLES.items():
-            clip = np.resize(audio[:, np.arange(channels) % audio.shape[1]], (samples, channels))
-            clip = np.ascontiguousarray(clip.T)
-            rounds = [[cost_ms(it, clip) for it in SHIFTERS.values()] for _ in range(args.rounds)]
-            cells = " | ".join(f"{ms:.1f}" for ms in np.median(rounds, axis=0))
-            print(f"| {length}, {layout} | {cells} |")
+    for name, row in zip(clips, np.median(rounds, axis=0), strict=True):
+        print(f"| {name} | {' | '.join(f'{ms:.1f}' for ms in row)} |")
 
 
 if __name__ == "__main__":
