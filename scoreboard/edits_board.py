@@ -6,15 +6,12 @@ minor  The music board's major pieces, with their third, sixth and seventh lower
 """
 
 import argparse
-import json
-import subprocess
-import tempfile
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
 import numpy as np
-import soundfile
+import sinebank
 from scipy import signal
 
 import shifters
@@ -35,20 +32,8 @@ SHARED_HZ = 15
 
 
 def render(audio: Samples, edits: list[Edit], mode: str) -> Samples:
-    with tempfile.TemporaryDirectory() as folder:
-        table = Path(folder, "notes.csv")
-        np.savetxt(table, edits, "%.4f", ",", header="start,end,note,to", comments="")
-        output = shifters.sinebank(mode, flags=f"--notes {table}")(audio, 0, False)
-    assert output is not None
-    return output
-
-
-def found_notes(audio: Samples) -> list[tuple[float, float, float]]:
-    with tempfile.NamedTemporaryFile(suffix=".wav") as file:
-        soundfile.write(file.name, audio, RATE)
-        command = [shifters.sinebank_path(), "notes", file.name, "--json"]
-        notes = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["notes"]
-    return [(note["start"], note["end"], note["note"]) for note in notes]
+    rows = [dict(zip(("start", "end", "note", "to"), edit, strict=True)) for edit in edits]
+    return shifters.sinebank(audio, mode=mode, notes=rows)
 
 
 def contour(audio: Samples) -> Samples:
@@ -64,7 +49,8 @@ def voice_scores(path: Path, mode: str) -> Scores:
     audio = load(path)
     sung, level = contour(audio), level_db(audio)
     times = np.arange(len(sung)) * HOP / RATE
-    for (start, end, note), step in product(found_notes(audio), (-2, -1, 1, 2)):
+    for found, step in product(sinebank.notes(audio, RATE)["notes"], (-2, -1, 1, 2)):
+        start, end, note = found["start"], found["end"], found["note"]
         inside = (start < times) & (times < end) & np.isfinite(sung)
         if inside.sum() * HOP / RATE < LEAST_NOTE_SECONDS:
             continue

@@ -71,7 +71,7 @@ class Case:
     score: Callable[[Samples], list[float]]
     retake: Samples | None = None
     keep_formants: bool = False
-    scale_flags: str = ""  # no peer can snap to a scale
+    scale: dict[str, str] | None = None  # no peer can snap to a scale
 
 
 def load(path: Path) -> Samples:
@@ -131,8 +131,8 @@ def snapped_cases(seed: int, is_wanted: RowFilter) -> Iterator[Case]:
         for row in rows:
             *takes, retake = major if row == "in key" else play(notes, lowered, TAKES + 1)
             score = partial(errors, [*map(loudness, takes)])
-            flags = f"--key {KEYS[tonic]} --scale {scales[row]}"
-            yield Case(row, f"{name} {piece}", major[0], 0, score, retake, scale_flags=flags)
+            scale = {"key": KEYS[tonic], "scale": scales[row]}
+            yield Case(row, f"{name} {piece}", major[0], 0, score, retake, scale=scale)
 
 
 def score_output(case: Case, shifter: shifters.Shifter, delay_samples: int) -> list[float]:
@@ -145,17 +145,17 @@ def score_output(case: Case, shifter: shifters.Shifter, delay_samples: int) -> l
 def score_case(case: Case, modes: list[str], peers: list[str], cache: Scores) -> Scores:
     """By column. A peer's scores come from `cache` if they are there, and go into it."""
     scores = {
-        mode.title(): score_output(case, shifters.sinebank(mode, flags=case.scale_flags), 0)
+        mode.title(): score_output(case, shifters.sinebank_in(mode, **case.scale or {}), 0)
         for mode in modes
     }
     digest = hashlib.sha1(np.rint(case.audio * 2**15).astype(np.int32).tobytes()).hexdigest()[:12]
-    able = () if case.scale_flags else FORMANT_PEERS if case.keep_formants else PEERS
+    able = () if case.scale else FORMANT_PEERS if case.keep_formants else PEERS
     for name in (name for name in peers if name in able):
         key, peer = f"{case.row}, {name}, {case.semitones}, {digest}", shifters.PEERS[name]
         if key not in cache:
             cache[key] = score_output(case, peer, delay(peer, case.semitones, case.keep_formants))
         scores[name] = cache[key]
-    if case.scale_flags:
+    if case.scale:
         scores["untouched"] = case.score(case.audio)
     if case.retake is not None:
         scores["retake"] = case.score(case.retake)

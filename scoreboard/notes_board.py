@@ -5,15 +5,10 @@ starts  The F-measure over notes: one is right if it has the key and starts with
 """
 
 import argparse
-import json
-import subprocess
-import tempfile
-from pathlib import Path
 
 import numpy as np
-import soundfile
+import sinebank
 
-import shifters
 from music_pieces import PIECES, compose, play
 from scoreboard import print_table
 from signals import RATE, Samples
@@ -25,10 +20,7 @@ START_SECONDS = 0.05
 
 
 def transcribe(audio: Samples) -> list[Span]:
-    with tempfile.TemporaryDirectory() as folder:
-        soundfile.write(path := Path(folder, "in.wav"), audio, RATE, "FLOAT")
-        words = [shifters.sinebank_path(), "notes", str(path), "--json"]
-        found = json.loads(subprocess.run(words, check=True, capture_output=True).stdout)
+    found = sinebank.notes(audio.T, RATE)
     return [(note["start"], note["end"], round(note["note"])) for note in found["notes"]]
 
 

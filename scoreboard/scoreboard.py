@@ -118,7 +118,7 @@ def main() -> None:
     )
     args = parser.parse_args()
 
-    entries = {mode.title(): shifters.sinebank(mode, args.rate) for mode in args.modes}
+    entries = {mode.title(): shifters.sinebank_in(mode, rate=args.rate) for mode in args.modes}
     entries |= {name: shifters.PEERS[name] for name in args.peers}
     if args.spectrograms:
         shifts = {name: aligned(entry, spectrograms.SEMITONES) for name, entry in entries.items()}

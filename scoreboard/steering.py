@@ -15,6 +15,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import sinebank
 import soundfile
 
 from music_pieces import SECONDS, Note, compose, midi_file, play
@@ -74,15 +75,13 @@ def singer(seed: int, tonic: int, walks: bool) -> Samples:
     return np.array(sum(0.1 * np.sin(n * phase) / n for n in range(1, 9)))
 
 
-def on_chord(voice: Samples, seed: int, midi: Path | None, mode: str, folder: Path) -> float:
+def on_chord(voice: Samples, seed: int, midi: Path | None, mode: str) -> float:
     tonic, bass = compose(seed, ["bass"])
-    source, result = folder / "voice.wav", folder / "harmony.wav"
-    soundfile.write(source, voice, RATE, "FLOAT")
-    flags = f"--overwrite --mode {mode} --key {KEYS[tonic]} --scale major --voice1-degree 2".split()
-    flags += ["--follow", "chord", "--midi", str(midi)] if midi else []
-    subprocess.run([COMMAND, "render", source, result, *flags], check=True, capture_output=True)
+    settings: sinebank.RenderSettings = {"follow": "chord", "midi": midi} if midi else {}
+    settings |= {"mode": mode, "key": KEYS[tonic], "scale": "major", "voice1_degree": 2}
+    third = sinebank.render(voice, RATE, **settings)
     first, frames = round(START_SECONDS * RATE / HOP), round(BAR_SECONDS * RATE / HOP)
-    hz = pitch(soundfile.read(result)[0], 150)[first:][: BARS * frames]
+    hz = pitch(third, 150)[first:][: BARS * frames]
     above_root = (
         69 + 12 * np.log2(hz / 440) - np.repeat([it.key for it in bass[::2]], frames)
     ) % 12
@@ -108,10 +107,7 @@ def steering(seed: int, part: str, folder: Path) -> dict[str, list[float]]:
     )
     voices = [singer(seed, tonic, walks) for walks in (False, True)]
     return {
-        name: [
-            on_chord(it, seed, path, "live" if "live" in name else "studio", folder)
-            for it in voices
-        ]
+        name: [on_chord(it, seed, path, "live" if "live" in name else "studio") for it in voices]
         for name, path in files.items()
     }
 

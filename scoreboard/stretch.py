@@ -166,7 +166,7 @@ def main() -> None:
         scoreboard.print_table(
             {name: scoreboard.score(it, args.seed, recordings) for name, it in shifts.items()}
         )
-    entries = {"Sinebank": stretchers.sinebank()}
+    entries: dict[str, stretchers.Stretcher] = {"Sinebank": stretchers.sinebank}
     entries |= {name: stretchers.PEERS[name] for name in args.peers}
     if "stretch" in args.tables:
         scoreboard.print_table(

@@ -1,6 +1,5 @@
 """The time stretchers under test. Each maps (audio, output length over input length) to audio."""
 
-import shlex
 from collections.abc import Callable
 
 import numpy as np
@@ -20,17 +19,16 @@ def _run(template: str, audio: Samples) -> Samples:
     return got
 
 
-def sinebank(flags: str = "") -> Stretcher:
-    render = f"{shlex.quote(shifters.sinebank_path())} render {{input}} {{output}} --device cpu"
-    return lambda audio, ratio: _run(f"{render} --stretch {ratio} {flags}", audio)
+def sinebank(audio: Samples, ratio: float) -> Samples:
+    return shifters.sinebank(audio, stretch=ratio)
 
 
 def sinebank_as_shifter(audio: Samples, semitones: float, keep_formants: bool) -> Samples:
     """Stretching and then resampling is a shift. It moves the formants, unless they were moved
     the other way first."""
     ratio = 2 ** (semitones / 12)
-    stretch = sinebank(f"--formant-shift {-semitones}" if keep_formants else "")
-    return soxr.resample(stretch(audio, ratio), RATE * ratio, RATE, "VHQ")
+    stretched = shifters.sinebank(audio, stretch=ratio, formant_shift=-semitones * keep_formants)
+    return soxr.resample(stretched, RATE * ratio, RATE, "VHQ")
 
 
 def rubber_band(flags: str) -> Stretcher:

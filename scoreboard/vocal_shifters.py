@@ -4,15 +4,15 @@ import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import parselmouth
 import pyworld
 import soundfile
 from parselmouth.praat import call
+from sinebank import Shifter
 
-from shifters import sinebank_path
 from signals import RATE
 from vocal_metrics import Array, nearest_note
 
@@ -21,19 +21,18 @@ PEERS = ["r3", "psola", "world"]
 
 
 class Task(NamedTuple):
-    flags: str  # for Sinebank
+    settings: dict[str, Any]  # for Sinebank
     goal: Callable[[Array], Array]  # from sung to wanted hertz, for PSOLA and WORLD
-    semitones: float | None = None
 
 
 def shift_task(semitones: float) -> Task:
-    return Task(f"--pitch {float(semitones)}", lambda hz: hz * 2 ** (semitones / 12), semitones)
+    return Task({"pitch": semitones}, lambda hz: hz * 2 ** (semitones / 12))
 
 
 def tuning_tasks(median_hz: float) -> dict[str, Task]:
     key = round(69 + 12 * np.log2(median_hz / 440))
-    held = f"--midi {{midi}} --midi-mode absolute --pitch {key - 60}"
-    snap = Task("--scale chromatic --snap-speed 0", nearest_note)
+    held = {"midi_mode": "absolute", "pitch": key - 60}
+    snap = Task({"scale": "chromatic", "snap_speed": 0}, nearest_note)
     return {"snap": snap, "held": Task(held, lambda hz: 0 * hz + 440 * 2 ** ((key - 69) / 12))}
 
 
@@ -58,15 +57,13 @@ def world(audio: Array, task: Task) -> Array:
 def render(shifter: str, audio: Array, task: Task) -> Array:
     if shifter in ("psola", "world"):
         return {"psola": psola, "world": world}[shifter](audio, task)
-    with tempfile.TemporaryDirectory() as folder:
-        source, result, midi = (Path(folder, name) for name in ("in.wav", "out.wav", "c4.mid"))
-        soundfile.write(source, audio, RATE, "FLOAT")
-        track = "00903c7f ffff7f803c00 00ff2f00"  # middle C, held for hours
-        midi.write_bytes(bytes.fromhex(f"4d546864 00000006 000000010060 4d54726b 0000000e {track}"))
-        if shifter == "r3":
-            words = ["rubberband", "-q", "-3", "-F", "-p", str(task.semitones)]
-        else:
-            flags = f"--device cpu --formants 100 --mode {shifter} {task.flags}"
-            words = [sinebank_path(), "render", *flags.format(midi=midi).split()]
-        subprocess.run([*words, source, result], check=True, capture_output=True)
-        return np.array(soundfile.read(result)[0])
+    if shifter == "r3":
+        with tempfile.TemporaryDirectory() as folder:
+            source, result = Path(folder, "in.wav"), Path(folder, "out.wav")
+            soundfile.write(source, audio, RATE, "FLOAT")
+            words = ["rubberband", "-q", "-3", "-F", "-p", str(task.settings["pitch"])]
+            subprocess.run([*words, source, result], check=True, capture_output=True)
+            return np.array(soundfile.read(result)[0])
+    player = Shifter(RATE, device="cpu", formants=100, mode=shifter, **task.settings)
+    player.note_on("C4")  # heard only with a MIDI mode
+    return player.process(np.pad(audio, (0, player.latency_samples)))[player.latency_samples :]

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._native import MAX_CHANNELS
 
-Audio = NDArray[np.floating[Any]]
+# Of the floats that were given.
+Audio = NDArray[Any]
 
 
 def checked(audio: ArrayLike, channels: int | None = None) -> Audio:
