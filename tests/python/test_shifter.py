@@ -34,6 +34,12 @@ def test_controls_change_together_or_not_at_all():
         assert note_of(it.process(tone(57))) == pytest.approx(64, abs=0.05)
 
 
+def test_a_knob_is_set_in_its_kernels_unit():
+    made, changed = (sinebank.Shifter(RATE, kernel="barberpole", knob1=it) for it in (1, 0))
+    changed.set(knob1="2 Hz")
+    np.testing.assert_array_equal(changed.process(tone()), made.process(tone()))
+
+
 def test_notes_play_it():
     shifter = sinebank.Shifter(RATE, midi_mode="relative")
     shifter.note_on("E4")

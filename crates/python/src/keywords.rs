@@ -1,10 +1,12 @@
 //! Keywords as `Options`, by the readers of the command's flags.
 
-use anyhow::{Context, Result, anyhow, ensure};
-use sinebank_engine::controls::Control;
+use anyhow::{Context, Error, Result, anyhow, ensure};
+use sinebank_engine::controls::{Control, Notation, ValueError};
 use sinebank_engine::notes::{load_notes, read_notes};
 use sinebank_engine::text::read_stretch;
-use sinebank_render::{Options, automation, midi, read_bpm, read_duration, read_note, read_tempo};
+use sinebank_render::{
+    Options, Settings, automation, midi, read_bpm, read_duration, read_note, read_tempo,
+};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
@@ -37,7 +39,10 @@ pub fn read_options(keywords: &Keywords, tables: &Tables) -> Result<Options> {
             "stereo" => options.stereo = is_on()?,
             "mono" => options.mono = is_on()?,
             "device" => options.device = Some(text.parse()?),
-            _ => options.controls.push(read_control(keyword, text)?),
+            _ => match find_control(keyword)? {
+                knob if knob.knob_index().is_some() => options.knobs.push((knob, text.into())),
+                control => (options.controls).push((control, read_as(control, keyword, text)?)),
+            },
         }
     }
     if let Some(table) = tables.get("automation") {
@@ -62,19 +67,24 @@ pub fn read_options(keywords: &Keywords, tables: &Tables) -> Result<Options> {
     Ok(options)
 }
 
-pub fn read_control(keyword: &str, text: &str) -> Result<(Control, f32)> {
+/// For a stream that already has its kernel.
+pub fn read_control(keyword: &str, text: &str, settings: &Settings) -> Result<(Control, f32)> {
+    let (control, kernel) = (find_control(keyword)?, settings.kernel.as_ref());
+    let notation = Notation::new(control, &settings.controls, kernel.map(|it| &**it.kernel()));
+    Ok((control, notation.parse(text).map_err(named_by(keyword))?))
+}
+
+fn find_control(keyword: &str) -> Result<Control> {
     let control = Control::from_id(&keyword.replace('_', "-"));
-    let control = control.with_context(|| format!("{keyword} is not a control"))?;
-    Ok((control, read_as(control, keyword, text)?))
+    control.with_context(|| format!("{keyword} is not a control"))
 }
 
 fn read_as(control: Control, keyword: &str, text: &str) -> Result<f32> {
-    let value = control.spec().parse(text);
-    value.map_err(|it| {
-        anyhow!(
-            "`{}` is not a value for {keyword}: expected {}",
-            it.text,
-            it.expected
-        )
-    })
+    control.spec().parse(text).map_err(named_by(keyword))
+}
+
+fn named_by(keyword: &str) -> impl Fn(ValueError) -> Error {
+    move |ValueError { text, expected, .. }| {
+        anyhow!("`{text}` is not a value for {keyword}: expected {expected}")
+    }
 }

@@ -59,7 +59,7 @@ impl Shifter {
     fn set(&mut self, keywords: Keywords) -> PythonResult<()> {
         let mut given = Vec::new();
         for (keyword, text) in &keywords {
-            let (control, value) = read_control(keyword, &text.to_string_lossy())?;
+            let (control, value) = read_control(keyword, &text.to_string_lossy(), &self.settings)?;
             if !control.spec().automatable && value != self.settings.controls.get(control) {
                 Err(anyhow!("{keyword} cannot change; make a new Shifter"))?;
             }

@@ -14,6 +14,7 @@ import numpy as np
 # The keywords that take rows in place of a CSV file, with the columns that each must have.
 TABLES = {"automation": ["time"], "notes": ["start", "end", "note"]}
 FIRST_ROW_LINE = 2
+FLAG = re.compile(r"(?<!\S)--([a-z][a-z0-9-]*)")
 
 
 def spell(name: str, value: object) -> str:
@@ -21,7 +22,7 @@ def spell(name: str, value: object) -> str:
         return "on" if value else "off"
     if isinstance(value, str | os.PathLike):
         return os.fsdecode(value)
-    if isinstance(value, SupportsFloat) and np.ndim(value) == 0:  # type: ignore[arg-type]
+    if isinstance(value, SupportsFloat) and getattr(value, "ndim", 0) == 0:
         return repr(float(value)).removesuffix(".0")
     raise TypeError(f"{name} must be a number or text, and it is {value!r:.40}")
 
@@ -61,16 +62,12 @@ def _to_csv(name: str, table: Iterable[Any]) -> str:
 
 
 def as_keywords(message: str, tables: Collection[str] = ()) -> str:
-    for name in tables:
-        message = re.sub(
-            rf"^{name}: line (\d+)|^line (\d+) of --{name}",
-            lambda it, name=name: f"{name}[{int(it[1] or it[2]) - FIRST_ROW_LINE}]",  # type: ignore[misc]
-            message,
-        )
-    message = re.sub(
-        r"`sinebank (\w+)`(?= lists the(m| presets| kernels))", r"sinebank.\1()", message
-    )
-    return re.sub(r"(?<!\S)--([a-z][a-z0-9-]*)", lambda it: f"`{it[1].replace('-', '_')}`", message)
+    """A line of one of these `tables` becomes its row's index."""
+    message = re.sub(r"^(line \d+) of --(\w+)", r"\2: \1", message)
+    if (place := re.match(r"(\w+): line (\d+)", message)) and place[1] in tables:
+        message = f"{place[1]}[{int(place[2]) - FIRST_ROW_LINE}]{message[place.end() :]}"
+    message = re.sub(r"`sinebank (\w+)`(?= lists the \1)", r"sinebank.\1()", message)
+    return FLAG.sub(lambda flag: f"`{flag[1].replace('-', '_')}`", message)
 
 
 @contextmanager
