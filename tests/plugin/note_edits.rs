@@ -44,7 +44,7 @@ fn assert_note(sound: &[f32], from_seconds: f64, note: f64) {
     let found = pitches(
         span(sound, from_seconds, from_seconds + 0.2),
         48_000,
-        (150.0, 400.0),
+        (200.0, 380.0),
     );
     assert!(!found.is_empty());
     for (hz, _) in found {

@@ -148,6 +148,29 @@ fn a_frozen_sound_is_still_there_when_the_project_is_reopened() {
     }
 }
 
+/// Saved through CLAP before there was a format 3. Never make it again.
+#[test]
+fn state_of_format_2_opens_whole_and_takes_the_place_of_edited_notes() {
+    let old: serde_json::Value = include_str!("state-format-2.json").parse().unwrap();
+    let mut plugin = configured("mix=10");
+    let edit = sinebank_engine::notes::NoteEdit::new(0.0, 1.0, 60.0);
+    plugin.set_field("notes", json!({ "edits": [edit] }));
+    assert!(plugin.restore_json(&old));
+    let new = plugin.save_json();
+    for (id, value) in old["params"].as_object().unwrap() {
+        assert_eq!(&new["params"][id], value, "{id}");
+    }
+    for (key, text) in old["fields"].as_object().unwrap() {
+        let old: serde_json::Value = text.as_str().unwrap().parse().unwrap();
+        let new = plugin.saved_field(key);
+        match old.as_object() {
+            Some(parts) => parts.iter().for_each(|(it, old)| assert_eq!(&new[it], old)),
+            None => assert!(new == old || key == "format", "{key}"),
+        }
+    }
+    assert_eq!(plugin.saved_field("notes"), json!(null));
+}
+
 /// Saved by release 0.1 through VST3, with a tone of 440 Hz frozen. Never make it again.
 #[test]
 fn state_of_format_1_opens_whole() {

@@ -162,8 +162,10 @@ impl DisplayTap {
     }
 
     /// The input's, before the effects.
-    pub fn show_notes(&mut self, song_seconds: Option<f64>, notes: NoteFrame) {
-        (self.pitch_step.song_seconds, self.pitch_step.notes) = (song_seconds, notes);
+    pub fn show_notes(&mut self, song_seconds: Option<f64>, notes: impl FnOnce() -> NoteFrame) {
+        if self.wants_pitch {
+            (self.pitch_step.song_seconds, self.pitch_step.notes) = (song_seconds, notes());
+        }
     }
 
     /// Call it once the frame is filled.

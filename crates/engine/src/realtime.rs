@@ -15,6 +15,7 @@ use sinebank_dsp::Analyser;
 use sinebank_dsp::analysis::Need;
 use sinebank_dsp::midi::NoteEvent;
 use sinebank_math::{MAX_CHANNELS, peak};
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::time::Instant;
 
@@ -140,14 +141,11 @@ impl Shifter {
             FrameStep::Transform => self.analysers.each(Analyser::transform),
             FrameStep::Effects => {
                 self.analysers.finish_frame(&mut stream.groups);
+                let tuning = stream.frame_settings.synthesis.voices.tuning;
                 let (analysis, rate_hz) = (&stream.groups[0].analysis, stream.plan.sample_rate_hz);
-                let notes = NoteFrame::new(
-                    analysis,
-                    rate_hz,
-                    stream.frame_settings.synthesis.voices.tuning,
-                );
-                self.song.hear(&notes);
-                self.display.show_notes(stream.song_seconds(), notes);
+                let notes = LazyCell::new(|| NoteFrame::new(analysis, rate_hz, tuning));
+                self.song.hear(|| *notes);
+                self.display.show_notes(stream.song_seconds(), || *notes);
                 self.midi_out.hear_frame(stream);
                 stream.apply_effects();
             }

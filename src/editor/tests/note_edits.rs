@@ -60,6 +60,8 @@ fn a_drag_lands_on_a_semitone_or_with_shift_anywhere_and_is_one_step_that_dirtie
     rig.drag_from(rig.note("A3").center(), 2.1 * up, Modifiers::NONE);
     assert_eq!(rig.destinations(), [59.0]);
     assert_eq!(rig.text_of("Selected"), "A3 −30 ct  →  B3");
+    rig.node("Undo").hover();
+    rig.pause();
     assert!(matches!(rig.edits()[0].hearing, Hearing::Solo { .. }) && rig.paints("+2.3"));
     assert_eq!(rig.take_gestures(), []);
     assert_eq!(rig.record.lock().state_changes, 1);
@@ -126,11 +128,12 @@ fn a_transposed_note_is_edited_on_the_row_that_it_is_heard_on() {
 #[test]
 fn one_note_of_a_chord_is_edited_alone() {
     let mut rig = Rig::with_song(&[&[57.0, 61.0, 64.0]]);
+    let count = rig.notes().len();
     rig.select("C#4");
     rig.press(Key::ArrowDown);
     assert_eq!(rig.destinations(), [60.0]);
     assert!(matches!(rig.edits()[0].hearing, Hearing::Chord { .. }));
-    assert_eq!(rig.notes().len(), 3);
+    assert_eq!(rig.notes().len(), count);
 }
 
 #[test]
@@ -235,7 +238,7 @@ fn each_side_of_a_and_b_has_its_edits_and_a_preset_leaves_them() {
     rig.press(Key::ArrowUp);
     rig.click("Compare: B");
     rig.select("C4");
-    rig.press(Key::ArrowUp);
+    rig.press_with(Modifiers::NONE, Key::ArrowUp);
     for (button, to) in [
         ("Compare: A", 61.0),
         ("Undo", 62.0),
@@ -262,6 +265,7 @@ fn edits_that_a_moved_clip_has_left_behind_are_shown_and_slid_after_it() {
     }
     let start = rig.edits()[0].start_seconds;
     let slid = |rig: &Rig| (100.0 * (rig.edits()[0].start_seconds - start)).round() / 100.0;
+    rig.node("Undo").hover();
     rig.play_song(TUNE, 1.0, [0.0, 3.4]);
     assert!(rig.text_of("Edits") == "No match for 2 of 2" && rig.paints("no match"));
     rig.click("Find the notes");

@@ -49,11 +49,11 @@ impl SongTap {
         self.seconds.is_some()
     }
 
-    pub fn hear(&mut self, frame: &NoteFrame) {
+    pub fn hear(&mut self, frame: impl FnOnce() -> NoteFrame) {
         let message = match (self.sent_seconds, self.seconds) {
             (None, None) => return,
             (Some(sent), Some(now)) if (0.0..LEAST_STEP_SECONDS).contains(&(now - sent)) => return,
-            (_, Some(now)) => Message::Frame(now, *frame),
+            (_, Some(now)) => Message::Frame(now, frame()),
             (Some(_), None) => Message::Stop,
         };
         self.sent_seconds = self.seconds;

@@ -4,7 +4,7 @@ use super::axes::Axes;
 use crate::editor::note_names::signed;
 use crate::editor::notes::{RollNote, Sheet};
 use crate::editor::theme;
-use egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Shape, Stroke, pos2, vec2};
+use egui::{Align2, Color32, Mesh, Painter, Rect, Shape, Stroke, pos2, vec2};
 use sinebank_engine::notes::{Destination, Hearing};
 use sinebank_engine::song::KeptNote;
 use std::ops::Range;
@@ -109,7 +109,7 @@ impl Blobs<'_> {
         (self.painter).add(Shape::closed_line(top.chain(bottom).collect(), edge));
     }
 
-    /// What its edit does, over it.
+    /// What its edit does, on the side away from the sung line.
     pub fn paint_label(&self, note: &RollNote) {
         let (rect, moved) = (self.rect(note), note.pitch() - note.sung_pitch());
         let (text, colour) = match note.edit.to {
@@ -123,8 +123,11 @@ impl Blobs<'_> {
             _ => (format!("{moved:+.1}").replace('-', "−"), theme::EDITED),
         };
         if rect.width() >= 18.0 {
-            let at: Pos2 = rect.center_top() - vec2(0.0, 2.0);
-            theme::strong(10.5, colour).anchored(self.painter, at, Align2::CENTER_BOTTOM, text);
+            let (at, anchor) = match moved < 0.0 {
+                true => (rect.center_bottom(), Align2::CENTER_TOP),
+                false => (rect.center_top(), Align2::CENTER_BOTTOM),
+            };
+            theme::strong(10.5, colour).anchored(self.painter, at, anchor, text);
         }
     }
 }

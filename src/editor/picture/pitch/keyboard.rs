@@ -3,8 +3,8 @@
 use crate::editor::edits::{Edits, Gesture};
 use crate::editor::notes::{Action, Notes, RollNote, Selected};
 use crate::editor::undo::Direction;
-use crate::editor::widgets::{keep_arrow_keys, presses};
-use egui::{Key, Modifiers, Response, Ui};
+use crate::editor::widgets::keep_arrow_keys;
+use egui::{Event, Key, Modifiers, Response, Ui};
 use std::ops::Range;
 
 const FINE_STEP_SEMITONES: f32 = 0.05;
@@ -21,69 +21,88 @@ pub fn act(
     if roll.lost_focus() && ui.input(|input| input.key_pressed(Key::Escape)) {
         notes.close_panel();
     }
-    let presses = |key| presses(ui, roll, key);
-    let Modifiers { shift, command, .. } = ui.input(|input| input.modifiers);
-    let shortcut = |key| command && presses(key) > 0;
-    if shortcut(Key::Z) || shortcut(Key::Y) {
-        edits.go(if shift || shortcut(Key::Y) {
-            Direction::Redo
+    // Each has its own modifiers: by the end of a slow frame, they may have been let go.
+    let press = |event: &Event| match *event {
+        Event::Key {
+            key,
+            pressed: true,
+            modifiers,
+            ..
+        } => Some((key, modifiers)),
+        _ => None,
+    };
+    let presses = ui.input(|input| Vec::from_iter(input.events.iter().filter_map(press)));
+    let mut to_reveal = None;
+    for (key, Modifiers { shift, command, .. }) in presses.into_iter().filter(|_| roll.has_focus())
+    {
+        let is_arrow = matches!(key, Key::ArrowUp | Key::ArrowDown);
+        let way = if matches!(key, Key::ArrowUp | Key::PageUp) {
+            1
         } else {
-            Direction::Undo
-        });
-    } else if shortcut(Key::A) {
-        notes.selected = Selected::of(notes.sheet.all_notes().iter().map(|it| &it.edit));
-    } else if presses(Key::Enter) > 0 {
-        notes.act(edits, Action::Centre, None);
-    } else if presses(Key::Delete) + presses(Key::Backspace) > 0 {
-        let is_edited = |it: &RollNote| !it.edit.is_neutral();
-        let has_edits = notes.selection().iter().any(is_edited);
-        notes.act(
-            edits,
-            if has_edits {
-                Action::Reset
-            } else {
-                Action::Mute
-            },
-            None,
-        );
-    }
-
-    let up = presses(Key::ArrowUp) - presses(Key::ArrowDown);
-    let octaves = presses(Key::PageUp) - presses(Key::PageDown);
-    if (up, octaves) != (0, 0) && !notes.selected.is_empty() {
-        let (selection, by) = (
-            notes.selection(),
-            FINE_STEP_SEMITONES * up as f32 + 12.0 * octaves as f32,
-        );
-        match shift || octaves != 0 {
-            true => notes.move_to(edits, &selection, Gesture::Nudge, |it| it.pitch() + by),
-            false => notes.step_rows(edits, &selection, up, Gesture::Nudge),
+            -1
+        };
+        match key {
+            Key::Z if command && !shift => edits.go(Direction::Undo),
+            Key::Z | Key::Y if command => edits.go(Direction::Redo),
+            Key::A if command => {
+                notes.selected = Selected::of(notes.sheet.all_notes().iter().map(|it| &it.edit));
+            }
+            Key::Enter => notes.act(edits, Action::Centre, None),
+            Key::Delete | Key::Backspace => {
+                let has_edits = notes.selection().iter().any(|it| !it.edit.is_neutral());
+                notes.act(
+                    edits,
+                    if has_edits {
+                        Action::Reset
+                    } else {
+                        Action::Mute
+                    },
+                    None,
+                );
+            }
+            Key::ArrowUp | Key::ArrowDown | Key::PageUp | Key::PageDown => {
+                let selection = notes.selection();
+                if is_arrow && !shift {
+                    notes.step_rows(edits, &selection, way, Gesture::Nudge);
+                } else {
+                    let by = way as f32 * if is_arrow { FINE_STEP_SEMITONES } else { 12.0 };
+                    notes.move_to(edits, &selection, Gesture::Nudge, |it| it.pitch() + by);
+                }
+                to_reveal = notes
+                    .selected
+                    .first(&notes.sheet)
+                    .filter(|_| selection.len() == 1);
+            }
+            Key::ArrowLeft | Key::ArrowRight | Key::Home | Key::End => {
+                to_reveal = next_note(notes, key, shown.start);
+                let others = if shift {
+                    &notes.selected
+                } else {
+                    &Selected::default()
+                };
+                notes.selected = others.with(to_reveal.iter().map(|it| &it.edit));
+            }
+            _ => {}
         }
-        return notes
-            .selected
-            .first(&notes.sheet)
-            .filter(|_| selection.len() == 1);
     }
+    to_reveal
+}
 
-    let on = presses(Key::ArrowRight) - presses(Key::ArrowLeft);
-    let to_end = presses(Key::End) - presses(Key::Home);
-    if (on, to_end, up) == (0, 0, 0) {
-        return None;
-    }
+/// With none selected, an arrow goes to the first one after `left_seconds`.
+fn next_note(notes: &Notes, key: Key, left_seconds: f64) -> Option<RollNote> {
     let all = notes.sheet.all_notes();
-    let from = match on > 0 {
-        true => notes.selected.last(&notes.sheet),
-        false => notes.selected.first(&notes.sheet),
+    let place_of = |note: Option<RollNote>| {
+        let edit = note?.edit;
+        all.iter().position(|it| it.edit == edit)
     };
-    let place = match from.and_then(|from| all.iter().position(|it| it.edit == from.edit)) {
-        _ if to_end != 0 => usize::from(to_end > 0) * all.len(),
-        Some(place) => place.saturating_add_signed(on as isize),
-        None => all.partition_point(|it| it.edit.start_seconds < shown.start),
+    let place = match key {
+        Key::Home => Some(0),
+        Key::End => Some(all.len()),
+        Key::ArrowLeft => {
+            place_of(notes.selected.first(&notes.sheet)).map(|it| it.saturating_sub(1))
+        }
+        _ => place_of(notes.selected.last(&notes.sheet)).map(|it| it + 1),
     };
-    let note = all.get(place).or(all.last())?;
-    notes.selected = match shift {
-        true => notes.selected.with([&note.edit]),
-        false => Selected::of([&note.edit]),
-    };
-    Some(note.clone())
+    let place = place.unwrap_or(all.partition_point(|it| it.edit.start_seconds < left_seconds));
+    all.get(place).or(all.last()).cloned()
 }

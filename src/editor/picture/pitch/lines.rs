@@ -6,7 +6,7 @@ use super::history::{Readings, is_chord};
 use crate::editor::edits::Edits;
 use crate::editor::notes::RollNote;
 use crate::editor::theme;
-use egui::{Painter, Pos2, Stroke};
+use egui::{Painter, Pos2, Shape, Stroke};
 use sinebank_engine::controls::Follow;
 use sinebank_engine::song::{Forecaster, VoiceForecast};
 use sinebank_engine::{Gamut, PitchReading, VOICE_SLOTS};
@@ -15,6 +15,9 @@ use sinebank_engine::{Gamut, PitchReading, VOICE_SLOTS};
 const SHORTEST_LINE_STEPS: usize = 7;
 /// A line is broken where the pitch leaps by more than this between two readings.
 const LEAP_SEMITONES: f32 = 3.0;
+
+/// Two notes that are sung without a break are this near.
+const LEGATO_SECONDS: f64 = 0.02;
 
 pub struct Lines<'a> {
     forecaster: Forecaster,
@@ -33,19 +36,22 @@ impl<'a> Lines<'a> {
     }
 
     pub fn paint(&self, painter: &Painter, axes: &Axes, notes: &[RollNote]) {
+        let mut sung = Curves::default();
         for part in notes.iter().flat_map(|it| &it.sung) {
             let points = (axes.times(&part.span)).map(|it| axes.at(it, part.point_at(it).pitch));
-            painter.line(points.collect(), Stroke::new(1.3, theme::SUNG));
+            sung.add(points.collect(), axes);
         }
+        sung.paint(painter, Stroke::new(1.3, theme::SUNG));
+        let mut voices: [Curves; VOICE_SLOTS] = Default::default();
         for note in notes {
-            self.paint_forecasts(painter, axes, note);
+            self.add_forecasts(&mut voices, axes, note);
         }
         let muted = Vec::from_iter(notes.iter().filter(|it| it.is_muted()));
         let is_heard = |(seconds, reading): &(f64, PitchReading)| {
             !(muted.iter()).any(|it| it.span().contains(seconds) && follows(reading, it))
         };
         let shown = Vec::from_iter(self.shown(axes).filter(|it| is_heard(it)));
-        for slot in (0..VOICE_SLOTS).rev() {
+        for (slot, mut curves) in voices.into_iter().enumerate().rev() {
             let output = |it: &&(f64, PitchReading)| Some((it.0, it.1.voices[slot]?.output));
             let are_joined = |a: &_, b: &_| {
                 (output(a).zip(output(b)))
@@ -56,8 +62,9 @@ impl<'a> Lines<'a> {
                 .filter(|it| it.len() >= SHORTEST_LINE_STEPS)
             {
                 let points = run.iter().filter_map(output).map(|it| axes.at(it.0, it.1));
-                painter.line(points.collect(), voice_stroke(slot));
+                curves.0.push(points.collect());
             }
+            curves.paint(painter, Stroke::new(1.8, theme::voice_colour(slot)));
         }
     }
 
@@ -122,7 +129,7 @@ impl<'a> Lines<'a> {
         (time - seconds < 0.02 && follows(reading, note)).then_some(reading)
     }
 
-    fn paint_forecasts(&self, painter: &Painter, axes: &Axes, note: &RollNote) {
+    fn add_forecasts(&self, voices: &mut [Curves], axes: &Axes, note: &RollNote) {
         for forecast in self.forecasts(note) {
             for part in &note.sung {
                 let point = |seconds: f64| -> Option<Pos2> {
@@ -133,16 +140,15 @@ impl<'a> Lines<'a> {
                 let points = Vec::from_iter(axes.times(&part.span).map(point));
                 for run in points.split(Option::is_none).filter(|it| it.len() > 1) {
                     let run = run.iter().flatten().copied().collect();
-                    painter.line(run, voice_stroke(forecast.voice));
+                    voices[forecast.voice].add(run, axes);
                 }
             }
         }
     }
 
-    /// The lead comes last, to be painted on top.
     fn forecasts(&self, note: &RollNote) -> impl Iterator<Item = VoiceForecast> {
         let voices = self.forecaster.voices(&note.edit, note.pitch());
-        voices.into_iter().rev().filter(|_| !note.is_unmatched())
+        voices.into_iter().filter(|_| !note.is_unmatched())
     }
 }
 
@@ -152,6 +158,28 @@ fn follows(reading: &PitchReading, note: &RollNote) -> bool {
     !is_chord(reading) || reading.sung.is_some_and(is_near)
 }
 
-fn voice_stroke(slot: usize) -> Stroke {
-    Stroke::new(1.8, theme::voice_colour(slot))
+#[derive(Default)]
+struct Curves(Vec<Vec<Pos2>>);
+
+impl Curves {
+    /// A curve that starts where the last one ended goes on from it.
+    fn add(&mut self, points: Vec<Pos2>, axes: &Axes) {
+        let is_legato = |last: &&mut Vec<Pos2>| {
+            last.last()
+                .zip(points.first())
+                .is_some_and(|(&end, &start)| {
+                    let gap = (start - end).abs();
+                    f64::from(gap.x) < LEGATO_SECONDS * axes.points_per_second()
+                        && gap.y < LEAP_SEMITONES * axes.points_per_semitone()
+                })
+        };
+        match self.0.last_mut().filter(is_legato) {
+            Some(last) => last.extend(points),
+            None => self.0.push(points),
+        }
+    }
+
+    fn paint(self, painter: &Painter, stroke: Stroke) {
+        painter.extend(self.0.into_iter().map(|points| Shape::line(points, stroke)));
+    }
 }

@@ -73,12 +73,13 @@ impl<'a> Scene<'a> {
             return paint_marks(painter, axes, self.sheet, self.shift);
         };
         let blobs = self.blobs(painter, axes);
+        let is_hovered = |note: &RollNote| hovered.is_some_and(|it| it.edit == note.edit);
         for note in notes {
-            let is_hovered = hovered.is_some_and(|it| it.edit == note.edit);
-            blobs.paint(note, selected.contains(&note.edit), is_hovered);
+            blobs.paint(note, selected.contains(&note.edit), is_hovered(note));
         }
         self.lines.paint(painter, axes, notes);
-        notes.iter().for_each(|it| blobs.paint_label(it));
+        let unpointed = notes.iter().filter(|it| !is_hovered(it));
+        unpointed.for_each(|it| blobs.paint_label(it));
     }
 
     pub fn blobs<'p>(&self, painter: &'p Painter, axes: &Axes) -> Blobs<'p> {

@@ -7,6 +7,8 @@ use std::ops::Range;
 const FIRST_POINTS_PER_SECOND: f64 = 100.0;
 const MOST_POINTS_PER_SECOND: f64 = 1500.0;
 const LEAST_WHOLE_SECONDS: f64 = 30.0;
+/// The whole song is shown with a little room after it.
+const MARGIN: f64 = 1.05;
 /// As shares of the width: where the playhead comes in after a jump, and where it starts to push.
 const ENTRY_SHARE: f64 = 0.08;
 const PUSH_SHARE: f64 = 0.85;
@@ -109,18 +111,22 @@ impl Timeline {
         }
     }
 
-    /// What is at `seconds` stays where it is.
+    /// What is at `seconds` stays where it is, unless that would only show more of nothing.
     pub fn zoom(&mut self, factor: f32, seconds: f64) {
         let share = (seconds - self.left_seconds) / self.seconds_across();
-        let least = self.width / (1.05 * self.end_seconds).max(LEAST_WHOLE_SECONDS);
+        let least = self.width / (MARGIN * self.end_seconds).max(LEAST_WHOLE_SECONDS);
         let wanted = self.points_per_second * f64::from(factor);
+        let furthest_seconds = self.shown()[1].max(MARGIN * self.end_seconds);
         self.points_per_second = wanted.max(least).min(MOST_POINTS_PER_SECOND);
         self.place(seconds, share);
+        if self.shown()[1] > furthest_seconds {
+            self.place(furthest_seconds, 1.0);
+        }
     }
 
     pub fn show_whole(&mut self) {
         self.points_per_second =
-            self.width / (1.05 * self.end_seconds).max(self.width / MOST_POINTS_PER_SECOND);
+            self.width / (MARGIN * self.end_seconds).max(self.width / MOST_POINTS_PER_SECOND);
         self.place(0.0, 0.0);
     }
 
