@@ -156,9 +156,11 @@ fn the_most_notes_draw_in_few_shapes_and_one_more_edit_is_refused() {
             rig.double_click("Whole song");
         }
         rig.source.host = HostPosition::Playing(1.0);
-        let start = std::time::Instant::now();
         rig.play(0.0, 0.0, 3);
-        println!("{:?} a frame", start.elapsed() / 3);
+        rig.source.play_block(&Default::default(), &[], 0.0);
+        let start = cpu_time::ThreadTime::now();
+        rig.harness.step();
+        println!("{:?} for a frame", start.elapsed());
         let shapes = rig.shapes().count();
         assert!((100..2000).contains(&shapes), "{shapes} shapes");
     }

@@ -8,6 +8,7 @@ mod overload;
 mod panics;
 mod rates;
 mod rebuild;
+mod saved_notes;
 mod solo;
 mod vst3;
 mod vst3_host;

@@ -119,7 +119,9 @@ impl Timeline {
         let furthest_seconds = self.shown()[1].max(MARGIN * self.end_seconds);
         self.points_per_second = wanted.max(least).min(MOST_POINTS_PER_SECOND);
         self.place(seconds, share);
-        if self.shown()[1] > furthest_seconds {
+        if wanted <= least {
+            self.place(0.0, 0.0);
+        } else if self.shown()[1] > furthest_seconds {
             self.place(furthest_seconds, 1.0);
         }
     }
