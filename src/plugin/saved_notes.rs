@@ -11,6 +11,8 @@ use sinebank_engine::song::{Bar, KeptNote, Point};
 const COMPRESSION_LEVEL: u8 = 3;
 /// Over a week of singing.
 const MOST_UNPACKED_BYTES: usize = 256 << 20;
+/// A longer note is damaged, and cutting it would take any amount of memory.
+const MOST_MS_PER_POINT: u64 = 100;
 /// Of a pitch and of a level: they are saved in cents and decibels.
 const STEPS_PER_UNIT: [f32; 2] = [100.0, 1.0];
 
@@ -84,5 +86,6 @@ fn unpack((start, end, pitch, steps): PackedNote) -> Option<KeptNote> {
     });
     let points = (pitches.zip(levels)).map(|(pitch, level_db)| Point { pitch, level_db });
     let span = start as f64 / 1e3..end as f64 / 1e3;
-    KeptNote::new(span, pitch, points.collect()).filter(|_| start < end)
+    let is_sane = start < end && end - start <= MOST_MS_PER_POINT * steps[0].len() as u64;
+    KeptNote::new(span, pitch, points.collect()).filter(|_| is_sane)
 }

@@ -51,6 +51,9 @@ impl Blobs<'_> {
             ),
         };
         let rect = self.rect(note);
+        if !self.axes.plot.intersects(rect) {
+            return;
+        }
         if note.sung.is_empty() || note.is_unmatched() {
             let rect = rect
                 .shrink2(vec2(0.0, 0.2 * rect.height()))
