@@ -148,7 +148,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--seeds", type=int, nargs="+", default=list(range(1, 7)))
+    parser.add_argument("--seeds", type=int, nargs="+", default=list(range(21, 27)))
     seeds = parser.parse_args().seeds
     print_lateness(seeds)
     print()

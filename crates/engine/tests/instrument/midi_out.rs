@@ -83,6 +83,8 @@ fn a_melody_is_sent_one_note_at_a_time_and_on_time() {
 
 #[test]
 fn vibrato_and_tuning_go_into_the_bend() {
+    /// A frame's events go out when it is analysed, which is this long before it is heard.
+    const EARLY_SECONDS: f64 = 0.0067;
     for (range, a4_hz) in [(2.0, 440.0), (12.0, 432.0)] {
         let settings = format!("midi-out=melody bend-range={range} tuning={a4_hz}");
         let centre = 60.2 + cents(a4_hz, 440.0) / 100.0;
@@ -94,14 +96,14 @@ fn vibrato_and_tuning_go_into_the_bend() {
         );
         let errors = Vec::from_iter(rig.sent.iter().filter_map(|&(time, event)| match event {
             NoteEvent::PitchBend { amount, .. } if (0.3..1.4).contains(&time) => {
-                let sung = 0.2 + 0.7 * (std::f64::consts::TAU * 5.5 * time).sin();
+                let sung = 0.2 + 0.7 * (std::f64::consts::TAU * 5.5 * (time + EARLY_SECONDS)).sin();
                 Some((range * f64::from(amount) - sung).abs())
             }
             _ => None,
         }));
         let worst = errors.iter().copied().fold(0.0, larger);
         assert!(
-            errors.len() > 150 && worst < 0.06,
+            errors.len() > 150 && worst < 0.03,
             "{} bends, {worst}",
             errors.len()
         );
