@@ -34,7 +34,7 @@ fn commands(page: &str) -> Vec<String> {
             .any(|word| word.len() > 1 && word.bytes().all(|it| it.is_ascii_uppercase()));
         match Vec::from_iter(text.split_whitespace())[..] {
             _ if has_placeholder || text.contains(['[', '…']) => None,
-            ["sinebank", "render"] | ["sinebank", "=", ..] => None,
+            ["sinebank", "render" | "notes"] | ["sinebank", "=", ..] => None,
             ["sinebank", "bench", ..] => Some("sinebank bench --device cpu --time-ms 1".into()),
             ["sinebank", _, ..] | [.., "|", "ffmpeg", _, _, _] => Some(text),
             _ if text.starts_with("--") && text.matches(" --").count() > 1 => {
