@@ -13,6 +13,7 @@ use super::app::Overlay;
 use super::instance_state::InstanceState;
 use super::workarounds::ardour;
 use super::workarounds::closing::{Handle, WindowThread, spawn_closable};
+use super::workarounds::repaint::NOTIFIER_POLL_INTERVAL;
 use crate::editor::{LARGEST_SIZE, SMALLEST_WINDOW};
 use app::App;
 use atomic_float::AtomicF64;
@@ -20,11 +21,10 @@ use nice_plug::context::gui::GuiContext;
 use nice_plug::editor::dpi::{LogicalSize, NativeSize};
 use nice_plug::editor::{HostMethods, SpawnedEditor};
 use nice_plug::prelude::*;
-use nice_plug_egui::{EguiEditorState, EguiNiceSettings, create_egui_editor};
+use nice_plug_egui::{EguiEditorState, EguiNiceSettings, RepaintNotifier, create_egui_editor};
 use std::error::Error;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
 
 pub struct Window {
     shared: Arc<InstanceState>,
@@ -60,7 +60,7 @@ impl Editor for Window {
         let settings = EguiNiceSettings::new()
             .with_tile("Sinebank")
             .with_resize_hint(self.resize_hint())
-            .with_repaint_poll_interval(Duration::from_secs(1) / 30);
+            .with_repaint_poll_interval(NOTIFIER_POLL_INTERVAL);
         // It opens at the size that the host was told. If the scale turns out to be another, the
         // app resizes it, which tells the host.
         let state = EguiEditorState::from_size(self.size(), 1.0);
@@ -68,7 +68,7 @@ impl Editor for Window {
         let mut app = App::new(shared, context.clone(), self.scale.clone(), thread.clone());
         app.overlay = self.overlay.map(|make| make());
         self.is_minimum_wanted.store(ardour::is_host(), Relaxed);
-        let editor = create_egui_editor(state, app.repaint.clone(), settings, app)
+        let editor = create_egui_editor(state, RepaintNotifier::new(), settings, app)
             .ok_or("no editor was made")?;
         spawn_closable(thread, host, |host| {
             editor.spawn(parent, wait_for_parent, fallback_scale, context, host)

@@ -12,7 +12,7 @@ use atomic_float::AtomicF64;
 use egui::{Context, Ui};
 use nice_plug::context::gui::GuiContext;
 use nice_plug_egui::baseview::{HandlerError, WindowSize};
-use nice_plug_egui::{Frame, NiceEguiApp, RepaintNotifier};
+use nice_plug_egui::{Frame, NiceEguiApp};
 use sinebank_engine::controls::{Control, Controls};
 use sinebank_engine::kernels::KernelLibrary;
 use sinebank_engine::presets::PresetLibrary;
@@ -83,7 +83,6 @@ pub struct App {
     thread: Arc<WindowThread>,
     sizing: Sizing,
     screen_reader: Option<ScreenReader>,
-    pub repaint: RepaintNotifier,
     pub overlay: Option<Overlay>,
 }
 
@@ -109,7 +108,6 @@ impl App {
             thread,
             sizing: Sizing::new(scale),
             screen_reader: None,
-            repaint: RepaintNotifier::new(),
             overlay: None,
         }
     }
@@ -128,12 +126,16 @@ impl NiceEguiApp for App {
             self.thread.register(window.clone());
         }
         self.sizing.open(frame, self.x11.clone());
-        self.screen_reader =
-            ScreenReader::attach(&context, frame.baseview_window(), self.repaint.clone());
+        self.screen_reader = ScreenReader::attach(
+            &context,
+            frame.baseview_window(),
+            self.thread.repaint.clone(),
+        );
         Ok(())
     }
 
     fn ui(&mut self, ui: &mut Ui, frame: &mut Frame) {
+        self.thread.repaint.allow(frame);
         self.sizing
             .follow(ui, &mut self.shared.editor_state().lock());
         // First, so that it is also first in the order of the Tab key.

@@ -16,9 +16,9 @@
 mod system;
 
 use crate::plugin::containment::contained;
+use crate::plugin::workarounds::repaint::Repaint;
 use egui::accesskit::{Action, ActionHandler, ActionRequest, ActivationHandler, TreeUpdate};
 use egui::{Context, Event, FullOutput, RawInput, ViewportCommand};
-use nice_plug_egui::RepaintNotifier;
 use parking_lot::Mutex;
 use raw_window_handle::HasWindowHandle;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -35,7 +35,7 @@ impl ScreenReader {
     pub fn attach(
         context: &Context,
         window: &impl HasWindowHandle,
-        repaint: RepaintNotifier,
+        repaint: Repaint,
     ) -> Option<Self> {
         let requests = Requests {
             is_tree_wanted: Arc::default(),
@@ -58,13 +58,13 @@ impl ScreenReader {
 struct Requests {
     is_tree_wanted: Arc<AtomicBool>,
     actions: Arc<Mutex<Vec<ActionRequest>>>,
-    repaint: RepaintNotifier,
+    repaint: Repaint,
 }
 
 impl ActivationHandler for Requests {
     fn request_initial_tree(&mut self) -> Option<TreeUpdate> {
         self.is_tree_wanted.store(true, Relaxed);
-        self.repaint.request_repaint();
+        self.repaint.request();
         None
     }
 }
@@ -72,7 +72,7 @@ impl ActivationHandler for Requests {
 impl ActionHandler for Requests {
     fn do_action(&mut self, request: ActionRequest) {
         self.actions.lock().push(request);
-        self.repaint.request_repaint();
+        self.repaint.request();
     }
 }
 

@@ -4,6 +4,7 @@
 //! request. The request fails, so it logs an error and returns while the thread is still taking
 //! down OpenGL. A host that then destroys the parent window, or unloads the plugin, would crash.
 
+use super::repaint::Repaint;
 use super::x11::X11Window;
 use nice_plug::editor::dpi::NativeSize;
 use nice_plug::editor::{EditorHandle, HostMainThreadCaller, HostMethods, SpawnedEditor};
@@ -23,6 +24,7 @@ pub struct WindowThread {
     /// The window, and a folder that exists for as long as its thread does.
     running: OnceLock<(Arc<X11Window>, PathBuf)>,
     is_closing: AtomicBool,
+    pub repaint: Repaint,
 }
 
 impl WindowThread {
@@ -115,7 +117,9 @@ impl EditorHandle for Handle {
     }
 
     fn show(&self, window: &Window) -> Outcome {
-        self.0.show(&window.0)
+        let shown = self.0.show(&window.0);
+        self.1.repaint.request();
+        shown
     }
 
     fn hide(&self, window: &Window) -> Outcome {
@@ -139,14 +143,14 @@ impl EditorHandle for Handle {
     }
 
     fn state_changed(&self) {
-        self.0.state_changed();
+        self.1.repaint.request();
     }
 
-    fn param_value_changed(&self, id: &str, position: f32) {
-        self.0.param_value_changed(id, position);
+    fn param_value_changed(&self, _: &str, _: f32) {
+        self.1.repaint.request();
     }
 
-    fn param_modulation_changed(&self, id: &str, offset: f32) {
-        self.0.param_modulation_changed(id, offset);
+    fn param_modulation_changed(&self, _: &str, _: f32) {
+        self.1.repaint.request();
     }
 }

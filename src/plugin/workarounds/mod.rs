@@ -12,5 +12,6 @@ pub mod host_window;
 pub mod mark_dirty;
 pub mod panic_hook;
 pub mod rebuild;
+pub mod repaint;
 pub mod x11;
 pub mod x11_keys;
