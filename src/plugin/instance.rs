@@ -41,6 +41,25 @@ impl<V: Variant> Default for Instance<V> {
     }
 }
 
+impl<V: Variant> Instance<V> {
+    /// In place.
+    pub fn process_channels(
+        &mut self,
+        channels: &mut [&mut [f32]],
+        context: &mut impl ProcessContext<Self>,
+    ) -> ProcessStatus {
+        match &mut self.activation {
+            Some(activation) => {
+                activation.process(&self.shared, channels, &mut self.note_output, context)
+            }
+            None => {
+                self.note_output.end_all_now(&mut HostPorts::new(context));
+                pass_dry(channels, self.input_channels)
+            }
+        }
+    }
+}
+
 impl<V: Variant> Plugin for Instance<V> {
     const NAME: &'static str = V::NAME;
     const VENDOR: &'static str = "Sinebank";
@@ -136,18 +155,7 @@ impl<V: Variant> Plugin for Instance<V> {
         _: &mut AuxiliaryBuffers,
         context: &mut impl ProcessContext<Self>,
     ) -> ProcessStatus {
-        match &mut self.activation {
-            Some(activation) => activation.process(
-                &self.shared,
-                buffer.as_slice(),
-                &mut self.note_output,
-                context,
-            ),
-            None => {
-                self.note_output.end_all_now(&mut HostPorts::new(context));
-                pass_dry(buffer.as_slice(), self.input_channels)
-            }
-        }
+        self.process_channels(buffer.as_slice(), context)
     }
 
     fn deactivate(&mut self) {

@@ -14,6 +14,8 @@ pub fn transport(wrapper: &Transport, is_jack: bool, tempo_bpm: f32) -> Transpor
         (transport.playing, transport.pos_samples) = (wrapper.playing, wrapper.pos_samples);
         if wrapper.bar_number.is_some() {
             transport.tempo = wrapper.tempo;
+            transport.time_sig_numerator = wrapper.time_sig_numerator;
+            transport.time_sig_denominator = wrapper.time_sig_denominator;
             transport.pos_beats = quarter_notes(wrapper);
         }
     }

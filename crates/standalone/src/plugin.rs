@@ -9,6 +9,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub const MOST_INPUTS: usize = 64;
+/// The wrapper lets JACK's buffer grow to this while it runs.
+const JACK_GROWTH_SAMPLES: u32 = 2048;
 /// Slow enough on the way up for feedback to be heard coming.
 const UNMUTING_SECONDS: f32 = 0.5;
 const MUTING_SECONDS: f32 = 0.01;
@@ -39,6 +41,7 @@ pub struct App {
     is_jack: bool,
     /// From 0, which is muted, to 1.
     fade: f32,
+    workspace: [Vec<f32>; 2],
 }
 
 impl Default for App {
@@ -49,6 +52,7 @@ impl Default for App {
             channels: launch.channels,
             is_jack: launch.driver == Some(Driver::Jack),
             fade: 0.0,
+            workspace: Default::default(),
         }
     }
 }
@@ -95,6 +99,8 @@ impl Plugin for App {
         config: &BufferConfig,
         _: &mut impl ActivateContext<Self>,
     ) -> bool {
+        let longest_block = config.max_buffer_size.max(JACK_GROWTH_SAMPLES) as usize;
+        self.workspace.fill(vec![0.0; longest_block]);
         let layout = layout(self.channels.indices().count());
         self.plugin.activate(&layout, config, &mut Activating)
     }
@@ -106,14 +112,21 @@ impl Plugin for App {
     fn process(
         &mut self,
         buffer: &mut Buffer,
-        auxiliary: &mut AuxiliaryBuffers,
+        _: &mut AuxiliaryBuffers,
         wrapper: &mut impl ProcessContext<Self>,
     ) -> ProcessStatus {
         let session = session();
-        session.blocks.fetch_add(1, Relaxed);
-        if let (Channels::Mono(1), [first, second]) = (self.channels, buffer.as_slice()) {
-            first.copy_from_slice(second);
+        // The wrapper puts the input into the output's buffers, and if a block is late, JACK plays
+        // whatever is in them. So they are cleared at once, and the work is done elsewhere.
+        let mut channels = (self.workspace.each_mut()).map(|all| &mut all[..buffer.samples()]);
+        for (channel, input) in channels.iter_mut().zip(self.channels.indices()) {
+            channel.copy_from_slice(buffer.as_slice()[input]);
         }
+        buffer
+            .as_slice()
+            .iter_mut()
+            .for_each(|output| output.fill(0.0));
+        session.blocks.fetch_add(1, Relaxed);
         let tempo_bpm = session.tempo_bpm.load(Relaxed);
         let transport = transport(wrapper.transport(), self.is_jack, tempo_bpm);
         let step = match session.is_muted.load(Relaxed) {
@@ -121,12 +134,12 @@ impl Plugin for App {
             false => 1.0 / (UNMUTING_SECONDS * transport.sample_rate),
         };
         let mut context = Processing { wrapper, transport };
-        let status = self.plugin.process(buffer, auxiliary, &mut context);
+        let status = self.plugin.process_channels(&mut channels, &mut context);
         let limit = if self.is_jack { f32::MAX } else { FULL_SCALE };
-        for frame in buffer.iter_samples() {
+        for (index, frame) in buffer.iter_samples().enumerate() {
             self.fade = (self.fade + step).clamp(0.0, 1.0);
-            for sample in frame {
-                *sample = (*sample * self.fade.powi(2)).clamp(-limit, limit);
+            for (sample, channel) in frame.into_iter().zip(&channels) {
+                *sample = (channel[index] * self.fade.powi(2)).clamp(-limit, limit);
             }
         }
         status

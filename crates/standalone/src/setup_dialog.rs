@@ -8,7 +8,7 @@ use egui::{Color32, ComboBox, DragValue, Frame, Grid, Id, Modal, Rect, Ui, vec2}
 use sinebank::app::{Button, theme};
 use std::sync::atomic::Ordering::Relaxed;
 
-const WIDTH: f32 = 440.0;
+const WIDTH: f32 = 435.0;
 const MENU_WIDTH: f32 = 340.0;
 const BUTTON_WIDTH: f32 = 84.0;
 

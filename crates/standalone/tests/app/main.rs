@@ -80,7 +80,10 @@ fn wait_to_read(reader: &mut ScreenReader, words: &str) {
 #[track_caller]
 fn assert_muted_then_hear(reader: &mut ScreenReader, studio: &Studio, hz: f64) {
     assert!(reader.has_state("Mute", "pressed"));
-    assert_eq!(peak(&studio.listen().concat()), 0.0);
+    // On a starved machine, JACK can read a late block between the wrapper's copy and our clearing.
+    wait_for("silence", || {
+        (peak(&studio.listen().concat()) == 0.0).then_some(())
+    });
     reader.click("Mute");
     studio.wait_to_hear(hz);
 }

@@ -34,9 +34,9 @@ impl Studio {
     /// Its client is `studio`. A recorded voice comes from the second of its ports `mic_1` and `mic_2`.
     pub fn open() -> Self {
         let mut jackd = Command::new("jackd");
-        // Waiting for every client, it loses no block on a loaded machine.
-        jackd.args(["--no-realtime", "--sync", "--timeout=20000", "-d", "dummy"]);
-        jackd.args(["--rate", &RATE_HZ.to_string(), "--period", "1024"]);
+        // A loaded machine loses blocks, which the measures allow for.
+        jackd.args(["--no-realtime", "-d", "dummy"]);
+        jackd.args(["--rate", &RATE_HZ.to_string(), "--period", "2048"]);
         let server = Running::start(jackd.stdout(Stdio::null()).stderr(Stdio::null()));
         let connect = || Client::new("studio", ClientOptions::NO_START_SERVER).ok();
         let (client, _) = wait_for("JACK starts", connect);
