@@ -6,7 +6,7 @@ use crate::editor::chord_names::chord_name;
 use crate::editor::note_names::{NoteNames, is_black_key, signed};
 use crate::editor::widgets::describe_reading;
 use crate::editor::{edits::Edits, theme};
-use egui::{Align2, Color32, Painter, Rangef, Rect, Ui, vec2};
+use egui::{Align2, Color32, Painter, Rangef, Rect, Ui, pos2, vec2};
 use sinebank_engine::controls::Follow;
 use sinebank_engine::{Gamut, KeySet, PitchReading, Scale, VoicePitch};
 
@@ -94,6 +94,8 @@ impl Rows {
             (voice.target.filter(|_| !self.gamut.has_table())).unwrap_or(self.nearest(voice.output))
         };
         let sung = now.voices.map(|voice| voice.map(note_of));
+        // Painted last, since a name can be taller than its key.
+        let mut names = Vec::new();
         for note in self.shown_notes(axes) {
             let row = self.row(axes, note, (area.left() + 1.0..=area.right()).into());
             let voice = sung.iter().position(|&it| it == Some(note));
@@ -121,9 +123,11 @@ impl Rows {
             if (is_landmark || row.height() >= 11.0 && is_named)
                 && area.shrink(5.0).y_range().contains(y)
             {
-                let at = egui::pos2(row.center().x, y);
-                theme::strong(10.0, ink).centred(painter, at, self.name(pitch));
+                names.push((pos2(row.center().x, y), ink, self.name(pitch)));
             }
+        }
+        for (at, ink, name) in names {
+            theme::strong(10.0, ink).centred(painter, at, name);
         }
     }
 
