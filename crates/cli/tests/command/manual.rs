@@ -25,16 +25,19 @@ fn commands(page: &str) -> Vec<String> {
     let runnable = |text: &String| {
         let text = text.trim().trim_start_matches("target/release/");
         // It must not install completions.
-        let text = text
-            .split(" > ")
-            .next()?
-            .replace("render --", "render empty.wav out.wav --");
+        let text = match text.split_once(" > ") {
+            Some((command, file)) if !file.contains(".csv") => command,
+            _ => text,
+        };
+        let text = text.replace("render --", "render empty.wav out.wav --");
         let has_placeholder = text
             .split([' ', '.', '[', ']', '|', ':'])
             .any(|word| word.len() > 1 && word.bytes().all(|it| it.is_ascii_uppercase()));
         match Vec::from_iter(text.split_whitespace())[..] {
             _ if has_placeholder || text.contains(['[', '…']) => None,
             ["sinebank", "render" | "notes"] | ["sinebank", "=", ..] => None,
+            // A feature goes by the name of its flag.
+            ["sinebank", "notes" | "render", .., "--midi" | "--notes"] => None,
             ["sinebank", "bench", ..] => Some("sinebank bench --device cpu --time-ms 1".into()),
             ["sinebank", _, ..] | [.., "|", "ffmpeg", _, _, _] => Some(text),
             _ if text.starts_with("--") && text.matches(" --").count() > 1 => {
