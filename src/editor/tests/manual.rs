@@ -4,23 +4,18 @@ use super::screen::{Screen, on_private_screen};
 use super::window::open;
 use crate::editor::layout::Areas;
 use crate::editor::state::DEFAULT_SIZE;
-use crate::{Controls, render_clip};
 use egui::{Pos2, Rect, pos2};
 use serde_json::{Value, json};
 use sinebank_engine::song::HostPosition;
 use sinebank_test_support::host::{Plugin, Setup, load_bundle};
-use sinebank_test_support::signals::{note_hz, pulses, silence};
+use sinebank_test_support::signals::{note_hz, pulses, samples, silence};
 use std::f64::consts::TAU;
 use std::io::Write;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 const PICTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/images");
-/// Debian has no sung phrase, so a spoken word is slowed down until it is a tune.
-const RECORDING: &str = "/usr/share/sounds/alsa/Rear_Right.wav";
-const WORD_SECONDS: &str = "0.56";
-const STRETCH: f64 = 6.5;
-const SETTINGS: &str = "key=E scale=major formants=100 snap-speed=20 \
+const SETTINGS: &str = "key=G scale=major formants=100 snap-speed=150 \
     voice2-on=on voice2-degree=2 voice2-pan=-50 voice2-gain=-6 \
     voice3-on=on voice3-degree=4 voice3-pan=50 voice3-gain=-6 gain=-3";
 const BLOCK_SAMPLES: usize = 2400;
@@ -36,7 +31,7 @@ fn ffmpeg(arguments: &[&str], input: &[u8]) -> Vec<u8> {
     output.stdout
 }
 
-/// The window while the recording plays.
+/// The window while the phrase plays.
 fn capture(screen: &Screen) -> Vec<u8> {
     let mut plugin = Plugin::configured(&load_bundle(), SETTINGS);
     let mut state = plugin.save_json();
@@ -46,16 +41,8 @@ fn capture(screen: &Screen) -> Vec<u8> {
     screen.xdotool("mousemove 2000 1200");
     open(screen, &mut plugin);
 
-    let bytes = ffmpeg(
-        &["-i", RECORDING, "-t", WORD_SECONDS, "-f", "f32le", "-"],
-        &[],
-    );
-    let word = Vec::from_iter(bytes.as_chunks().0.iter().map(|&it| f32::from_le_bytes(it)));
-    let tune = render_clip(&[word], 48_000, &Controls::default(), STRETCH)
-        .unwrap()
-        .remove(0);
-    // The picture is taken before the tune dies away.
-    for block in tune[..tune.len() * 19 / 20].chunks(BLOCK_SAMPLES) {
+    plugin.player().position = HostPosition::Playing(0.0);
+    for block in phrase()[..samples(4.3)].chunks(BLOCK_SAMPLES) {
         plugin.play(&[block.to_vec(), block.to_vec()], &[]);
         // Slower than real time, so that a busy machine still draws enough frames.
         std::thread::sleep(Duration::from_secs_f32(BLOCK_SAMPLES as f32 / 32_000.0));

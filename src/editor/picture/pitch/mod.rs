@@ -166,9 +166,7 @@ impl PitchView {
             theme::regular(12.0, theme::FAINT).centred(&painter, areas.plot.center(), text);
         }
         let caption = match position {
-            HostPosition::NotGiven => {
-                "There is no song position here, so notes cannot be kept or edited"
-            }
+            HostPosition::NotGiven => "With no song position, notes cannot be edited",
             _ if pitches.readings.is_empty() => return axes,
             _ => "Live input. Notes are kept while the song plays",
         };

@@ -2,6 +2,8 @@
 
 const LEAST_SEMITONES: f32 = 12.0;
 const MARGIN_SEMITONES: f32 = 2.0;
+/// A note that is nearer to an edge has no room for its label.
+const EDGE_SEMITONES: f32 = 1.4;
 /// The share of the pitches at each end that may be left out, such as a slip of an octave.
 const OUTLIERS: f32 = 0.01;
 const SPANS_SEMITONES: (f32, f32) = (4.0, 72.0);
@@ -92,7 +94,7 @@ impl NoteRange {
             Some(semitones) => (top - bottom - semitones).abs() < 0.01,
             None => (LEAST_SEMITONES - 0.01..1.4 * needed).contains(&(top - bottom)),
         };
-        if !has_right_size || lowest < bottom + 0.7 || highest > top - 0.7 {
+        if !has_right_size || lowest < bottom + EDGE_SEMITONES || highest > top - EDGE_SEMITONES {
             let middle = (lowest + highest) / 2.0;
             let half = self.fixed_semitones.unwrap_or(needed) / 2.0;
             self.goal = [middle - half, middle + half];
