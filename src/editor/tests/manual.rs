@@ -109,6 +109,13 @@ fn the_manuals_picture_of_notes_is_made_by_the_mouse_and_the_keys() {
         plugin.player().position = HostPosition::Standing(0.2);
         plugin.play(&[silence(0.2)], &[]);
         plugin.open_editor(screen.parent);
+        // Input that comes while baseview is still opening the window may leave it blank.
+        let has_logo = (0..1800).any(|_| {
+            std::thread::sleep(Duration::from_millis(50));
+            plugin.serve_requests();
+            screen.accent_pixels([0, 0], [100, 90]) > 20
+        });
+        assert!(has_logo);
         // A slow frame may swallow a gesture, so all but the last are repeated.
         let mut make = |gesture: &str, retry_seconds: u64, is_done: &dyn Fn(&Value) -> bool| {
             let (start, mut tries) = (Instant::now(), 0);
