@@ -90,7 +90,10 @@ impl Stream {
     /// How long output can go on after the input falls silent; `None` for ever.
     pub fn tail_samples(&self) -> Option<usize> {
         let repeats = self.feedback.ringing_samples()? + self.cuts.ringing_samples();
-        Some(self.latency_samples + self.ringing_samples()? + self.delay_samples() + repeats)
+        // Echoes that are on their way outlast a delay that has been shortened.
+        let pending = self.groups.iter().map(|it| it.overlap.pending_samples());
+        let delayed = pending.fold(self.ringing_samples()? + self.delay_samples(), usize::max);
+        Some(self.latency_samples + delayed + repeats)
     }
 
     pub(crate) fn new(

@@ -104,6 +104,11 @@ impl Overlap {
         self.read_samples = self.hop_samples - first_add_samples;
     }
 
+    /// How long the delayed sound that it already holds will last.
+    pub fn pending_samples(&self) -> usize {
+        self.hop_samples + self.sound.pending_samples()
+    }
+
     /// Takes note of the frame that is about to be submitted.
     pub fn expect(
         &mut self,

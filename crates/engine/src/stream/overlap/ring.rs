@@ -25,6 +25,10 @@ impl DelayRing {
         self.pending_samples == 0
     }
 
+    pub fn pending_samples(&self) -> usize {
+        self.pending_samples
+    }
+
     pub fn clear(&mut self) {
         for channel in 0..self.samples.len() / self.ring_samples {
             self.stretch(channel, 0, self.pending_samples)
