@@ -20,7 +20,7 @@ pub fn create() -> Overlay {
     let mut buttons = Buttons {
         dialog: is_new.then(SetupDialog::new),
         problem_count: 0,
-        has_listened: false,
+        is_hint_over: false,
         last_block: (0, 0.0),
     };
     Box::new(move |ui| buttons.show(ui))
@@ -29,7 +29,7 @@ pub fn create() -> Overlay {
 struct Buttons {
     dialog: Option<SetupDialog>,
     problem_count: usize,
-    has_listened: bool,
+    is_hint_over: bool,
     /// Its number, and when that was first seen.
     last_block: (u32, f64),
 }
@@ -65,8 +65,10 @@ impl Buttons {
         let mute = Button::new("Mute").colour(theme::WARNING);
         let mute = mute.toggle(ui, rect, &mut is_muted);
         session().is_muted.store(is_muted, Relaxed);
-        self.has_listened |= !is_muted;
-        if !self.has_listened && self.dialog.is_none() {
+        // It lies over the tabs and the tuner, so any click ends it.
+        let is_clicked = self.dialog.is_none() && ui.input(|input| input.pointer.any_pressed());
+        self.is_hint_over |= !is_muted || is_clicked;
+        if !self.is_hint_over && self.dialog.is_none() {
             let anchor = PopupAnchor::ParentRect(rect);
             Tooltip::always_open(ui.ctx().clone(), ui.layer_id(), mute.id, anchor)
                 .show(|ui| ui.colored_label(theme::WARNING, MUTE_HINT));
