@@ -1,4 +1,4 @@
-//! Lints, builds and packs the Windows release on Linux, and tests it under Wine.
+//! Builds and packs the Windows release on Linux, tests it under Wine, and lints for it.
 
 use crate::bundle::APP_BUILD;
 use crate::checks::on_a_screen;
@@ -15,7 +15,6 @@ const TESTS: [&str; 3] = ["--test=command", "--test=device", "--test=plugin"];
 pub fn run(project: &Project, test_args: &[OsString]) -> Result<()> {
     let cross = Cross::new(project, TRIPLE)?;
     setup::system_packages(project, &["xtask", "xtask/windows", "tests"])?;
-    cross.lint()?;
     cross.cargo("build").args(APP_BUILD).run()?;
     // One build for both, so that what is packed is what is tested.
     let build = cross.cargo("build").args(["--lib", "--bins"]).args(TESTS);
@@ -46,5 +45,6 @@ pub fn run(project: &Project, test_args: &[OsString]) -> Result<()> {
         .env(cross.variable("RUNNER"), "wine")
         .run();
     cmd!(shell, "wineserver --kill").ignore_status().run()?;
+    cross.lint()?;
     Ok(outcome?)
 }

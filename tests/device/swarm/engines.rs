@@ -4,7 +4,7 @@ use super::{BLOCK_SAMPLES, kernel, play_kernel, seconds_at};
 use crate::player::PATIENCE;
 use sinebank_engine::{DeviceChoice, DeviceState};
 use sinebank_test_support::measure::{error_db, level_db, peak, tone_level_db};
-use sinebank_test_support::rig::{Rig, Setup, on, set};
+use sinebank_test_support::rig::{Rig, Setup, on};
 use sinebank_test_support::short_or_long;
 use sinebank_test_support::signals::{RATE_HZ, music, recording, sine};
 use std::time::{Duration, Instant};
@@ -153,7 +153,7 @@ fn auto_takes_a_gpu_for_a_large_swarm_even_in_live() {
             small.shifter.latency_samples() < live("mode=live swarm=33").shifter.latency_samples()
         );
         assert!(!small.shifter.is_outdated());
-        small.cue(&set("swarm=33"));
+        small.cue(&sinebank_test_support::rig::set("swarm=33"));
         small.shifter.set_controls(&small.setup.controls);
         assert!(small.shifter.is_outdated());
     });

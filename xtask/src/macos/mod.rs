@@ -25,14 +25,14 @@ pub fn run(project: &Project) -> Result<()> {
     setup::system_packages(project, &["xtask"])?;
     setup::cargo_tool(shell, &["rcodesign"], &RCODESIGN)?;
     let sdk = sdk::write(project)?;
-    for triple in TARGETS {
-        let cross = Cross::new(project, triple)?;
-        let _environment = [
-            shell.push_env("SDKROOT", &sdk),
-            shell.push_env(cross.variable("LINKER"), "rust-lld"),
-            shell.push_env(cross.variable("RUSTFLAGS"), LINK_FLAGS),
-        ];
-        cross.lint()?;
+    let mut environment = vec![shell.push_env("SDKROOT", sdk)];
+    let targets = [
+        Cross::new(project, TARGETS[0])?,
+        Cross::new(project, TARGETS[1])?,
+    ];
+    for cross in &targets {
+        environment.push(shell.push_env(cross.variable("LINKER"), "rust-lld"));
+        environment.push(shell.push_env(cross.variable("RUSTFLAGS"), LINK_FLAGS));
         for packages in RELEASE_BUILDS {
             cross.cargo("build").args(packages).run()?;
         }
@@ -48,6 +48,7 @@ pub fn run(project: &Project) -> Result<()> {
         programs,
     };
     package::pack(project, &release)?;
+    targets.iter().try_for_each(Cross::lint)?;
     println!("It has been built and checked, but not run: that needs a Mac.");
     Ok(())
 }

@@ -169,7 +169,7 @@ fn any_text_gives_an_error_or_sound_lanes() {
             let at = random.usize(..text.len());
             text[at] = random.choice(pieces).unwrap().to_owned();
         }
-        for lane in parse(&text.concat()).unwrap_or_default().lanes {
+        for lane in parse(text.concat()).unwrap_or_default().lanes {
             accepted += 1;
             assert!(
                 lane.points.is_sorted_by_key(|point| point.seconds),
