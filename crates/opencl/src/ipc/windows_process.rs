@@ -42,6 +42,8 @@ impl Child {
         let quoted = paths.map(|path| format!("\"{}\" ", path.display()));
         let line = String::from_iter(quoted) + &arguments.join(" ");
         let (program, mut line) = (wide(program), wide(line));
+        // A process's current folder cannot be renamed or deleted, and the host's may be a project.
+        let folder = env::var_os("SystemRoot").map(wide);
         let inherited = [input.as_raw_handle()];
         let mut attributes = HandleList::new(&inherited)?;
         let (mut start, mut started) = (STARTUPINFOEXW::default(), PROCESS_INFORMATION::default());
@@ -65,7 +67,7 @@ impl Child {
                 true.into(),
                 CREATE_NO_WINDOW | EXTENDED_STARTUPINFO_PRESENT,
                 null(),
-                null(),
+                folder.as_ref().map_or(null(), |name| name.as_ptr()),
                 (&raw const start).cast(),
                 &mut started,
             ))?;
@@ -158,14 +160,11 @@ pub fn check(succeeded: i32) -> io::Result<()> {
     }
 }
 
-/// In the helper: has a crash end it without a dialog, lets go of the host's current folder, and
-/// keeps full speed when the host's window is minimised.
+/// In the helper: has a crash end it without a dialog, and keeps full speed when the host's window
+/// is minimised.
 pub fn detach_from_host() {
     // SAFETY: sets this process's own option.
     unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX) };
-    if let Ok(program) = env::current_exe() {
-        _ = env::set_current_dir(program.with_file_name(""));
-    }
     // Windows 10 refuses the second, and keeps the first.
     let speed = PROCESS_POWER_THROTTLING_EXECUTION_SPEED;
     for kinds in [
