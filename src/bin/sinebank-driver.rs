@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     sinebank_opencl::serve_if_asked();
-    #[cfg(all(target_os = "linux", feature = "atspi"))]
+    #[cfg(all(target_os = "linux", feature = "plugin"))]
     sinebank_atspi::serve_if_asked();
     eprintln!(
         "Sinebank starts this program by itself, for a GPU or a screen reader. Keep it beside the plugin."

@@ -17,7 +17,7 @@ mod presets;
 mod rig;
 #[cfg(target_os = "linux")]
 mod screen;
-#[cfg(all(target_os = "linux", feature = "atspi"))]
+#[cfg(target_os = "linux")]
 mod screen_reader;
 mod song;
 mod source;

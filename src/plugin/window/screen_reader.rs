@@ -3,16 +3,9 @@
 //! egui builds no tree until a reader has asked for one. Each system has an `Adapter` with `new`
 //! and `update`, which is used and dropped on the window's thread.
 
-#[cfg_attr(
-    all(target_os = "linux", feature = "atspi"),
-    path = "screen_reader/linux.rs"
-)]
+#[cfg_attr(target_os = "linux", path = "screen_reader/linux.rs")]
 #[cfg_attr(target_os = "macos", path = "screen_reader/macos.rs")]
-#[cfg_attr(windows, path = "screen_reader/windows.rs")]
-#[cfg_attr(
-    all(target_os = "linux", not(feature = "atspi")),
-    path = "screen_reader/none.rs"
-)]
+#[cfg_attr(target_os = "windows", path = "screen_reader/windows.rs")]
 mod system;
 
 use crate::plugin::containment::contained;
