@@ -71,7 +71,11 @@ impl Activation {
 
         self.spare_dry.record(channels);
         let tail_samples = self.with_processor(shared, |processor| {
-            transport::follow(&mut processor.shifter, context.transport());
+            transport::follow(
+                &mut processor.shifter,
+                context.transport(),
+                shared.is_position_late,
+            );
             processor.follow_playback(context.transport().playing, output);
             let api = context.plugin_api();
             processor.process(channels, api, output, &mut HostPorts::new(context));

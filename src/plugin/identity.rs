@@ -13,6 +13,8 @@ pub trait Variant: 'static {
     const VST3_CLASS_ID: [u8; 16] = *b"SinebankShifter1";
     const LAYOUTS: &'static [AudioIOLayout] = &[STEREO, layout("Mono", 1, 1), MONO_TO_STEREO];
     const HAS_MIDI_OUTPUT: bool = true;
+    /// Whether the host gives the place in the song of the output, which is one latency behind the input.
+    const IS_POSITION_LATE: bool = false;
 }
 
 pub struct Standard;

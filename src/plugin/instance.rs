@@ -31,7 +31,7 @@ impl<V: Variant> Default for Instance<V> {
     fn default() -> Self {
         report_panics_briefly();
         Self {
-            shared: Arc::new(InstanceState::new(V::HAS_MIDI_OUTPUT)),
+            shared: Arc::new(InstanceState::new::<V>()),
             activation: None,
             input_channels: 0,
             host_pace: HostPace::default(),

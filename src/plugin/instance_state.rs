@@ -1,6 +1,7 @@
 //! What the host's threads, the audio thread and the editor all see of one instance.
 
 use super::containment::Health;
+use super::identity::Variant;
 use super::parameters::Parameters;
 use super::state::Extras;
 use super::values::value_at;
@@ -19,12 +20,14 @@ pub struct InstanceState {
     extras: Extras,
     pub(super) health: Health,
     pub(super) lacks_midi_output: bool,
+    pub(super) is_position_late: bool,
 }
 
 impl InstanceState {
-    pub(super) fn new(has_midi_output: bool) -> Self {
+    pub(super) fn new<V: Variant>() -> Self {
         Self {
-            lacks_midi_output: !has_midi_output,
+            lacks_midi_output: !V::HAS_MIDI_OUTPUT,
+            is_position_late: V::IS_POSITION_LATE,
             ..Self::default()
         }
     }

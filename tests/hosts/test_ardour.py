@@ -96,16 +96,20 @@ def add_recording(project, recording, rate, other=None):
     tree.write(project / "song.ardour")
 
 
-def choose(project: Path, control: str, choice: int, route: str = "*") -> None:
-    """In the saved state, since Ardour offers `mode` only in the plugin's window."""
+def change_state(project: Path, old: str, new: str, route: str = "*") -> None:
     tree = ElementTree.parse(project / "song.ardour")
     routes = "Routes/Route" if route == "*" else f"Routes/Route[@name='{route}']"
-    old, new = (f'"{control}":{{"i32":{value}}}'.encode() for value in (0, choice))
     for chunk in tree.iterfind(f"{routes}//vst3/chunk"):
         state = base64.b64decode(chunk.text)
-        assert old in state
-        chunk.text = base64.b64encode(state.replace(old, new)).decode()
+        assert old.encode() in state
+        chunk.text = base64.b64encode(state.replace(old.encode(), new.encode())).decode()
     tree.write(project / "song.ardour")
+
+
+def choose(project: Path, control: str, choice: int, route: str = "*") -> None:
+    """In the saved state, since Ardour offers `mode` only in the plugin's window."""
+    old, new = (f'"{control}":{{"i32":{value}}}' for value in (0, choice))
+    change_state(project, old, new, route)
 
 
 def last_latency(ardour: Any) -> int:
@@ -222,3 +226,23 @@ def test_a_mono_track_is_shifted(ardour: Any, tmp_path: Path) -> None:
     ardour("ardour7-export", "-b", "float", "-o", tmp_path / "export.wav", project, "song")
     for side in soundfile.read(tmp_path / "export.wav")[0].T:
         assert abs(cents(frequency(between(side, 0.5, 1.5)), 440)) < 2
+
+
+@pytest.mark.parametrize("mode", [0, 1])
+def test_an_edit_lies_at_its_place_in_the_song_at_any_latency(
+    ardour: Any, tmp_path: Path, mode: int
+) -> None:
+    project, script = tmp_path / "song", Path(__file__).with_name("make_midi_project.lua")
+    ardour("ardour7-lua", "--", script, project, RATE, "mono")
+    add_recording(project, sine(440, 3)[0], RATE)
+    choose(project, "mode", mode)
+    edit = {"start_seconds": 1, "end_seconds": 2, "note": 69, "to": "mute"}
+    edit |= {"vibrato": 1, "gain_db": 0, "formant_shift_semitones": 0}
+    edit["hearing"] = {"solo": {"centre": 69, "lowest": 69, "highest": 69, "next": 69}}
+    notes = json.dumps(json.dumps({"edits": [edit]}))
+    change_state(project, '"notes":"null"', f'"notes":{notes}')
+    ardour("ardour7-export", "-b", "float", "-o", tmp_path / "export.wav", project, "song")
+    played = between(soundfile.read(tmp_path / "export.wav")[0][:, 0], 0.5, 2.5)
+    peaks = np.abs(played).reshape(-1, RATE // 400).max(axis=1)
+    quiet = 0.5 + np.flatnonzero(peaks < peaks.max() / 2) / 400
+    assert np.abs(quiet[[0, -1]] - [1, 2]).max() < 0.008

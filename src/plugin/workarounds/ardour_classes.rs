@@ -22,6 +22,7 @@ struct InArdour;
 impl Variant for InArdour {
     const VST3_CLASS_ID: [u8; 16] = *b"SinebankShifter2";
     const LAYOUTS: &'static [AudioIOLayout] = &[STEREO, MONO_TO_STEREO];
+    const IS_POSITION_LATE: bool = true;
 }
 
 struct InArdourAsReleased;
@@ -30,6 +31,7 @@ impl Variant for InArdourAsReleased {
     const NAME: &'static str = "Sinebank (no MIDI out)";
     const LAYOUTS: &'static [AudioIOLayout] = InArdour::LAYOUTS;
     const HAS_MIDI_OUTPUT: bool = false;
+    const IS_POSITION_LATE: bool = InArdour::IS_POSITION_LATE;
 }
 
 struct PluginClass {

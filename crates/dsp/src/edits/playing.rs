@@ -50,8 +50,9 @@ pub(super) struct Playing {
     is_from_start: bool,
     listener: Listener,
     pub overtones: Overtones,
-    /// The pitch that was sounding as its margin began.
+    /// The pitches that were sounding one margin before its start, and before its end.
     previous: Option<f32>,
+    last: Option<f32>,
     /// How far it has come in, how far it has gone out, and how far the note is its own.
     arrival: f32,
     departure: f32,
@@ -73,6 +74,7 @@ impl Playing {
             listener: Listener::new(edit.note),
             overtones: Overtones::default(),
             previous: None,
+            last: None,
             arrival: f32::from(!is_from_start),
             departure: 0.0,
             belonging: f32::from(matches!(edit.hearing, Hearing::Solo { .. })),
@@ -171,11 +173,12 @@ impl Playing {
             self.arrival = self.arrival.max(arrival);
         }
         if self.since_end > -MARGIN_SECONDS {
+            let from = *self.last.get_or_insert(voice.pitch);
             let departure = match self.edit.hearing {
                 Hearing::Solo { next: None, .. } => 0.0,
                 Hearing::Solo {
                     next: Some(next), ..
-                } => progress(centre, next, voice.pitch, self.since_end),
+                } => progress(from, next, voice.pitch, self.since_end),
                 _ => ramp(self.since_end, &(0.0..MARGIN_SECONDS)),
             };
             self.departure = self.departure.max(departure);

@@ -121,6 +121,16 @@ fn a_note_moved_onto_its_neighbours_pitch_joins_it_without_a_scoop_or_a_click() 
 }
 
 #[test]
+fn a_slow_slide_out_of_a_note_has_no_jump() {
+    let input = sung(|time| 58.7 + 3.0 * ((time - 1.0) / 0.4).clamp(0.0, 1.0));
+    let output = edited(STUDIO, &input, &[moved(second_note(), 57.0)]);
+    let found = pitches(span(&output, 0.9, 1.5), RATE, (170.0, 335.0));
+    let steps = found.windows(2).map(|it| cents(it[1].0, it[0].0));
+    let largest = steps.fold(0.0, larger);
+    assert!(largest < 35.0, "{largest} cents in 10 ms");
+}
+
+#[test]
 fn a_first_pass_plays_an_edit_and_leaves_its_hearing_for_the_next() {
     let input = sung(contour);
     let mut rig = rig_with(
