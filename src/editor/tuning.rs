@@ -26,7 +26,7 @@ pub fn scale_menu(ui: &Ui, edits: &mut Edits, rect: Rect) {
     }
 }
 
-/// As tall as the keyboard of twelve notes, whose place it takes.
+/// In the place of the keyboard of twelve notes.
 pub fn show(column: &mut Column, scala: &Scala) {
     let text = format!("{}  ·  {} notes", title(scala), column.edits.gamut().size());
     let rect = column.take(20.0).shrink2(vec2(4.0, 0.0));

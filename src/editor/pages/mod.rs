@@ -22,7 +22,7 @@ pub fn tune(column: &mut Column) {
     match column.edits.scala() {
         Some(scala) => super::tuning::show(column, &scala),
         None => {
-            let rect = column.take(88.0).shrink(4.0);
+            let rect = column.take(80.0).shrink(4.0);
             keyboard::show(column.ui, column.edits, rect);
         }
     }

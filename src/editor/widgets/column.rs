@@ -89,7 +89,7 @@ impl<'a> Column<'a> {
         let row = self.take_button_row().expand2(vec2(6.0, 0.0));
         for (cell, &control) in columns(row, controls.len()).zip(controls) {
             let cell = cell.shrink2(vec2(6.0, 0.0));
-            let (name, menu) = cell.split_left_right_at_x(cell.left() + 50.0);
+            let (name, menu) = cell.split_left_right_at_x(cell.left() + 54.0);
             theme::regular(12.0, theme::DIM).left_in(self.ui.painter(), name, control.spec().name);
             dropdown(self.ui, self.edits, control, menu);
         }
