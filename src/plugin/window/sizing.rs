@@ -8,7 +8,6 @@ use nice_plug_egui::Frame;
 use nice_plug_egui::baseview::WindowSize;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
 
 pub struct Sizing {
     /// The display's pixels to a point.
@@ -17,8 +16,8 @@ pub struct Sizing {
     zoom: f32,
     /// The saved size when it last agreed with the window; `None` while it does not.
     size: Option<[f32; 2]>,
-    /// Until then, a new size from the host is undone, not saved.
-    insists_until: Instant,
+    /// In Ardour, until a new size is taken for the user's and saved.
+    opening: Option<ardour::Opening>,
     x11: Option<Arc<X11Window>>,
     pending: Option<PendingResize>,
 }
@@ -29,7 +28,7 @@ impl Sizing {
             scale,
             zoom: 1.0,
             size: None,
-            insists_until: Instant::now(),
+            opening: None,
             x11: None,
             pending: None,
         }
@@ -39,7 +38,7 @@ impl Sizing {
         self.scale
             .store(frame.baseview_window().scale_factor(), Relaxed);
         if ardour::is_host() && x11.as_deref().and_then(ardour::allow_resizing).is_some() {
-            self.insists_until = Instant::now() + ardour::OPENING_TIME;
+            self.opening = Some(ardour::Opening::default());
         }
         self.x11 = x11;
     }
@@ -52,6 +51,16 @@ impl Sizing {
         context.set_zoom_factor(state.fitted_zoom());
         let has_zoomed = std::mem::replace(&mut self.zoom, context.zoom_factor()) != self.zoom;
         let size = state.window_size();
+        if let (Some(opening), Some(window)) = (&mut self.opening, &self.x11)
+            && opening.is_under_way()
+        {
+            let scale = self.scale.load(Relaxed);
+            opening.hold_size(
+                window,
+                size.map(|points| (f64::from(points) * scale) as u16),
+            );
+            context.request_repaint_after_secs(1.0 / 30.0);
+        }
         let agreed = self.size.replace(size);
         if agreed != Some(size) || has_zoomed {
             context.send_viewport_cmd(ViewportCommand::InnerSize(Vec2::from(size) / self.zoom));
@@ -79,9 +88,14 @@ impl Sizing {
     pub fn resized(&mut self, size: WindowSize, state: &mut EditorState) {
         let scale = size.scale_factor / f64::from(self.zoom);
         self.scale.store(scale, Relaxed);
-        if Instant::now() < self.insists_until {
+        let lost_pixels =
+            f64::from(state.window_size()[1]) * scale - f64::from(size.physical.height);
+        if let (Some(opening), Some(window)) = (&mut self.opening, &self.x11)
+            && opening.undoes(window, lost_pixels)
+        {
             self.size = None;
         } else if let Some(agreed) = &mut self.size {
+            self.opening = None;
             let pixels = [size.physical.width, size.physical.height];
             state.size = pixels.map(|pixels| (f64::from(pixels) / scale) as f32);
             *agreed = state.window_size();

@@ -49,7 +49,7 @@ impl PendingResize {
 }
 
 /// Does nothing to a part of a larger window, which only the host can lay out.
-fn resize_top_level(editor: &X11Window, host: Window, [width, height]: [u16; 2]) -> Option<()> {
+pub fn resize_top_level(editor: &X11Window, host: Window, [width, height]: [u16; 2]) -> Option<()> {
     let (connection, mark) = (&editor.connection, editor.atom("WM_STATE")?);
     let state = connection.get_property(false, host, mark, AtomEnum::ANY, 0, 0);
     if state.ok()?.reply().ok()?.type_ == x11rb::NONE {
