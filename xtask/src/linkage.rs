@@ -8,8 +8,10 @@ use goblin::mach::MachO;
 use std::fs;
 use std::path::Path;
 
-/// Parts of names, in lower case. These come with a compiler, and not with Windows.
-const RUNTIMES: [&str; 5] = [
+/// Parts of names, in lower case. Compilers' runtimes do not come with Windows, and the app must
+/// start without JACK.
+const OPTIONAL: [&str; 6] = [
+    "jack",
     "vcruntime",
     "msvcp",
     "libgcc_s_seh",
@@ -17,14 +19,7 @@ const RUNTIMES: [&str; 5] = [
     "libwinpthread",
 ];
 /// Only the app may use these.
-const AUDIO: [&str; 6] = [
-    "asound",
-    "jack",
-    "pipewire",
-    "coreaudio",
-    "coremidi",
-    "mmdevapi",
-];
+const AUDIO: [&str; 5] = ["asound", "pipewire", "coreaudio", "coremidi", "mmdevapi"];
 
 /// Looks at every program and library under `path`.
 pub fn check(path: &Path, is_in_app: bool) -> Result<()> {
@@ -46,7 +41,7 @@ fn is_allowed(library: &str, is_in_app: bool) -> bool {
     let is_local = library.contains('/')
         && !library.starts_with("/usr/lib/")
         && !library.starts_with("/System/");
-    !is_local && !is_among(&RUNTIMES) && (is_in_app || !is_among(&AUDIO))
+    !is_local && !is_among(&OPTIONAL) && (is_in_app || !is_among(&AUDIO))
 }
 
 /// None if it is not code.

@@ -57,6 +57,8 @@ fn lay_out(project: &Project, code: &Path, bundle: &Path) -> Result<()> {
         // Without it, macOS ends the app when it opens an input.
         let why = "Sinebank shifts the pitch of the input that you choose.";
         info.insert("NSMicrophoneUsageDescription".into(), why.into());
+        // As its audio library, cpal, requires.
+        info.insert("LSMinimumSystemVersion".into(), "14.2".into());
         info.insert("NSHighResolutionCapable".into(), true.into());
     }
     Ok(Value::from(info).to_file_xml(contents.join("Info.plist"))?)
