@@ -10,6 +10,8 @@ use std::env::consts::ARCH;
 use xshell::cmd;
 
 const GLIBC: &str = "2.28";
+/// The app links this machine's ALSA, which needs a newer glibc than the user's own will.
+const LINK_FLAGS: &str = "-C link-arg=-Wl,--allow-shlib-undefined";
 
 pub fn build(project: &Project) -> Result<Release> {
     let triple = format!("{ARCH}-unknown-linux-gnu");
@@ -19,6 +21,7 @@ pub fn build(project: &Project) -> Result<Release> {
     let zigbuild = python.with_file_name("cargo-zigbuild");
     let shell = &project.shell;
     let _zig = shell.push_env("CARGO_ZIGBUILD_PYTHON_PATH", python);
+    let _flags = shell.push_env(cross.variable("RUSTFLAGS"), LINK_FLAGS);
     for packages in RELEASE_BUILDS {
         let build = cmd!(shell, "{zigbuild} zigbuild --target {triple}.{GLIBC}");
         cross.configure(build).args(packages).run()?;
