@@ -12,7 +12,7 @@ const float PENTATONIC[] = {0, 2, 4, 7, 9, 12};
 // Moves each partial to the nearest note of a pentatonic scale, so that drums and noise chime.
 // knob1: Key, F#3 to F#4
 void chime(Partial *p) {
-    float tonic_hz = 261.626f * exp2((p->value1 - 60.0f) / 12.0f);
+    float tonic_hz = 261.626f * exp2(round(12.0f * p->knob1 - 6.0f) / 12.0f);
     float semitones = 12.0f * fract(log2(p->hz / tonic_hz));
     float move = 12.0f;
     for (int i = 0; i < 6; i++) {
