@@ -8,6 +8,7 @@ import base64
 import json
 import os
 import shutil
+import struct
 import subprocess
 import time
 from pathlib import Path
@@ -100,9 +101,14 @@ def change_state(project: Path, old: str, new: str, route: str = "*") -> None:
     tree = ElementTree.parse(project / "song.ardour")
     routes = "Routes/Route" if route == "*" else f"Routes/Route[@name='{route}']"
     for chunk in tree.iterfind(f"{routes}//vst3/chunk"):
-        state = base64.b64decode(chunk.text)
-        assert old.encode() in state
-        chunk.text = base64.b64encode(state.replace(old.encode(), new.encode())).decode()
+        # A .vstpreset: a header that ends with the place of a list, the state, and that list.
+        preset = base64.b64decode(chunk.text)
+        (list_start,) = struct.unpack_from("<q", preset, 40)
+        assert old.encode() in preset[48:list_start]
+        state = preset[48:list_start].replace(old.encode(), new.encode())
+        listing = struct.pack("<4si4sqq", b"List", 1, b"Comp", 48, len(state))
+        preset = preset[:40] + struct.pack("<q", 48 + len(state)) + state + listing
+        chunk.text = base64.b64encode(preset).decode()
     tree.write(project / "song.ardour")
 
 
