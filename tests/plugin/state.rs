@@ -162,13 +162,22 @@ fn state_of_format_2_opens_whole_and_takes_the_place_of_edited_notes() {
     }
     for (key, text) in old["fields"].as_object().unwrap() {
         let old: serde_json::Value = text.as_str().unwrap().parse().unwrap();
-        let new = plugin.saved_field(key);
-        match old.as_object() {
-            Some(parts) => parts.iter().for_each(|(it, old)| assert_eq!(&new[it], old)),
-            None => assert!(new == old || key == "format", "{key}"),
-        }
+        assert!(
+            key == "format" || holds(&plugin.saved_field(key), &old),
+            "{key}"
+        );
     }
     assert_eq!(plugin.saved_field("notes"), json!(null));
+}
+
+/// Whether `new` has all that `old` has. Its objects may have gained keys.
+fn holds(new: &serde_json::Value, old: &serde_json::Value) -> bool {
+    match old.as_object() {
+        Some(parts) => {
+            (parts.iter()).all(|(key, old)| new.get(key).is_some_and(|new| holds(new, old)))
+        }
+        None => new == old,
+    }
 }
 
 /// Saved by release 0.1 through VST3, with a tone of 440 Hz frozen. Never make it again.

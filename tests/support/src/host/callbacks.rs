@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::thread::{self, ThreadId};
 
 thread_local! {
+    #[allow(clippy::missing_const_for_thread_local, reason = "a false alarm with MinGW")]
     static IS_AUDIO_THREAD: Cell<bool> = const { Cell::new(false) };
 }
 

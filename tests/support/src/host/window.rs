@@ -14,7 +14,7 @@ impl Plugin {
         };
         gui.create(&handle, configuration).unwrap();
         // SAFETY: an X11 window is only a number, and the server checks it.
-        unsafe { gui.set_parent(&handle, Window::from_x11_handle(parent.into())) }.unwrap();
+        unsafe { gui.set_parent(&handle, Window::from_x11_handle(parent as _)) }.unwrap();
         gui.show(&handle).unwrap();
         gui.get_size(&handle).unwrap()
     }
