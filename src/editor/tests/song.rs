@@ -103,7 +103,7 @@ fn the_roll_follows_the_playhead_and_can_be_scrolled_and_zoomed_over_the_song() 
         Modifiers::NONE,
     );
     assert_eq!(rig.note_names(), "A3 C4 E4");
-    assert!(!rig.is_on("Follow the playhead"));
+    assert!(!rig.is_on("Chase the playhead"));
     let left = rig.note("E4").left();
     rig.turn_wheel("Piano roll", -1);
     rig.pause();

@@ -37,8 +37,8 @@ pub fn show(ui: &Ui, notes: &mut Notes, timeline: &mut Timeline, area: Rect) {
     }
     let mut is_following = timeline.is_following && notes.selected.is_empty();
     let help = "Scroll with the playhead. While a note is selected, the roll stands still";
-    let button = Button::new("Follow the playhead")
-        .text("Follow")
+    let button = Button::new("Chase the playhead")
+        .text("Chase")
         .help(help)
         .small();
     if button
