@@ -1,5 +1,6 @@
 //! A heard note as the roll keeps it: with its pitch and its level along the way.
 
+use crate::transcription::Sorted;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -88,9 +89,6 @@ impl KeptNote {
 
 /// The interquartile mean of the pitches, which a scoop does not pull.
 pub fn centre<'a>(points: impl Iterator<Item = &'a Point>) -> Option<f32> {
-    let mut pitches = Vec::from_iter(points.map(|it| it.pitch));
-    pitches.sort_unstable_by(f32::total_cmp);
-    let middle = &pitches[pitches.len() / 4..pitches.len() - pitches.len() / 4];
-    let sum: f64 = middle.iter().copied().map(f64::from).sum();
-    (!middle.is_empty()).then(|| (sum / middle.len() as f64) as f32)
+    let mut pitches = points.map(|it| it.pitch).peekable();
+    (pitches.peek().is_some()).then(|| Sorted::new(pitches).interquartile_mean())
 }

@@ -23,4 +23,5 @@ mod transcriber;
 pub use assembler::NoteAssembler;
 pub use heard_note::HeardNote;
 pub use snapshot::NoteSnapshot;
+pub(crate) use statistics::Sorted;
 pub use transcriber::{Transcriber, Transcription};
