@@ -181,6 +181,12 @@ impl Expansion {
         self.copies.len() * self.region_links.len()
     }
 
+    /// Which of them are a bus's.
+    pub fn bus_phases(&self, bus: usize) -> Range<usize> {
+        let (copies, regions) = (&self.buses[bus].copies, self.region_links.len());
+        copies.start * regions..copies.end * regions
+    }
+
     /// How many it needs from the frame before.
     pub fn past_phase_count(&self) -> usize {
         self.uniforms.past_copies as usize * self.uniforms.past_regions as usize

@@ -123,33 +123,49 @@ impl CpuEngine {
         samples: &mut [f32],
         interrupt: Interrupt,
     ) -> bool {
-        let (expansion, regions) = (&frame.expansion, frame.region_count);
+        let expansion = &frame.expansion;
         if !expansion.is_active() {
             return self.render_voices(frame, samples, interrupt);
         }
+        let block_samples = self.transform.channels * self.transform.span_samples;
+        let mut blocks = (0..expansion.buses.len()).zip(samples.chunks_mut(block_samples));
+        blocks.all(|(bus, block)| {
+            let next = &mut pass.next[expansion.bus_phases(bus)];
+            self.render_bus(frame, bus, CopyPass { next, ..pass }, block, interrupt)
+        })
+    }
+
+    /// One bus of `render_copies`, with only its own phases in `pass.next`. No bus depends on
+    /// another, so threads can share them out.
+    pub fn render_bus(
+        &mut self,
+        frame: &Frame,
+        bus: usize,
+        pass: CopyPass,
+        block: &mut [f32],
+        interrupt: Interrupt,
+    ) -> bool {
+        let (expansion, regions) = (&frame.expansion, frame.region_count);
         let all_copies = expansion.uniforms.copies as usize;
         let make_up = (all_copies as f32 / pass.kept_copies.min(all_copies) as f32).sqrt();
-        let block_samples = self.transform.channels * self.transform.span_samples;
-        let blocks = samples.chunks_mut(block_samples);
-        for (bus, block) in expansion.buses.iter().zip(blocks) {
-            block.fill(0.0);
-            for first in bus.copies.clone().step_by(SLICE_COPIES) {
-                self.expander.clear();
-                for place in first..bus.copies.end.min(first + SLICE_COPIES) {
-                    let mut copy = expansion.copies[place];
-                    let next = &mut pass.next[place * regions..][..regions];
-                    if copy.index as usize >= pass.kept_copies {
-                        next.fill(copy.start_phase);
-                    } else if interrupt() {
-                        return false;
-                    } else {
-                        copy.gain *= make_up;
-                        (self.expander).append(frame, &copy, bus.nyquist_fade, pass.past, next);
-                    }
-                }
-                if !(self.transform).add(frame, self.expander.rows(), block, interrupt) {
+        let bus = &expansion.buses[bus];
+        block.fill(0.0);
+        for first in bus.copies.clone().step_by(SLICE_COPIES) {
+            self.expander.clear();
+            for place in first..bus.copies.end.min(first + SLICE_COPIES) {
+                let mut copy = expansion.copies[place];
+                let next = &mut pass.next[(place - bus.copies.start) * regions..][..regions];
+                if copy.index as usize >= pass.kept_copies {
+                    next.fill(copy.start_phase);
+                } else if interrupt() {
                     return false;
+                } else {
+                    copy.gain *= make_up;
+                    (self.expander).append(frame, &copy, bus.nyquist_fade, pass.past, next);
                 }
+            }
+            if !(self.transform).add(frame, self.expander.rows(), block, interrupt) {
+                return false;
             }
         }
         true
