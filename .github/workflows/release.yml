@@ -63,6 +63,8 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      - run: cargo install --locked --features=cli cargo-about@0.9.3
+      - run: cargo wheel-licences
       - uses: PyO3/maturin-action@v1
         with:
           target: ${{ matrix.target }}
@@ -74,6 +76,7 @@ jobs:
           python -m pip install wheels/*.whl
           cd "$RUNNER_TEMP"
           python -c "import numpy, sinebank; assert sinebank.render(numpy.sin(numpy.arange(48000) / 9), 48000, pitch=7).any()"
+          python -m pip show --files sinebank | grep LICENSE-THIRD-PARTY
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.name }}
