@@ -27,8 +27,24 @@ pub struct Measurements {
     pub error_energy: f64,
     pub expected_energy: f64,
     pub worst_error: f32,
+    /// The longest that a burst took all the instances on its thread, as a share of how long it lasts.
+    pub worst_burst_share: f64,
     /// Bursts that took its thread longer than they last.
     pub late_bursts: usize,
+}
+
+/// As a host's audio thread does, where the system allows it. The pool's threads would outrank it.
+#[allow(unsafe_code)]
+fn take_audio_priority() {
+    #[cfg(target_os = "linux")]
+    // SAFETY: it sets this thread's own scheduling, through a valid pointer.
+    unsafe {
+        libc::sched_setscheduler(
+            0,
+            libc::SCHED_FIFO,
+            &libc::sched_param { sched_priority: 70 },
+        );
+    }
 }
 
 fn fill_looped(block: &mut Audio, input: &Audio, start: usize) {
@@ -85,6 +101,7 @@ impl Playback<'_> {
     }
 
     fn play(&self, players: &mut [Player]) -> Vec<Measurements> {
+        take_audio_priority();
         let block_samples = self.setup.max_block_samples;
         let blocks = (self.length + self.latency_samples).div_ceil(block_samples);
         let empty = |_| Measurements {
@@ -113,9 +130,12 @@ impl Playback<'_> {
                     .push(cpu.elapsed().as_secs_f32() * 1e6);
                 self.compare(player, index * block_samples, measured);
             }
-            if (index + 1) % self.burst == 0 && began.elapsed() > period {
-                all.iter_mut()
-                    .for_each(|measured| measured.late_bursts += 1);
+            if (index + 1) % self.burst == 0 {
+                let share = began.elapsed().div_duration_f64(period);
+                for measured in &mut all {
+                    measured.worst_burst_share = measured.worst_burst_share.max(share);
+                    measured.late_bursts += usize::from(share > 1.0);
+                }
             }
         }
         all

@@ -18,6 +18,7 @@ pub struct PlaybackReport {
     worst_sample_error_dbfs: f64,
     device_frames: u64,
     cpu_frames: u64,
+    pool_frames: u64,
     late_frames: u64,
     pub shed_frames: u64,
     device_percent: f64,
@@ -27,7 +28,7 @@ pub struct PlaybackReport {
     block_us: f64,
     audio_thread_us: Times,
     audio_thread_cpu_us: Times,
-    /// The longest that one instance took for a burst, as a share of the time that it lasts.
+    /// The longest that one thread took for a burst, as a share of the time that it lasts.
     worst_burst_share: f64,
     /// On the worst thread.
     late_bursts: usize,
@@ -81,8 +82,6 @@ impl PlaybackReport {
             .map(|one| one.worst_error)
             .max_by(f32::total_cmp)
             .unwrap_or(0.0);
-        let bursts = (measured.iter()).flat_map(|one| one.block_us.chunks(playback.burst));
-        let worst_burst_us = bursts.map(|burst| burst.iter().sum()).fold(0.0, f32::max);
         let block_us = playback.block_duration().as_secs_f64() * 1e6;
         let mut lines = status_log::lines();
         lines.retain(|line| line["instance"] == statuses[0]["instance"]);
@@ -109,6 +108,7 @@ impl PlaybackReport {
             worst_sample_error_dbfs: decibels(f64::from(worst_error).powi(2)),
             device_frames,
             cpu_frames,
+            pool_frames: frames(statuses, "pool"),
             late_frames: frames(statuses, "late"),
             shed_frames: frames(statuses, "shed"),
             late_bursts: measured
@@ -118,7 +118,8 @@ impl PlaybackReport {
             device_percent: 100.0 * device_frames as f64
                 / (device_frames + cpu_frames).max(1) as f64,
             block_us,
-            worst_burst_share: f64::from(worst_burst_us) / (block_us * playback.burst as f64),
+            worst_burst_share: (measured.iter().map(|one| one.worst_burst_share))
+                .fold(0.0, f64::max),
             oscillators: mean("oscillators"),
             kernel_us: mean("device_us"),
             round_trip_us: mean("round_trip_us"),
@@ -155,10 +156,11 @@ impl fmt::Display for PlaybackReport {
         )?;
         writeln!(
             f,
-            "frames          {:.2} % on the device: {} there, {} on the CPU, {} of those late, {} shed",
+            "frames          {:.2} % on the device: {} there, {} on the CPU; of those {} in the pool, {} late, {} shed",
             self.device_percent,
             self.device_frames,
             self.cpu_frames,
+            self.pool_frames,
             self.late_frames,
             self.shed_frames
         )?;

@@ -7,7 +7,7 @@ use sinebank_bank::{CpuEngine, Frame, Load, Thinner, error_db};
 use sinebank_engine::{DeviceChoice, DeviceLink, DeviceStatus, Pacing, Renderer};
 use sinebank_test_support::measure::level_db;
 use sinebank_test_support::rig::{Rig, Setup};
-use sinebank_test_support::signals::{RATE_HZ, music};
+use sinebank_test_support::signals::{RATE_HZ, music, noise};
 
 const HEAVY: Load = Load {
     channels: 2,
@@ -116,4 +116,16 @@ fn shedding_drops_copies_and_keeps_the_level() {
         };
         assert!((level(&output) - level(&alone)).abs() < 3.5, "at {start}");
     }
+}
+
+/// The forecast knows only the oscillators, of which there are few.
+#[test]
+fn a_kernel_that_is_too_slow_is_shed_from_its_first_frame() {
+    let body = "p->hz += sin(p->hz + p->copy);".repeat(60);
+    let setup = Setup::new("swarm=256 mode=classic window=1024 shed=on");
+    let mut rig = setup.rig_on(DeviceChoice::Cpu, crate::swarm::kernel(&body));
+    rig.shifter.host_pace().declared_playback = Some(true);
+    rig.play(&noise(1, 0.08), &[]);
+    let frames = rig.links.device.status().frames;
+    assert!(frames.cpu > 10 && frames.shed == frames.cpu, "{frames:?}");
 }

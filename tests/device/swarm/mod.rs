@@ -3,6 +3,7 @@
 mod delays;
 mod engines;
 mod kills;
+mod pool;
 mod sound;
 mod voice;
 
@@ -19,7 +20,7 @@ fn seconds_at(block: usize) -> f64 {
 }
 
 /// From the body of its function.
-fn kernel(body: &str) -> Option<KernelChoice> {
+pub fn kernel(body: &str) -> Option<KernelChoice> {
     let source = format!("void test(Partial *p) {{ {body} }}");
     Some(KernelChoice::from_source(&source, "test").unwrap())
 }

@@ -90,7 +90,7 @@ pub struct RenderArgs {
     /// auto, cpu, opencl, or an index or part of a name from `sinebank devices` [default: auto]
     #[arg(long)]
     pub device: Option<DeviceChoice>,
-    /// How many cores to use: one for each file, and spare ones for the analysis [default: all]
+    /// How many cores to use: one for each file, and spare ones for the analysis and a swarm [default: all]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     jobs: Option<u16>,
     /// Print help

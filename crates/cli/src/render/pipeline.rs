@@ -31,6 +31,7 @@ pub fn render(
     markers::follow(&mut encoding.metadata, &plan, settings);
     let output = PendingFile::create(&job.output).with_context(writing)?;
     let links = settings.links();
+    (links.device).limit_cores(if has_spare_cores { args.jobs() } else { 1 });
     let mut player = Player::new(&plan, settings, &links)?;
     if has_spare_cores {
         player.use_threads();

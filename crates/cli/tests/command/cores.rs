@@ -20,6 +20,10 @@ fn a_file_is_the_same_on_one_core_as_on_many() {
         ),
         ("music.wav", "--pitch 3 --mode classic --percussion -20"),
         ("music.wav", "--swarm 3 --voice1-delay 80"),
+        (
+            "music.wav",
+            "--swarm 40 --drift 50 --device cpu --stretch 0.5",
+        ),
         ("music.wav", "--pitch 0"),
         ("high.wav", "--pitch 2 --mode live"),
         ("tone.wav", "--pitch 2 --loop"),

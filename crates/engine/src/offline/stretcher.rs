@@ -99,7 +99,13 @@ impl Stretcher {
                 format.input_channels,
             )))
         };
-        let stream = Stream::new(plan, format, controls, Pacing::Offline, links);
+        // Feedback that comes in later needs the short latency from the start.
+        let mut at_most = *controls;
+        if moving.contains(&Control::FEEDBACK) {
+            at_most.set(Control::FEEDBACK, 100.0);
+        }
+        let mut stream = Stream::new(plan, format, &at_most, Pacing::Offline, links);
+        stream.set_controls(controls);
         Ok(Self {
             analysers: Analysers::new(&stream.plan, &stream.groups),
             stream,

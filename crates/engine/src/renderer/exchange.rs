@@ -1,56 +1,53 @@
-//! The ring of frames and answers between the audio thread and a worker.
+//! The ring of frames and answers between the audio thread and those that serve it.
 //!
 //! Frames are numbered from 1. Both sides only ever *try* a slot's locks, so nobody sleeps on one
 //! and releasing it never calls the system. A thread that finds a slot busy goes on without it.
 
 use super::demand::Demand;
 use super::handover::PhaseHandover;
-use super::status::FrameCounts;
+use super::tally::FrameCounters;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard, RwLock, RwLockReadGuard};
 use sinebank_bank::{Frame, FrameLayout, resident};
 use sinebank_kernel::Kernel;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::Duration;
+
+const BUSY_SLOT_PAUSE: Duration = Duration::from_micros(50);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Server {
+    Device,
+    Pool,
+}
+
+/// For a server: tries a busy slot again. It sleeps and does not yield, since it may outrank the
+/// thread that holds the lock.
+pub fn persist(attempt: impl Fn() -> bool, is_wanted: impl Fn() -> bool) {
+    while !attempt() && is_wanted() {
+        std::thread::sleep(BUSY_SLOT_PAUSE);
+    }
+}
+
+/// Writes the parts one after another.
+pub fn join_into<'a, T: Copy + 'a>(mut room: &mut [T], parts: impl IntoIterator<Item = &'a [T]>) {
+    for part in parts {
+        let (place, rest) = room.split_at_mut(part.len());
+        place.copy_from_slice(part);
+        room = rest;
+    }
+}
 
 pub struct Posted {
     pub frame: Frame,
+    pub server: Server,
     number: u64,
 }
 
 struct ExchangeSlot {
     posted: RwLock<Posted>,
     answer: Mutex<(u64, Vec<f32>)>,
-}
-
-/// Written by the audio thread, for the status.
-#[derive(Default)]
-pub struct FrameCounters {
-    pub device: AtomicU64,
-    pub cpu: AtomicU64,
-    pub late: AtomicU64,
-    pub shed: AtomicU64,
-    pub shedding: AtomicBool,
-    /// Whether the CPU has lately had a swarm that it cannot render in time.
-    pub is_swarm_too_heavy: AtomicBool,
-    pub oscillators: AtomicUsize,
-}
-
-impl FrameCounters {
-    pub fn counts(&self) -> FrameCounts {
-        FrameCounts {
-            device: self.device.load(Relaxed),
-            late: self.late.load(Relaxed),
-            shed: self.shed.load(Relaxed),
-            cpu: self.cpu.load(Relaxed),
-        }
-    }
-
-    pub fn clear(&self) {
-        for count in [&self.device, &self.cpu, &self.late, &self.shed] {
-            count.store(0, Relaxed);
-        }
-    }
 }
 
 #[derive(Default)]
@@ -79,6 +76,7 @@ impl Exchange {
         let slot = |_| ExchangeSlot {
             posted: RwLock::new(Posted {
                 frame: Frame::new(&layout),
+                server: Server::Device,
                 number: 0,
             }),
             answer: Mutex::new((0, resident(layout.max_samples()))),
@@ -91,11 +89,6 @@ impl Exchange {
         }
     }
 
-    /// False where no device can be given frames.
-    pub fn has_slots(&self) -> bool {
-        !self.slots.is_empty()
-    }
-
     pub fn publish(&self, demand: Demand) {
         self.likely.store(demand.likely, Relaxed);
         self.heavy.store(demand.heavy, Relaxed);
@@ -105,13 +98,13 @@ impl Exchange {
         &self.slots[(number % self.slots.len() as u64) as usize]
     }
 
-    /// Swaps `frame` for a stale one. False if a worker is still reading that.
-    pub fn post(&self, number: u64, frame: &mut Frame) -> bool {
+    /// Swaps `frame` for a stale one. False if a server is still reading that.
+    pub fn post(&self, number: u64, server: Server, frame: &mut Frame) -> bool {
         let Some(mut posted) = self.slot(number).posted.try_write() else {
             return false;
         };
         std::mem::swap(&mut posted.frame, frame);
-        posted.number = number;
+        (posted.number, posted.server) = (number, server);
         drop(posted);
         self.newest.store(number, Release);
         true
@@ -130,7 +123,11 @@ impl Exchange {
     }
 
     pub fn is_passed(&self, number: u64) -> bool {
-        number <= self.passed.load(Acquire)
+        number < self.first_wanted()
+    }
+
+    pub fn first_wanted(&self) -> u64 {
+        self.passed.load(Acquire) + 1
     }
 
     pub fn pass(&self, number: u64) {
@@ -138,13 +135,13 @@ impl Exchange {
     }
 
     /// False if the slot was busy.
-    pub fn answer(&self, number: u64, samples: &[f32]) -> bool {
+    pub fn answer<'a>(&self, number: u64, blocks: impl IntoIterator<Item = &'a [f32]>) -> bool {
         let Some(mut answer) = self.slot(number).answer.try_lock() else {
             return false;
         };
         // A worker that was stuck can return an outdated answer.
         if number > answer.0 {
-            answer.1[..samples.len()].copy_from_slice(samples);
+            join_into(&mut answer.1, blocks);
             answer.0 = number;
         }
         true
@@ -169,11 +166,11 @@ mod tests {
     fn a_slot_that_is_being_read_is_not_overwritten() {
         let load = Load::studio(512, 1);
         let exchange = Exchange::new(load.layout(), 2);
-        assert!(exchange.post(1, &mut load.frame(1)));
+        assert!(exchange.post(1, Server::Pool, &mut load.frame(1)));
         let reading = exchange.offered(1).unwrap();
-        assert!(!exchange.post(3, &mut load.frame(3)));
+        assert!(!exchange.post(3, Server::Pool, &mut load.frame(3)));
         drop(reading);
-        assert!(exchange.post(3, &mut load.frame(3)));
+        assert!(exchange.post(3, Server::Pool, &mut load.frame(3)));
         assert!(exchange.offered(1).is_none() && exchange.offered(3).is_some());
     }
 }

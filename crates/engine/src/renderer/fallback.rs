@@ -1,31 +1,39 @@
 //! Rendering on the audio thread, of as much as there is time for.
 
-use super::exchange::FrameCounters;
+use super::denormals::without_denormals;
 use super::shedding::Shedder;
 use super::timing::RenderTiming;
 use sinebank_bank::{CopyPass, CpuEngine, Frame, FrameLayout, Interrupt, Thinner};
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+/// The process's streams whose audio thread only stands in for a device or the pool. They can all
+/// lose that at once, and a host may play them on one thread.
+static STAND_INS: AtomicUsize = AtomicUsize::new(0);
+/// The share of a deadline that they have between them.
+const STAND_IN_SHARE: f32 = 0.5;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rendered {
+    Whole { seconds: f32 },
+    Shed,
+}
 
 pub struct Fallback {
     engine: CpuEngine,
     shedder: Shedder,
     thinner: Thinner,
-    frames_per_second: usize,
-    /// How much longer the status says that oscillators are being shed, and that a swarm is too heavy.
-    shedding_frames: usize,
-    overloaded_frames: usize,
+    is_stand_in: bool,
 }
 
 impl Fallback {
-    pub fn new(layout: &FrameLayout, timing: RenderTiming) -> Self {
+    pub fn new(layout: &FrameLayout, timing: RenderTiming, is_stand_in: bool) -> Self {
+        STAND_INS.fetch_add(is_stand_in.into(), Relaxed);
         Self {
             engine: CpuEngine::new(layout),
             shedder: Shedder::new(timing),
             thinner: Thinner::new(layout),
-            frames_per_second: (timing.sample_rate_hz as usize).div_ceil(timing.hop_samples),
-            shedding_frames: 0,
-            overloaded_frames: 0,
+            is_stand_in,
         }
     }
 
@@ -34,42 +42,75 @@ impl Fallback {
     }
 
     /// Once a hop, whoever renders it.
-    pub fn tick(&mut self, may_shed: bool, counters: &FrameCounters) {
+    pub fn tick(&mut self, may_shed: bool) {
         self.shedder.tick(may_shed, Instant::now());
-        for (frames, flag) in [
-            (&mut self.shedding_frames, &counters.shedding),
-            (&mut self.overloaded_frames, &counters.is_swarm_too_heavy),
-        ] {
-            flag.store(*frames > 0, Relaxed);
-            *frames = frames.saturating_sub(1);
-        }
     }
 
-    /// False if it was interrupted.
+    /// `None` if it was interrupted. A swarm that runs out of time is begun again with fewer copies.
     pub fn render(
         &mut self,
         whole: &Frame,
         may_shed: bool,
-        mut pass: CopyPass,
+        pass: CopyPass,
         samples: &mut [f32],
         interrupt: Interrupt,
-        counters: &FrameCounters,
-    ) -> bool {
-        let start = Instant::now();
-        let portion = self.shedder.portion(whole, may_shed);
-        let frame = self.thinner.keep_loudest(whole, portion.bins);
-        pass.kept_copies = portion.copies;
-        if !(self.engine).render_copies(frame, pass, samples, interrupt) {
-            return false;
+    ) -> Option<Rendered> {
+        if self.is_stand_in {
+            self.shedder.deadline_share = STAND_IN_SHARE / STAND_INS.load(Relaxed) as f32;
         }
-        (self.shedder).record(whole, portion, start.elapsed().as_secs_f32());
-        counters.cpu.fetch_add(1, Relaxed);
-        if portion.oscillators < whole.oscillator_count() {
-            counters.shed.fetch_add(1, Relaxed);
-            self.shedding_frames = self.frames_per_second;
-        } else if whole.expansion.uniforms.copies > 1 && self.shedder.would_be_late(whole) {
-            self.overloaded_frames = self.frames_per_second;
+        let mut portion = self.shedder.portion(whole, may_shed);
+        loop {
+            let (mut stopwatch, mut is_out_of_time) = (Stopwatch::start(), false);
+            let frame = self.thinner.keep_loudest(whole, portion.bins);
+            let pass = CopyPass {
+                next: pass.next,
+                kept_copies: portion.copies,
+                ..pass
+            };
+            let stop = &mut || {
+                interrupt() || {
+                    is_out_of_time = (portion.limit_seconds).is_some_and(|it| stopwatch.lap() > it);
+                    is_out_of_time
+                }
+            };
+            if without_denormals(|| self.engine.render_copies(frame, pass, samples, stop)) {
+                let seconds = stopwatch.start.elapsed().as_secs_f32();
+                self.shedder.record(whole, portion, seconds);
+                return Some(match portion.oscillators < whole.oscillator_count() {
+                    true => Rendered::Shed,
+                    false => Rendered::Whole { seconds },
+                });
+            }
+            portion = is_out_of_time.then(|| self.shedder.cut(whole, portion))?;
         }
-        true
+    }
+}
+
+impl Drop for Fallback {
+    fn drop(&mut self) {
+        STAND_INS.fetch_sub(self.is_stand_in.into(), Relaxed);
+    }
+}
+
+struct Stopwatch {
+    start: Instant,
+    elapsed: Duration,
+    longest_lap: Duration,
+}
+
+impl Stopwatch {
+    fn start() -> Self {
+        Self {
+            start: Instant::now(),
+            elapsed: Duration::ZERO,
+            longest_lap: Duration::ZERO,
+        }
+    }
+
+    /// The seconds so far without the longest lap, so that being preempted sheds nothing.
+    fn lap(&mut self) -> f32 {
+        let before = std::mem::replace(&mut self.elapsed, self.start.elapsed());
+        self.longest_lap = self.longest_lap.max(self.elapsed - before);
+        (self.elapsed - self.longest_lap).as_secs_f32()
     }
 }

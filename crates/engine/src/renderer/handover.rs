@@ -1,8 +1,9 @@
-//! Passes the copies' phases between the audio thread and a worker, so that either can take over.
+//! Passes the copies' phases between the audio thread, a device and the pool, so that any can take over.
 //!
-//! The worker leaves the phases of each launch here. The audio thread leaves its own only when the
-//! worker asks. Like the frames' slots, the locks are only ever tried.
+//! The servers leave their phases here. The audio thread leaves its own only when one needs
+//! them. Like the frames' slots, the locks are only ever tried.
 
+use super::exchange::{Server, join_into};
 use parking_lot::{MappedRwLockReadGuard, RwLock, RwLockReadGuard};
 use sinebank_bank::touch;
 use std::sync::atomic::AtomicU64;
@@ -16,7 +17,8 @@ const UNUSED_FACTOR: usize = 8;
 #[derive(Default)]
 pub struct FramePhases {
     pub number: u64,
-    /// Longer than a frame needs. Pages that are never written take no memory.
+    pub count: usize,
+    /// Longer than `count`. Pages that are never written take no memory.
     pub values: Vec<u32>,
 }
 
@@ -24,7 +26,11 @@ impl FramePhases {
     pub fn new(max_phases: usize) -> Self {
         let mut values = vec![0; max_phases];
         touch(&mut values[..max_phases / UNUSED_FACTOR]);
-        Self { number: 0, values }
+        Self {
+            number: 0,
+            count: 0,
+            values,
+        }
     }
 }
 
@@ -32,15 +38,15 @@ impl FramePhases {
 pub struct PhaseHandover {
     /// Two, so that the last launch's stay until the next one's blocks have been delivered.
     kept: [RwLock<FramePhases>; 2],
-    /// The frame that the worker cannot begin without the audio thread's phases, or 0.
-    blocked_frame: AtomicU64,
+    /// For each `Server`, the frame that it cannot begin without the audio thread's phases, or 0.
+    blocked_frames: [AtomicU64; 2],
 }
 
 impl PhaseHandover {
     pub fn new(max_phases: usize) -> Self {
         Self {
             kept: [(); 2].map(|()| RwLock::new(FramePhases::new(max_phases))),
-            blocked_frame: AtomicU64::new(0),
+            blocked_frames: Default::default(),
         }
     }
 
@@ -52,7 +58,7 @@ impl PhaseHandover {
     }
 
     /// Replaces the older phases. False if they are being read.
-    pub fn leave(&self, number: u64, phases: &[u32]) -> bool {
+    pub fn leave<'a>(&self, number: u64, phases: impl IntoIterator<Item = &'a [u32]>) -> bool {
         let number_of = |kept: &RwLock<FramePhases>| Some(kept.try_read()?.number);
         let [Some(first), Some(second)] = self.kept.each_ref().map(number_of) else {
             return false;
@@ -62,22 +68,25 @@ impl PhaseHandover {
             return false;
         };
         kept.number = number;
-        kept.values[..phases.len()].copy_from_slice(phases);
+        join_into(&mut kept.values, phases);
         true
     }
 
-    pub fn ask_for_past_of(&self, number: u64) {
-        self.blocked_frame.store(number, Release);
+    /// Leaves the past of this frame, unless it is here. False if it could not.
+    pub fn provide_past_of(&self, number: u64, past: &[u32]) -> bool {
+        self.left_by(number - 1).is_some() || self.leave(number - 1, [past])
     }
 
-    /// Leaves the past of this frame, if the worker has asked for it. True if it did.
-    pub fn answer(&self, number: u64, past: &[u32]) -> bool {
-        let answers = self.blocked_frame.load(Acquire) == number
-            && (self.left_by(number - 1).is_some() || self.leave(number - 1, past));
+    pub fn ask_for_past_of(&self, server: Server, number: u64) {
+        self.blocked_frames[server as usize].store(number, Release);
+    }
+
+    /// Provides the past of this frame, if the server has asked for it. True if it did.
+    pub fn answer(&self, server: Server, number: u64, past: &[u32]) -> bool {
+        let blocked_frame = &self.blocked_frames[server as usize];
+        let answers = blocked_frame.load(Acquire) == number && self.provide_past_of(number, past);
         if answers {
-            _ = self
-                .blocked_frame
-                .compare_exchange(number, 0, Release, Acquire);
+            _ = blocked_frame.compare_exchange(number, 0, Release, Acquire);
         }
         answers
     }

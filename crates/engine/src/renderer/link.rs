@@ -2,6 +2,7 @@
 
 use super::choice::DeviceChoice;
 use super::exchange::Exchange;
+use super::pool::{Pool, PoolClient};
 use super::status::{DeviceState, DeviceStatus};
 use super::timing::{Pacing, RenderTiming};
 use super::worker::Worker;
@@ -30,6 +31,9 @@ struct LinkState {
     last_status: DeviceStatus,
     /// So that a restart of the plugin does not start the driver again.
     _helper: HelperLease,
+    pool: Arc<Pool>,
+    /// Without a limit, all there are.
+    most_cores: Option<usize>,
 }
 
 struct Attached {
@@ -57,7 +61,14 @@ impl DeviceLink {
             attached: Vec::new(),
             last_status: DeviceStatus::default(),
             _helper: HelperLease::new(),
+            pool: Pool::shared(),
+            most_cores: None,
         })))
+    }
+
+    /// How many cores a large swarm may keep busy, in the renderers that are made from now on.
+    pub fn limit_cores(&self, cores: usize) {
+        self.0.lock().most_cores = Some(cores);
     }
 
     pub fn choice(&self) -> DeviceChoice {
@@ -142,6 +153,17 @@ impl DeviceLink {
         output
     }
 
+    pub(super) fn attach_to_pool(
+        &self,
+        exchange: &Arc<Exchange>,
+        pacing: Pacing,
+    ) -> Option<PoolClient> {
+        let state = self.0.lock();
+        let (pool, most_cores) = (state.pool.clone(), state.most_cores);
+        drop(state);
+        pool.attach(exchange, pacing, most_cores)
+    }
+
     pub(super) fn detach(&self, exchange: &Arc<Exchange>) {
         let mut state = self.0.lock();
         let status = state.status();
@@ -214,11 +236,12 @@ impl Attached {
         let auto = *choice == DeviceChoice::Auto;
         if let Some(worker) = &self.worker {
             let (report, heavy) = (worker.report().clone(), self.exchange.heavy.load(Relaxed));
-            report.describe(&mut status, auto, heavy, timing.pacing);
+            let is_paused = counters.is_device_paused.load(Relaxed);
+            report.describe(&mut status, auto, heavy, is_paused, timing.pacing);
         } else {
-            status.reason = match (timing.allowance_frames(choice), auto) {
-                (None, true) => "Without a large swarm, auto means the CPU, which adds no latency.",
-                (None, false) => "The CPU was chosen.",
+            status.reason = match (timing.allowance_frames(choice), choice) {
+                (_, DeviceChoice::Cpu) => "The CPU was chosen.",
+                (None, _) => "Without a large swarm, auto means the CPU, which adds no latency.",
                 _ => "The CPU renders until the host restarts Sinebank with the device's latency.",
             }
             .into();
@@ -226,9 +249,15 @@ impl Attached {
         status.needs_gpu = timing.pacing == Pacing::RealTime
             && status.state != DeviceState::Device
             && counters.is_swarm_too_heavy.load(Relaxed);
+        if let threads @ 2.. = counters.pool_threads.load(Relaxed) {
+            status.reason += &format!(" The swarm is shared among {threads} cores.");
+        }
         if status.shedding {
             status.reason +=
                 " The CPU cannot keep up, so copies and then the quietest partials are left out.";
+            if *choice == DeviceChoice::Cpu && !timing.auto_means_cpu {
+                status.reason += " With auto, its other cores or a GPU can help.";
+            }
         } else if status.needs_gpu {
             status.reason += " This swarm needs a GPU to play whole and in time.";
         }
@@ -254,7 +283,7 @@ impl Attached {
         let outdated = self.timing.allowance_frames(choice) != self.allowance;
         self.exchange.outdated.store(outdated, Relaxed);
         let mut waker = None;
-        if !outdated && self.allowance.is_some() {
+        if !outdated && self.allowance.is_some() && *choice != DeviceChoice::Cpu {
             let worker = self.worker.insert(Worker::new(choice.clone()));
             let (own, exchange, pacing) =
                 (worker.clone(), self.exchange.clone(), self.timing.pacing);

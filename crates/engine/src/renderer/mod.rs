@@ -1,19 +1,25 @@
-//! Frames to samples, on a device when it answers in time and on the CPU when it does not.
+//! Frames to samples, on a device or the CPU's other cores when they answer in time, and on the
+//! audio thread when they do not.
 
+mod backoff;
 mod choice;
 mod demand;
+mod denormals;
+mod dispatch;
 mod exchange;
 mod fallback;
 mod handover;
 mod host_pace;
 mod link;
 mod log;
+mod pool;
 mod report;
 mod serving;
 mod shedding;
 mod speed_test;
 mod status;
 mod stream;
+mod tally;
 mod throttle;
 mod timing;
 mod worker;

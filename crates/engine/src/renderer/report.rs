@@ -86,7 +86,14 @@ impl WorkerReport {
     }
 
     /// Fills in the worker's side of a status that has its counts and names the CPU.
-    pub fn describe(mut self, status: &mut DeviceStatus, auto: bool, heavy: bool, pacing: Pacing) {
+    pub fn describe(
+        mut self,
+        status: &mut DeviceStatus,
+        auto: bool,
+        heavy: bool,
+        is_paused: bool,
+        pacing: Pacing,
+    ) {
         let is_overdue = self
             .launched
             .is_some_and(|start| start.elapsed() > STALLED_AFTER);
@@ -107,6 +114,9 @@ impl WorkerReport {
                     "This load is lighter on the CPU. With more copies or voices, {name} takes over."
                 )
             }
+            (DeviceState::Device, _) if is_paused => {
+                format!("{name} does not keep up, so the CPU renders for now.")
+            }
             (DeviceState::Device, _) if auto => format!("This load is lighter on {name}."),
             (DeviceState::Device, _) => format!("{name} was chosen, so it renders at any load."),
             _ => "The device is starting. The CPU renders until it is ready.".into(),
@@ -115,7 +125,9 @@ impl WorkerReport {
             status.reason += " Sinebank will try again.";
         }
         if self.state == DeviceState::Device {
-            status.renderer = name.to_owned();
+            if !is_paused {
+                status.renderer = name.to_owned();
+            }
             if status.frames.late > 0 {
                 let late = status.frames.late;
                 status.reason +=

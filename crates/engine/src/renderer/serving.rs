@@ -1,12 +1,8 @@
 //! Moves frames from the exchange to a device, and their blocks back.
 
-use super::exchange::Exchange;
+use super::exchange::{Exchange, Server, persist};
 use sinebank_bank::{Deferral, DeviceEngine, DeviceError, LaunchTimes, Rendered, Wait};
 use std::sync::atomic::Ordering::Release;
-use std::time::Duration;
-
-/// Sleeps and does not yield, since the worker may outrank the thread that holds a lock.
-const BUSY_SLOT_PAUSE: Duration = Duration::from_micros(50);
 
 pub struct FrameServer<'a> {
     engine: DeviceEngine,
@@ -79,7 +75,10 @@ impl<'a> FrameServer<'a> {
     /// Adds a frame or skips it, or says why the launch must go without it.
     fn add(&mut self, number: u64) -> Result<(), Gathered> {
         let exchange = self.exchange;
-        let Some(posted) = exchange.offered(number) else {
+        let Some(posted) = exchange
+            .offered(number)
+            .filter(|it| it.server == Server::Device)
+        else {
             return Ok(());
         };
         let (expansion, is_passed) = (&posted.frame.expansion, exchange.is_passed(number));
@@ -93,7 +92,7 @@ impl<'a> FrameServer<'a> {
             return Ok(());
         }
         if lacks_past {
-            exchange.phases.ask_for_past_of(number);
+            exchange.phases.ask_for_past_of(Server::Device, number);
             return Err(Gathered::Blocked);
         }
         self.deferral = self.engine.add(&posted.frame, seed.as_deref()).err();
@@ -113,17 +112,12 @@ impl<'a> FrameServer<'a> {
         wait: Wait,
         is_wanted: &dyn Fn() -> bool,
     ) -> Result<(LaunchTimes, usize), DeviceError> {
-        let persist = |attempt: &dyn Fn() -> bool| {
-            while !attempt() && is_wanted() {
-                std::thread::sleep(BUSY_SLOT_PAUSE);
-            }
-        };
         let times = self.engine.launch(wait, |frame: Rendered| {
             let number = self.numbers[frame.index];
             if let Some(phases) = frame.phases {
-                persist(&|| self.exchange.phases.leave(number, phases));
+                persist(|| self.exchange.phases.leave(number, [phases]), is_wanted);
             }
-            persist(&|| self.exchange.answer(number, frame.samples));
+            persist(|| self.exchange.answer(number, [frame.samples]), is_wanted);
         })?;
         if let Some(deferral) = self.deferral.take() {
             self.engine.make_ready(deferral)?;
@@ -166,7 +160,7 @@ mod tests {
     fn answers_the_frames_that_are_offered_and_still_wanted() {
         let exchange = Exchange::new(LOAD.layout(), 5);
         for number in [1, 2, 4] {
-            assert!(exchange.post(number, &mut LOAD.frame(number)));
+            assert!(exchange.post(number, Server::Device, &mut LOAD.frame(number)));
         }
         exchange.pass(1);
         assert_eq!(serve_all(&mut server(&exchange)), Gathered::Nothing);
@@ -192,10 +186,12 @@ mod tests {
             };
             cpu.render_copies(&frame(number as u64), pass, &mut samples, &mut || false);
         }
-        assert!(exchange.post(2, &mut frame(2)) && exchange.post(3, &mut frame(3)));
+        assert!((2..=3).all(|it| exchange.post(it, Server::Device, &mut frame(it))));
         let mut server = server(&exchange);
         assert_eq!(serve_all(&mut server), Gathered::Blocked);
-        assert!(!exchange.phases.answer(3, &phases[2]) && exchange.phases.answer(2, &phases[1]));
+        let answer =
+            |it: usize| (exchange.phases).answer(Server::Device, it as u64, &phases[it - 1]);
+        assert!(!answer(3) && answer(2));
         assert_eq!(serve_all(&mut server), Gathered::Nothing);
         assert!(error_db(&exchange.answer_to(3).unwrap(), &samples) < -90.0);
         assert!(exchange.phases.left_by(3).unwrap().starts_with(&phases[3]));

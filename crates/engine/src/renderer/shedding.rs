@@ -7,11 +7,14 @@ use sinebank_bank::Frame;
 use std::time::Instant;
 
 /// A frame that takes this share of its deadline is late, since the analysis needs time too.
-const LATE_SHARE: f32 = 0.9;
+pub const LATE_SHARE: f32 = 0.9;
+/// A large swarm has more work around it, and must leave time to begin again.
+const LARGE_SWARM_LATE_SHARE: f32 = 0.65;
 /// It is cut down to this share, which leaves the rest to the host and its other plugins.
 const SHED_SHARE: f32 = 0.4;
-/// Hosts do not keep shorter deadlines than this, whatever their block size.
-const SHORTEST_DEADLINE_SECONDS: f32 = 1e-3;
+/// A large swarm that runs out of time begins again, with these shares of its copies and its time.
+const CUT_COPIES_SHARE: f32 = 0.125;
+const CUT_TIME_SHARE: f32 = 0.2;
 /// Below this, a frame's cost is mostly fixed and says little about its oscillators.
 const FEWEST_OSCILLATORS: usize = 4096;
 /// Seconds for an oscillator until it is measured, on a fast CPU and on a slow one.
@@ -21,15 +24,42 @@ const SLOW_COST: f32 = 25e-9;
 const RETURN_PER_SECOND: f32 = 4.0;
 
 /// What is rendered of a frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Portion {
     /// Of each voice.
     pub copies: usize,
     pub bins: usize,
     pub oscillators: usize,
+    /// After this long it should be given up, and `cut`.
+    pub limit_seconds: Option<f32>,
+}
+
+impl Portion {
+    fn new(frame: &Frame, copies: usize, bins: usize, limit_seconds: Option<f32>) -> Self {
+        let share = |kept: usize, all: usize| kept as f64 / all.max(1) as f64;
+        let share = share(copies, copies_each(frame)) * share(bins, frame.bin_frequency.len());
+        Self {
+            copies,
+            bins,
+            oscillators: (share * frame.oscillator_count() as f64) as usize,
+            limit_seconds: limit_seconds.filter(|_| copies > 1),
+        }
+    }
+}
+
+fn copies_each(frame: &Frame) -> usize {
+    frame.expansion.uniforms.copies.max(1) as usize
+}
+
+/// While two kernels crossfade, each voice has two.
+fn rows(frame: &Frame) -> usize {
+    (frame.voices.len()).max(frame.expansion.copies.len() / copies_each(frame))
 }
 
 pub struct Shedder {
+    /// The part of the deadline that is this stream's.
+    pub deadline_share: f32,
+    is_large_swarm: bool,
     hop_seconds: f32,
     deadline_seconds: f32,
     /// The oscillators and the seconds of the last frames, oldest first.
@@ -45,15 +75,13 @@ pub struct Shedder {
 
 impl Shedder {
     pub fn new(timing: RenderTiming) -> Self {
-        let seconds = |samples: usize| samples as f32 / timing.sample_rate_hz as f32;
-        let hop_seconds = seconds(timing.hop_samples);
-        let block_seconds = seconds(timing.max_block_samples);
-        // A frame is rendered within one block, however short, and shares a long one with others.
-        let frames_in_block = timing.max_block_samples.div_ceil(timing.hop_samples);
+        let [hop_seconds, block_seconds] =
+            [timing.hop_samples, timing.max_block_samples].map(|samples| timing.seconds(samples));
         Self {
+            deadline_share: 1.0,
+            is_large_swarm: !timing.auto_means_cpu,
             hop_seconds,
-            deadline_seconds: (block_seconds / frames_in_block as f32)
-                .max(SHORTEST_DEADLINE_SECONDS),
+            deadline_seconds: timing.deadline_seconds(),
             recent: [(1.0, SLOW_COST), (1.0, SLOW_COST), (1.0, FAST_COST)],
             marginal_cost: FAST_COST,
             was_late: false,
@@ -80,21 +108,22 @@ impl Shedder {
     }
 
     /// By each of the last frames, so that being preempted once or twice sheds nothing.
-    pub fn would_be_late(&self, frame: &Frame) -> bool {
+    fn would_be_late(&self, frame: &Frame) -> bool {
         let wanted = frame.oscillator_count() as f32;
+        let late_seconds = self.budget_seconds(match self.is_large_swarm {
+            true => LARGE_SWARM_LATE_SHARE,
+            false => LATE_SHARE,
+        });
         let is_late = |&(oscillators, seconds): &(f32, f32)| {
             let further = (wanted - oscillators).max(0.0) * self.marginal_cost;
-            seconds * (wanted / oscillators).min(1.0) + further > self.budget_seconds(LATE_SHARE)
+            seconds * (wanted / oscillators).min(1.0) + further > late_seconds
         };
         frame.oscillator_count() > FEWEST_OSCILLATORS && self.recent.iter().all(is_late)
     }
 
     pub fn portion(&mut self, frame: &Frame, may_shed: bool) -> Portion {
-        let (bins, voices) = (frame.bin_frequency.len(), frame.voices.len());
-        let all_copies = frame.expansion.uniforms.copies.max(1) as usize;
-        // While two kernels crossfade, each voice has two rows.
-        let rows = voices.max(frame.expansion.copies.len() / all_copies);
-        let mut affordable = usize::MAX;
+        let (all_copies, rows) = (copies_each(frame), rows(frame));
+        let mut bins = frame.bin_frequency.len();
         let is_late = may_shed && self.would_be_late(frame);
         let was_late = std::mem::replace(&mut self.was_late, is_late);
         if !may_shed {
@@ -105,17 +134,25 @@ impl Shedder {
                 // No larger frames than these will be measured while it sheds.
                 self.marginal_cost = least_cost;
             }
-            affordable = (self.budget_seconds(SHED_SHARE) / median_cost) as usize;
-            affordable = affordable.max(FEWEST_OSCILLATORS);
-            self.most_copies = (self.most_copies).min((affordable / bins).max(1) as f32);
+            let affordable = self.budget_seconds(SHED_SHARE) / median_cost;
+            let share = affordable.max(FEWEST_OSCILLATORS as f32) / frame.oscillator_count() as f32;
+            let copies = share * all_copies as f32;
+            self.most_copies = (self.most_copies).min((copies * rows as f32).max(1.0));
+            bins = (copies.min(1.0) * bins as f32) as usize;
         }
         let copies = (self.most_copies as usize / rows).clamp(1, all_copies);
-        let bins = bins.min(affordable / (copies * rows));
-        Portion {
-            copies,
-            bins,
-            oscillators: copies * rows * bins,
-        }
+        // No forecast knows what a new kernel costs, or the first frame.
+        let limit_seconds = (may_shed && self.is_large_swarm)
+            .then_some(LARGE_SWARM_LATE_SHARE * self.deadline_share * self.deadline_seconds);
+        Portion::new(frame, copies, bins, limit_seconds)
+    }
+
+    /// What to render in place of a portion that has run out of time.
+    pub fn cut(&mut self, frame: &Frame, portion: Portion) -> Portion {
+        let copies = (CUT_COPIES_SHARE * portion.copies as f32).ceil();
+        self.most_copies = copies * rows(frame) as f32;
+        let limit_seconds = portion.limit_seconds.map(|it| CUT_TIME_SHARE * it);
+        Portion::new(frame, copies as usize, portion.bins, limit_seconds)
     }
 
     pub fn record(&mut self, whole: &Frame, portion: Portion, seconds: f32) {
@@ -131,7 +168,7 @@ impl Shedder {
     }
 
     fn budget_seconds(&self, share: f32) -> f32 {
-        (share * self.deadline_seconds).min(self.throttle.most_frame_seconds)
+        (share * self.deadline_share * self.deadline_seconds).min(self.throttle.most_frame_seconds)
     }
 
     fn sorted_costs(&self) -> [f32; 3] {

@@ -36,6 +36,8 @@ impl DeviceState {
 pub struct FrameCounts {
     pub device: u64,
     pub cpu: u64,
+    /// Of `cpu`, those that its other cores rendered.
+    pub pool: u64,
     /// Of `cpu`, those that the device was given and did not return in time.
     pub late: u64,
     /// Of `cpu`, those that lost copies or their quietest oscillators.
@@ -56,6 +58,7 @@ impl std::ops::Add for FrameCounts {
         Self {
             device: self.device + other.device,
             cpu: self.cpu + other.cpu,
+            pool: self.pool + other.pool,
             late: self.late + other.late,
             shed: self.shed + other.shed,
         }
@@ -78,7 +81,7 @@ pub struct DeviceStatus {
     pub frames: FrameCounts,
     /// Whether oscillators were shed in about the last second.
     pub shedding: bool,
-    /// Whether the CPU has had a swarm in about the last second that it cannot play in time.
+    /// Whether the CPU has had a swarm in about the last second that all its cores cannot play in time.
     pub needs_gpu: bool,
     /// In the last frame.
     pub oscillators: usize,

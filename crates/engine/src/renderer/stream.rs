@@ -1,35 +1,35 @@
 //! The audio thread's side: each frame goes in, and its samples come out a fixed delay later.
 //!
-//! A frame that the device has not answered when it is due is a race. The CPU renders it in slices
-//! and looks for the answer between them, and whichever is whole first is played.
+//! A frame that the device or the pool has not answered when it is due is a race. The audio thread
+//! renders it in slices and looks for the answer between them, and whichever is whole first is played.
 
-use super::choice::DeviceChoice;
 use super::demand::LoadMeter;
-use super::exchange::Exchange;
-use super::fallback::Fallback;
+use super::dispatch::Dispatcher;
+use super::exchange::{Exchange, Server};
+use super::fallback::{Fallback, Rendered};
 use super::handover::FramePhases;
-use super::link::{DeviceLink, WorkerWaker};
+use super::link::DeviceLink;
 use super::log::StatusLog;
+use super::shedding::LATE_SHARE;
+use super::tally::Tally;
 use super::timing::{Pacing, RenderTiming};
 use sinebank_bank::{CopyPass, Frame, FrameLayout, resident};
 use sinebank_kernel::Kernel;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
-/// Offline, the worker is woken this many times in each delay, so that it has frames to batch.
+/// Offline, a server is woken this many times in each delay, so that it has frames to batch.
 const OFFLINE_BATCHES: usize = 4;
-/// Offline, `auto` waits for a GPU to start from this many oscillators, rather than go on slowly.
-const WORTH_WAITING_OSCILLATORS: usize = 250_000;
 
 /// Where a frame that is under way has been left. All are rendered in order, when they are due,
 /// since copies need the phases of the frame before.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Route {
     Silent,
-    /// With the renderer, for the CPU.
+    /// With the renderer, for the audio thread.
     Held,
-    /// In the exchange, for the device.
-    Offered,
+    /// In the exchange.
+    Offered(Server),
 }
 
 struct PendingFrame {
@@ -45,14 +45,16 @@ pub struct Renderer {
     /// One for each frame under way, by its number.
     pending_frames: Vec<PendingFrame>,
     samples: Vec<f32>,
-    /// Of the last copies that the CPU rendered, and room for the next.
+    /// Of the last copies that the audio thread rendered, and room for the next.
     phases: [FramePhases; 2],
+    /// The last frame whose past was left for the pool.
+    seeded: u64,
     announced_kernel: Option<u64>,
     pacing: Pacing,
-    meter: LoadMeter,
+    dispatcher: Dispatcher,
     fallback: Fallback,
     exchange: Arc<Exchange>,
-    waker: triple_buffer::Output<WorkerWaker>,
+    tally: Tally,
     link: DeviceLink,
     log: Option<StatusLog>,
 }
@@ -64,21 +66,31 @@ impl Renderer {
             route: Route::Silent,
             held: Frame::new(&layout),
         };
-        let slots = allowance.map_or(0, |frames| frames + 1);
+        let (has_allowance, is_large_swarm) = (allowance.is_some(), !timing.auto_means_cpu);
+        let slots = allowance.map_or(is_large_swarm.into(), |frames| frames + 1);
         let exchange = Arc::new(Exchange::new(layout.clone(), slots));
         let meter = LoadMeter::new(&layout, timing.pacing);
         exchange.publish(meter.demand);
+        let pool = (is_large_swarm && layout.max_copies > 0)
+            .then(|| link.attach_to_pool(&exchange, timing.pacing))
+            .flatten();
+        let threads = pool.as_ref().map_or(0, |pool| pool.threads);
+        let pool_seconds = threads as f32 * timing.seconds(timing.hop_samples);
+        let most_frame_seconds = LATE_SHARE * pool_seconds.max(timing.deadline_seconds());
+        let is_stand_in = has_allowance && is_large_swarm && timing.pacing == Pacing::RealTime;
+        let worker = link.attach(&exchange, timing, allowance);
         Self {
             frame: Frame::new(&layout),
             number: 0,
             pending_frames: (0..=allowance.unwrap_or(0)).map(pending).collect(),
             samples: resident(layout.max_samples()),
             phases: [(); 2].map(|()| FramePhases::new(layout.max_phases())),
+            seeded: 0,
             announced_kernel: None,
             pacing: timing.pacing,
-            meter,
-            fallback: Fallback::new(&layout, timing),
-            waker: link.attach(&exchange, timing, allowance),
+            dispatcher: Dispatcher::new(worker, pool, meter, timing, has_allowance),
+            fallback: Fallback::new(&layout, timing, is_stand_in),
+            tally: Tally::new(timing.frames_per_second(), threads, most_frame_seconds),
             log: StatusLog::start({
                 let (link, exchange) = (link.clone(), exchange.clone());
                 move || link.status_of(&exchange)
@@ -100,7 +112,10 @@ impl Renderer {
 
     /// Has the device build a user's kernel. True once frames with it would not hold the device up.
     pub fn prepare_kernel(&mut self, kernel: Option<&Arc<Kernel>>) -> bool {
-        let (id, waker) = (kernel.map(|kernel| kernel.id()), self.waker.read().as_ref());
+        let (id, waker) = (
+            kernel.map(|kernel| kernel.id()),
+            self.dispatcher.worker.read().as_ref(),
+        );
         if id != self.announced_kernel
             && let Some(mut upcoming) = self.exchange.upcoming_kernel.try_lock()
         {
@@ -126,12 +141,13 @@ impl Renderer {
         (self.exchange.counters.oscillators).store(oscillators, Relaxed);
         self.pending_frames[index].route = if oscillators == 0 {
             Route::Silent
-        } else if self.exchange.has_slots() && self.offer() {
-            Route::Offered
+        } else if let Some(server) = self.offer() {
+            Route::Offered(server)
         } else {
             std::mem::swap(&mut self.frame, &mut self.pending_frames[index].held);
             Route::Held
         };
+        self.seed_pool();
     }
 
     /// Follows each `submit`. The frame's blocks, or `None` for silence.
@@ -140,7 +156,10 @@ impl Renderer {
         let may_shed = may_shed && self.pacing == Pacing::RealTime;
         let length = self.resolve(due, may_shed);
         self.exchange.pass(due);
-        self.fallback.tick(may_shed, &self.exchange.counters);
+        self.seed_pool();
+        self.fallback.tick(may_shed);
+        self.dispatcher.tick(may_shed);
+        self.tally.tick(&self.exchange.counters);
         Some(&self.samples[..length?])
     }
 
@@ -148,53 +167,71 @@ impl Renderer {
     fn resolve(&mut self, due: u64, may_shed: bool) -> Option<usize> {
         let index = self.pending_index(due);
         let (exchange, pending) = (&*self.exchange, &mut self.pending_frames[index]);
-        let posted = match std::mem::replace(&mut pending.route, Route::Silent) {
+        let (server, posted) = match std::mem::replace(&mut pending.route, Route::Silent) {
             Route::Silent => return None,
-            Route::Held => None,
-            Route::Offered => Some(exchange.offered(due)?),
+            Route::Held => (None, None),
+            Route::Offered(server) => (Some(server), Some(exchange.offered(due)?)),
         };
-        let is_offered = posted.is_some();
         let frame = posted.as_ref().map_or(&pending.held, |it| &it.frame);
         let length = frame.block_count() * exchange.layout.block_samples();
-        let mut answer = is_offered.then(|| exchange.answer_to(due)).flatten();
+        let (mut answer, mut rendered) = (server.and_then(|_| exchange.answer_to(due)), None);
         if answer.is_none() {
-            let [own, next] = &mut self.phases;
-            let from_device = (own.number != due - 1)
+            let ([own, next], dispatcher) = (&mut self.phases, &self.dispatcher);
+            let from_server = (own.number != due - 1)
                 .then(|| exchange.phases.left_by(due - 1))
                 .flatten();
-            let past = &from_device.as_deref().unwrap_or(&own.values)
+            let past = &from_server.as_deref().unwrap_or(&own.values)
                 [..frame.expansion.past_phase_count()];
-            let waker = self.waker.read().as_ref().filter(|_| is_offered);
             let mut has_answer = || {
-                let Some((_, thread)) = waker else {
+                let Some(server) = server else {
                     return false;
                 };
-                if exchange.phases.answer(due, past) {
-                    thread.unpark();
+                if exchange.phases.answer(server, due, past) {
+                    dispatcher.wake(server);
                 }
                 answer = exchange.answer_to(due);
                 answer.is_some()
             };
-            let waited = self.pacing == Pacing::Offline
-                && waker.is_some_and(|(worker, thread)| {
-                    thread.unpark();
-                    worker.wait_while_serving(&mut has_answer)
-                });
-            let pass = CopyPass::whole(past, &mut next.values);
-            let (samples, counters) = (&mut self.samples[..length], &exchange.counters);
-            if !waited
-                && (self.fallback).render(frame, may_shed, pass, samples, &mut has_answer, counters)
-            {
-                counters.late.fetch_add(is_offered.into(), Relaxed);
-                next.number = due;
+            if !server.is_some_and(|server| dispatcher.wait(server, &mut has_answer)) {
+                let pass = CopyPass::whole(past, &mut next.values);
+                let samples = &mut self.samples[..length];
+                rendered = (self.fallback).render(frame, may_shed, pass, samples, &mut has_answer);
+            }
+            if rendered.is_some() {
+                (next.number, next.count) = (due, frame.expansion.phase_count());
                 std::mem::swap(own, next);
             }
         }
         if let Some(mut answer) = answer {
             std::mem::swap(&mut *answer, &mut self.samples);
-            exchange.counters.device.fetch_add(1, Relaxed);
+        }
+        let (tally, counters) = (&mut self.tally, &exchange.counters);
+        match (rendered, server, &self.dispatcher.pool) {
+            (Some(rendered), ..) => tally.count_cpu(frame, rendered, server, counters),
+            (_, Some(Server::Pool), Some(pool)) => {
+                tally.count_pool(frame, pool.frame_seconds(), counters);
+            }
+            _ => tally.count_device(counters),
+        }
+        if let Some(server) = server {
+            (self.dispatcher).record(server, rendered == Some(Rendered::Shed));
         }
         Some(length)
+    }
+
+    /// If the frame that is due next is the pool's, it must not wait for its past until then.
+    fn seed_pool(&mut self) {
+        let (own, next) = (&self.phases[0], self.exchange.first_wanted());
+        let route = self.pending_frames[self.pending_index(next)].route;
+        if next <= self.number && route == Route::Offered(Server::Pool) && self.seeded != next {
+            self.seeded = next;
+            if own.number + 1 == next {
+                (self.exchange.phases).provide_past_of(next, &own.values[..own.count]);
+            }
+            if own.number + 1 == next || self.pacing == Pacing::RealTime {
+                self.dispatcher.wake(Server::Pool);
+            }
+        }
     }
 
     /// Forgets the frames under way.
@@ -210,36 +247,18 @@ impl Renderer {
         (number % self.pending_frames.len() as u64) as usize
     }
 
-    /// Gives the newest frame to the device, if that is serving and the load calls for it.
-    fn offer(&mut self) -> bool {
-        let demand_changed = self.meter.measure(&self.frame);
-        self.exchange.publish(self.meter.demand);
-        let offline = self.pacing == Pacing::Offline;
+    /// Posts the newest frame for a server, if one should have it.
+    fn offer(&mut self) -> Option<Server> {
+        let server = self.dispatcher.choose(&self.frame, &self.exchange)?;
+        let is_posted = self.exchange.post(self.number, server, &mut self.frame);
         let batch_frames = match self.pacing {
             Pacing::Offline => (self.delay_frames() / OFFLINE_BATCHES).max(1),
             Pacing::RealTime => 1,
         };
-        let Some((worker, thread)) = self.waker.read() else {
-            return false;
-        };
-        if demand_changed {
-            thread.unpark();
+        if is_posted && self.number.is_multiple_of(batch_frames as u64) {
+            self.dispatcher.wake(server);
         }
-        let is_chosen = worker.choice != DeviceChoice::Auto;
-        let is_worth_waiting =
-            is_chosen || self.frame.oscillator_count() >= WORTH_WAITING_OSCILLATORS;
-        if offline && is_worth_waiting && !worker.serving.load(Acquire) {
-            // The status reports a failure; the CPU then carries on.
-            drop(worker.wait_until_started());
-        }
-        let is_offered = worker.serving.load(Acquire)
-            && (is_chosen || self.meter.demand.heavy)
-            && self.exchange.post(self.number, &mut self.frame);
-        if is_offered && self.number.is_multiple_of(batch_frames as u64) {
-            // An atomic swap, and a futex or semaphore if the worker sleeps: no lock.
-            thread.unpark();
-        }
-        is_offered
+        is_posted.then_some(server)
     }
 }
 
