@@ -48,13 +48,18 @@
 //!
 //! # The mode
 //!
+//! A control with a list, such as `live-latency`, is set to a place in it: here 12, 8, 6 or 4 ms.
+//!
 //! ```
-//! use sinebank::{Controls, DeviceChoice, Mode, Shifter, StreamFormat};
+//! use sinebank::{Control, Controls, DeviceChoice, Mode, Shifter, StreamFormat};
 //!
 //! let mut controls = Controls::default();
 //! controls.set_mode(Mode::Live);
-//! let shifter = Shifter::new(StreamFormat::new(48_000, 1, 64), &controls, DeviceChoice::Cpu)?;
-//! assert_eq!(shifter.latency_samples(), 576);
+//! let format = StreamFormat::new(48_000, 1, 64);
+//! assert_eq!(Shifter::new(format, &controls, DeviceChoice::Cpu)?.latency_samples(), 576);
+//!
+//! controls.set(Control::LIVE_LATENCY, 2.0);
+//! assert_eq!(Shifter::new(format, &controls, DeviceChoice::Cpu)?.latency_samples(), 288);
 //! # Ok::<(), sinebank::SetupError>(())
 //! ```
 //!

@@ -19,7 +19,7 @@ pub(super) fn add_remote_pages(parameters: &Parameters, context: &mut impl Remot
     });
 }
 
-/// `mode`, `window`, `swarm` and `link` are on none, since turning them restarts the plugin.
+/// Controls that are not automatable are on none, since turning them restarts the plugin.
 fn remote_pages() -> Vec<(&'static str, Vec<C>)> {
     use VoiceControl::{Degree, Delay, FormantShift, Gain, On, Pan, Pitch};
     let in_group = |group| Vec::from_iter(C::all().filter(|it| it.spec().group == group));

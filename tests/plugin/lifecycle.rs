@@ -63,6 +63,7 @@ fn a_new_mode_or_window_is_announced_and_causes_no_restart_loop() {
     let mut plugin = active(Setup::MONO, "");
     for (control, value, settings) in [
         (Control::MODE, 1.0, "mode=live"),
+        (Control::LIVE_LATENCY, 2.0, "mode=live live-latency=6"),
         (Control::MODE, 0.0, ""),
         (Control::WINDOW, 1.0, "window=1024"),
     ] {

@@ -6,6 +6,10 @@ const REFERENCE_RATE_HZ: f32 = 48_000.0;
 /// Hops and windows are multiples of this many samples at the reference rate.
 const QUANTUM: usize = 32;
 const LIVE_LATENCY: usize = 576;
+/// How far back the linear predictor reads, below Live's longest latency.
+const PREDICTOR_SECONDS: f32 = 0.005;
+/// A short one makes up for the look-ahead that spreading takes. Counted at the rate that is analysed.
+const SPREAD_PREDICTOR_TAPS: usize = 64;
 const STEADY_TOP_HZ: f32 = 10_000.0;
 pub const MAX_WINDOWS: usize = 4;
 /// High sample rates are analysed at a fraction of themselves that is no lower than this.
@@ -55,6 +59,8 @@ pub struct Plan {
     pub look_ahead_samples: usize,
     /// How long a frame's work is spread out, so that no short block gets all of it.
     pub spread_samples: usize,
+    /// The length of the linear predictor that makes up for a look-ahead shorter than Live's longest.
+    pub predictor_taps: Option<usize>,
     /// Longest first.
     pub window_samples: Vec<usize>,
     /// Which of them `window` names.
@@ -140,6 +146,7 @@ impl Plan {
                 Mode::Classic => whole(window) / 2,
             },
             spread_samples,
+            predictor_taps: None,
             main_window: windows
                 .iter()
                 .position(|&length| length == window)
@@ -154,6 +161,28 @@ impl Plan {
             nominal_bin_width: 1.0 / (window as f32 * scale),
             is_stretched: false,
         }
+    }
+
+    /// Live as it is played, with a latency of up to 12 ms.
+    pub fn with_latency(mut self, latency_ms: usize) -> Self {
+        let latency_samples = latency_ms * self.sample_rate_hz as usize / 1000;
+        let (factor, is_shortened) = (self.decimation, latency_samples < self.latency_samples());
+        let whole = |samples: usize| samples / factor * factor;
+        // From 176.4 kHz up, a short block has too little time for a whole frame.
+        if factor >= 4 {
+            self.spread_samples = whole((latency_samples / 12).min(self.hop_samples / 4));
+            self.predictor_taps = Some(SPREAD_PREDICTOR_TAPS * factor);
+        }
+        let rest_samples = latency_samples - self.spread_samples;
+        if is_shortened {
+            // A frame's later half must lie in the input that has arrived.
+            let most_samples = (rest_samples - factor * self.filter_samples()) / 2;
+            let hop_samples = (latency_samples * 4 / 9).min(most_samples);
+            self.hop_samples = whole(hop_samples.min(self.hop_samples));
+            self.predictor_taps = Some(self.samples(PREDICTOR_SECONDS));
+        }
+        self.look_ahead_samples = rest_samples - self.hop_samples;
+        self
     }
 
     /// A stretch has no deadline, so it waits for the whole of every window. Its frames can fall on
@@ -171,16 +200,12 @@ impl Plan {
     /// The same lengths, counted at the rate that is analysed.
     pub fn decimated(&self) -> Self {
         let factor = self.decimation;
-        let filter_samples = if factor > 1 {
-            DECIMATION_REACH_SAMPLES
-        } else {
-            0
-        };
         Self {
             sample_rate_hz: self.sample_rate_hz / factor as f32,
             hop_samples: self.hop_samples / factor,
-            look_ahead_samples: self.look_ahead_samples / factor - filter_samples,
+            look_ahead_samples: self.look_ahead_samples / factor - self.filter_samples(),
             spread_samples: self.spread_samples / factor,
+            predictor_taps: self.predictor_taps.map(|taps| taps / factor),
             window_samples: Vec::from_iter(self.window_samples.iter().map(|it| it / factor)),
             cell_count: self.cell_count / factor,
             nominal_bin_width: self.nominal_bin_width * factor as f32,
@@ -189,9 +214,14 @@ impl Plan {
         }
     }
 
-    /// Where in the hop the forecast is renewed, if a frame's other work all falls on one sample.
+    /// The look-ahead that decimation uses up, in samples at the lower rate.
+    fn filter_samples(&self) -> usize {
+        usize::from(self.decimation > 1) * DECIMATION_REACH_SAMPLES
+    }
+
+    /// Where in the hop the forecast is renewed, if a frame's other work is over early.
     pub fn early_forecast_samples(&self) -> Option<usize> {
-        (self.spread_samples == 0).then_some(self.hop_samples * 2 / 3)
+        (self.spread_samples < self.hop_samples / 2).then_some(self.hop_samples * 2 / 3)
     }
 
     /// From an input sample to its output, before any allowance for a device.

@@ -1,7 +1,7 @@
 //! The driver for an audio thread. It spreads each frame's work over the hop, may shed oscillators
 //! to stay in time, and shows an editor what it plays.
 
-use crate::controls::{Control, Controls};
+use crate::controls::{Control, Controls, Mode};
 use crate::display::DisplayTap;
 use crate::format::{SetupError, StreamFormat};
 use crate::links::Links;
@@ -29,7 +29,7 @@ pub struct Shifter {
     song: SongTap,
     midi_out: MidiOutTap,
     host_pace: HostPace,
-    /// The controls at set-up, of which `mode`, `window` and `link` cannot change.
+    /// The controls at set-up, of which those that are not automatable cannot change.
     built_with: Controls,
 }
 
@@ -49,8 +49,8 @@ impl Shifter {
         )
     }
 
-    /// Applies from the next input sample, except `mode`, `window` and `link`, which need a new
-    /// shifter. So does a `swarm` above 64 copies in all, if this one was made with 4 or fewer.
+    /// Applies from the next input sample, except `mode`, `live-latency`, `window` and `link`, which
+    /// need a new shifter. So does a `swarm` above 64 copies in all, if this one was made with 4 or fewer.
     pub fn set_controls(&mut self, controls: &Controls) {
         self.stream.set_controls(controls);
     }
@@ -193,7 +193,7 @@ impl Shifter {
         self.song.set_position(position, bar);
     }
 
-    /// Whether `mode`, `window`, `link`, `swarm` or the device now call for a new shifter.
+    /// Whether `mode`, `live-latency`, `window`, `link`, `swarm` or the device now call for a new shifter.
     pub fn is_outdated(&self) -> bool {
         let [wanted, built] = [&self.stream.controls, &self.built_with];
         let changed = |control| wanted.get(control) != built.get(control);
@@ -203,6 +203,7 @@ impl Shifter {
         [Control::MODE, Control::WINDOW, Control::LINK]
             .into_iter()
             .any(changed)
+            || (changed(Control::LIVE_LATENCY) && built.mode() == Mode::Live)
             || has_outgrown
             || self.stream.groups[0].renderer.is_outdated()
     }

@@ -36,6 +36,10 @@ fn mode(column: &mut Column) {
         Mode::Classic => "The watery Classic is on, from Mangle.",
     };
     column.note(1, text);
+    if mode == Mode::Live {
+        column.heading(Control::LIVE_LATENCY.spec().name);
+        column.selector(Control::LIVE_LATENCY);
+    }
 }
 
 fn reading(column: &mut Column, live: &LiveSound) {

@@ -159,8 +159,11 @@ fn enter_presses_a_button_and_space_does_not() {
 #[test]
 fn menus_and_segments_set_their_choices() {
     let mut rig = Rig::new();
+    assert!(!rig.has("Live Latency: 6 ms"));
     rig.click("Mode: Live");
-    assert_eq!(rig.take_gestures(), [Control::MODE]);
+    rig.click("Live Latency: 6 ms");
+    assert_eq!(rig.get(Control::LIVE_LATENCY), 2.0);
+    assert_eq!(rig.take_gestures(), [Control::MODE, Control::LIVE_LATENCY]);
     rig.click("Mangle tab");
     rig.click("Mode");
     rig.click("Classic");

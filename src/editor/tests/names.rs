@@ -55,7 +55,8 @@ fn the_editor_shows_every_control_under_the_name_that_hosts_have() {
     let (mut rig, mut missing) = (Rig::new(), Vec::from_iter(Control::all()));
     let tabs = TABS.map(|(_, name)| format!("{name} tab")).into_iter();
     let voices = (2..=8).map(|voice| format!("Show voice {voice}"));
-    let clicks = tabs.chain(["Harmonise tab".into()]).chain(voices);
+    let clicks = ["Mode: Live".into()].into_iter().chain(tabs);
+    let clicks = clicks.chain(["Harmonise tab".into()]).chain(voices);
     for name in clicks.chain(["Device".into()]) {
         rig.click(&name);
         for control in Control::all().filter(|&it| is_shown_by_name(&rig, it)) {

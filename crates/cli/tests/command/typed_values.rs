@@ -76,6 +76,7 @@ fn values_are_read_in_every_usual_spelling() {
         ("key", 11.0, &["B", "Cb"]),
         ("scale", 10.0, &["minor-pentatonic", "Minor Pentatonic"]),
         ("window", 5.0, &["16384"]),
+        ("live-latency", 2.0, &["6", "6ms", "6 MS", "6,0", "0.006 s"]),
         ("freeze", 1.0, &["on", "ON", "true", "yes", "1", "1.0"]),
     ];
     for (id, expected, texts) in cases {
@@ -104,6 +105,7 @@ fn what_is_wrong_or_ambiguous_is_refused() {
         ("root", &["H4", "G#9", "60.5", "C"]),
         ("voice1-pan", &["L-50", "L 101"]),
         ("mode", &["1", "liv"]),
+        ("live-latency", &["", "2", "5 ms", "6 s", "-6", "6 Hz"]),
         ("freeze", &["2", "0.5"]),
     ];
     for (id, texts) in cases {

@@ -1,11 +1,12 @@
 //! Sinusoidal extrapolation: continues the input past the last sample that may be used, so that
 //! long symmetric windows need neither a long look-ahead nor a look across an onset.
 //!
-//! Steady partials continue as sinusoids. The residual is mirrored and faded out, so the join has
-//! no step. The forecast itself is never heard: it only sharpens the analysis filters.
+//! Steady partials continue as sinusoids. The residual is mirrored or predicted, and faded out, so the
+//! join has no step. The forecast itself is never heard: it only sharpens the analysis filters.
 
 use super::close_partials::MAX_CLOSE_PARTIALS;
 use super::continuation::{Continuation, Span, fade_out};
+use super::prediction::Predictor;
 use super::sinusoid::Sinusoid;
 use super::spectrum::InputSpectrum;
 use crate::input::ChannelHistory;
@@ -15,12 +16,46 @@ use rustfft::FftPlanner;
 /// Steady partials change slowly, so one forecast serves this many frames.
 const LIFE_HOPS: usize = 3;
 
+/// How what the sinusoids leave unexplained is continued.
+enum Residual {
+    /// With this fade.
+    Mirrored(Vec<f32>),
+    Predicted(Box<Predictor>),
+}
+
+impl Residual {
+    fn new(plan: &Plan) -> Self {
+        let length = (2 * plan.hop_samples).min(plan.look_ahead_samples / 2);
+        match Predictor::new(plan) {
+            Some(predictor) => Self::Predicted(Box::new(predictor)),
+            None => Self::Mirrored((0..length).map(|n| fade_out(n, length)).collect()),
+        }
+    }
+
+    fn past_samples(&self) -> usize {
+        match self {
+            Self::Mirrored(fade) => fade.len(),
+            Self::Predicted(predictor) => predictor.past_samples(),
+        }
+    }
+
+    fn add_future(&mut self, past: impl DoubleEndedIterator<Item = f32>, future: &mut [f32]) {
+        match self {
+            Self::Mirrored(fade) => {
+                for ((sample, fade), past) in future.iter_mut().zip(&*fade).zip(past.rev()) {
+                    *sample += fade * past;
+                }
+            }
+            Self::Predicted(predictor) => predictor.add_future(past, future),
+        }
+    }
+}
+
 pub struct Forecast {
     past: InputSpectrum,
-    /// Their span begins one mirror before `made_at`.
+    /// Their span begins before `made_at`, by as much as the residual reads.
     sinusoids: Continuation,
-    /// The fade of the mirrored residual.
-    mirror: Vec<f32>,
+    residual: Residual,
     life_samples: usize,
     made_at: i64,
     /// Partials that its own window cannot part, and the time of their phasors.
@@ -31,25 +66,24 @@ pub struct Forecast {
 impl Forecast {
     pub fn new(planner: &mut FftPlanner<f32>, plan: &Plan, channels: usize) -> Self {
         let window_samples = plan.longest_window_samples();
-        let mirror_samples = (2 * plan.hop_samples).min(plan.look_ahead_samples / 2);
+        let residual = Residual::new(plan);
+        let lead_samples = residual.past_samples();
         let life_samples = LIFE_HOPS * plan.hop_samples;
         // Just before an onset more than this is unknown, but only where the window is near zero.
         let unknown_samples = (window_samples / 2).saturating_sub(plan.look_ahead_samples);
-        let span_samples = (mirror_samples + life_samples + unknown_samples.max(mirror_samples))
+        let span_samples = (lead_samples + life_samples + unknown_samples.max(lead_samples))
             .max(window_samples / 2)
             .next_multiple_of(2);
         let span = Span {
             samples: span_samples,
-            lead_samples: mirror_samples,
+            lead_samples,
             fade_samples: plan.hop_samples,
         };
         let past = InputSpectrum::new(planner, window_samples, channels, plan.steady_top());
         Self {
             sinusoids: Continuation::new(&past.spectrum, channels, span),
             past,
-            mirror: (0..mirror_samples)
-                .map(|n| fade_out(n, mirror_samples))
-                .collect(),
+            residual,
             life_samples,
             made_at: i64::MIN,
             known: Vec::with_capacity(MAX_CLOSE_PARTIALS),
@@ -79,20 +113,28 @@ impl Forecast {
         let known = (self.known.iter()).map(|it| it.after((horizon - self.known_at) as f32));
         self.sinusoids
             .fit(self.past.transform(channels, horizon), known);
+        if let Residual::Predicted(predictor) = &mut self.residual {
+            predictor.fit(channels, horizon);
+        }
     }
 
     /// Fills `future` with what follows a `horizon` that it serves.
-    pub fn write(&self, channel: usize, input: &ChannelHistory, horizon: i64, future: &mut [f32]) {
+    pub fn write(
+        &mut self,
+        channel: usize,
+        input: &ChannelHistory,
+        horizon: i64,
+        future: &mut [f32],
+    ) {
         let span = self.sinusoids.span(channel);
-        let (before, after) = span[(horizon - self.made_at) as usize..].split_at(self.mirror.len());
+        let (before, after) =
+            span[(horizon - self.made_at) as usize..].split_at(self.residual.past_samples());
         let (reached, beyond) = future.split_at_mut(future.len().min(after.len()));
         reached.copy_from_slice(&after[..reached.len()]);
         beyond.fill(0.0);
 
         let real = input.slice(horizon - before.len() as i64, before.len());
-        let residual = real.iter().rev().zip(before.iter().rev());
-        for ((sample, fade), (real, steady)) in future.iter_mut().zip(&self.mirror).zip(residual) {
-            *sample += fade * (real - steady);
-        }
+        let past = real.iter().zip(before).map(|(real, steady)| real - steady);
+        self.residual.add_future(past, future);
     }
 }

@@ -23,6 +23,7 @@ mod peak_tracking;
 mod peaks;
 mod phase_vocoder;
 mod pitch;
+mod prediction;
 mod region_copies;
 mod regions;
 mod repetition;

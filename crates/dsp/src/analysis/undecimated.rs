@@ -18,7 +18,9 @@ pub struct UndecimatedCutter {
 
 impl UndecimatedCutter {
     pub fn new(plan: &Plan) -> Self {
-        let fade_samples = plan.samples(FADE_SECONDS);
+        // It stays clear of the samples that a frame plays.
+        let fade_samples =
+            (plan.samples(FADE_SECONDS)).min(plan.look_ahead_samples - plan.hop_samples);
         // One raised cosine through another, for ends that are smoother still.
         let gain = |n: usize| {
             (std::f32::consts::FRAC_PI_2 * fade_out(n, fade_samples))

@@ -115,6 +115,7 @@ const BLOCKS: &[&[Spec]] = &[
     KNOBS,
     STEREO,
     SONG,
+    LIVE,
 ];
 pub(super) static SPECS: [Spec; Control::COUNT] = join_blocks(BLOCKS);
 
@@ -266,6 +267,13 @@ SONG {
         "Spreads the MIDI notes from left to right"),
     SYNC = spec("sync", "Sync", Group::Echo, Kind::Switch, 0.0,
         "Delays follow the tempo, and are as set at 120 beats a minute"),
+}
+}
+
+named_rows! {
+LIVE {
+    LIVE_LATENCY = structural(spec("live-latency", "Live Latency", Group::Engine, Kind::Choice(&["12 ms", "8 ms", "6 ms", "4 ms"]), 0.0,
+        "How soon Live answers. Sooner is a little rougher, and takes more CPU time")),
 }
 }
 

@@ -217,6 +217,11 @@ fn read_choice(text: &str, labels: &[&str]) -> Option<f32> {
         let (semitones, rest) = read_note_name(text)?;
         return rest.is_empty().then_some(semitones.rem_euclid(12) as f32);
     }
+    if labels[0].ends_with(" ms") {
+        let time = |text| read_quantity(text, Unit::Milliseconds).first().copied();
+        let index = labels.iter().position(|label| time(label) == time(text))?;
+        return Some(index as f32);
+    }
     let text = match text {
         "ionian" => "major".to_owned(),
         "aeolian" => "minor".to_owned(),

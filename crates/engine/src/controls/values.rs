@@ -117,6 +117,10 @@ impl Controls {
         [MidiOut::Off, MidiOut::Melody, MidiOut::Chords][self.choice(Control::MIDI_OUT)]
     }
 
+    pub fn live_latency_ms(&self) -> usize {
+        [12, 8, 6, 4][self.choice(Control::LIVE_LATENCY)]
+    }
+
     pub fn window_samples_at_48k(&self) -> usize {
         512 << self.choice(Control::WINDOW)
     }

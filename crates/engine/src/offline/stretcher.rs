@@ -9,8 +9,8 @@ use crate::format::{STRETCHES, SetupError, StreamFormat};
 use crate::links::Links;
 use crate::renderer::{DeviceChoice, Pacing};
 use crate::stream::{Analysers, FrameStep, Stream, plan_for, sanitise};
-use sinebank_dsp::Analyser;
 use sinebank_dsp::analysis::ParallelAnalyser;
+use sinebank_dsp::{Analyser, Plan};
 use sinebank_math::MAX_CHANNELS;
 
 /// How the input reaches the stream and its analysis.
@@ -92,7 +92,9 @@ impl Stretcher {
         {
             Route::Series(Box::new(Self::plain(format, controls, &map)?))
         } else {
-            plan = plan.for_stretch();
+            // With no deadline, `live-latency` has nothing to shorten.
+            let window = controls.window_samples_at_48k();
+            plan = Plan::new(controls.mode(), window, format.sample_rate_hz).for_stretch();
             Route::Analysis(Box::new(StretchFeed::new(
                 &map,
                 &plan,

@@ -9,7 +9,7 @@ pub(crate) enum FrameStep {
     Transform,
     Effects,
     Render,
-    /// Only where the other steps all fall on one sample.
+    /// Only where the other steps are over early in the hop.
     Forecast,
 }
 
@@ -70,8 +70,9 @@ mod tests {
 
     #[test]
     fn steps_come_in_order_within_the_hop() {
-        for mode in [Mode::Studio, Mode::Live, Mode::Classic] {
-            let plan = Plan::new(mode, 4096, 44_100);
+        let modes = [Mode::Studio, Mode::Live, Mode::Classic].map(|it| Plan::new(it, 4096, 44_100));
+        let spread = [12, 4].map(|ms| Plan::new(Mode::Live, 512, 176_400).with_latency(ms));
+        for plan in modes.into_iter().chain(spread) {
             let steps = Vec::from_iter(Schedule::new(&plan).steps.into_iter().flatten());
             assert!(steps.is_sorted_by_key(|&(position, _)| position));
             assert!(

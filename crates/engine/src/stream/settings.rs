@@ -16,11 +16,15 @@ use sinebank_dsp::pitch::{Gamut, Scale, Tuning, TuningTable};
 use sinebank_dsp::voices::{
     HarmonySettings, SnapSettings, TargetSource, VoiceBankSettings, VoiceSettings,
 };
-use sinebank_dsp::{FrameSettings, Plan, SynthesisSettings};
+use sinebank_dsp::{FrameSettings, Mode, Plan, SynthesisSettings};
 
 pub fn plan_for(sample_rate_hz: u32, controls: &Controls) -> Plan {
     let window = controls.window_samples_at_48k();
-    Plan::new(controls.mode(), window, sample_rate_hz)
+    let plan = Plan::new(controls.mode(), window, sample_rate_hz);
+    match controls.mode() {
+        Mode::Live => plan.with_latency(controls.live_latency_ms()),
+        Mode::Studio | Mode::Classic => plan,
+    }
 }
 
 pub fn frame_settings(controls: &Controls, table: Option<&'static TuningTable>) -> FrameSettings {

@@ -3,6 +3,7 @@
 mod automation;
 mod faults;
 mod formants;
+mod live_latency;
 mod rest;
 mod rows;
 mod stretch;

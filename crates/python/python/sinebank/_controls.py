@@ -139,3 +139,4 @@ class Controls(TypedDict, total=False):
     midi_lead: Value
     midi_width: Value
     sync: Value
+    live_latency: Value
