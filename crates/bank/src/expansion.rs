@@ -1,8 +1,9 @@
 //! The small table from which an engine expands a frame's voices into copies, grouped into buses.
 //! A swarm gives a voice many copies. A delay, drift or a kernel needs one.
 //!
-//! A copy plays all the regions of its voice, each with a further shift, gain and phase. For a
-//! region `h` with link `l`, where `hop` is half the span:
+//! A copy plays a row of its voice's regions, each with a further shift, gain and phase. That is all
+//! of them, or in a large swarm only the peaks (`reduction`). For a region `h` with link `l`, where
+//! `hop` is half the span:
 //!
 //! ```text
 //! extra[h]  = ratio_less_one * (region_frequency[h] + region_shift[voice][h]) + a kernel's change
@@ -62,7 +63,37 @@ pub struct VoiceCopy {
     pub envelope_to: f32,
 }
 
-/// Where a region takes its phase from.
+/// Which regions a copy plays, and where its phases lie.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct CopyRow {
+    pub first_region: u32,
+    pub regions: u32,
+    pub first_phase: u32,
+    /// Its row in the last frame's phases, which is empty if it has no past.
+    pub first_past_phase: u32,
+    pub past_regions: u32,
+}
+
+impl CopyRow {
+    pub fn regions(self) -> Range<usize> {
+        span(self.first_region, self.regions)
+    }
+
+    pub fn phases(self) -> Range<usize> {
+        span(self.first_phase, self.regions)
+    }
+
+    pub fn past_phases(self) -> Range<usize> {
+        span(self.first_past_phase, self.past_regions)
+    }
+}
+
+fn span(first: u32, count: u32) -> Range<usize> {
+    first as usize..first as usize + count as usize
+}
+
+/// Where a region takes its phase from. Regions are counted from the start of their row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct PhaseLink {
@@ -80,9 +111,6 @@ pub struct PhaseLink {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct CopyUniforms {
-    /// The size of the last frame's phases. Both are 0 if no copy has a past.
-    pub past_copies: u32,
-    pub past_regions: u32,
     /// Of each voice.
     pub copies: u32,
     pub sample_rate_hz: f32,
@@ -95,7 +123,8 @@ pub struct CopyUniforms {
     pub knobs: [f32; KNOBS],
 }
 
-/// Copies that are rendered into one block, because they share a delay.
+/// Copies that are rendered into one block, because they share a delay. Those that play only the
+/// peaks come last.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bus {
     pub copies: Range<usize>,
@@ -113,11 +142,26 @@ pub struct BusRoute {
     pub feeds_back: bool,
 }
 
+/// The part of a frame that is for copies that play only the peaks. It is all 0 if there are none.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Peaks {
+    /// The frame's last so many layers and regions.
+    pub layers: usize,
+    pub regions: usize,
+    /// Of all voices together.
+    pub copies: usize,
+}
+
 /// Without copies, a frame's voices play as they are, into one block.
 #[derive(Debug, Default)]
 pub struct Expansion {
     /// In the order of their buses.
     pub copies: Vec<VoiceCopy>,
+    /// One for each copy, once the frame has been through a `Reducer`.
+    pub rows: Vec<CopyRow>,
+    /// How many phases the frame before left, or 0 if no copy has a past.
+    pub past_phases: usize,
+    pub peaks: Peaks,
     pub buses: Vec<Bus>,
     /// Cycles per sample, before any shift.
     pub region_frequency: Vec<f32>,
@@ -141,6 +185,7 @@ impl Expansion {
         }
         Self {
             copies: resident_room(KERNELS_AT_ONCE * max_copies),
+            rows: resident_room(KERNELS_AT_ONCE * max_copies),
             buses: Vec::with_capacity(MAX_BUSES),
             region_frequency: resident_room(max_regions),
             region_level: resident_room(max_regions),
@@ -158,6 +203,8 @@ impl Expansion {
     /// Does not allocate if both are of one layout.
     pub fn copy_from(&mut self, other: &Self) {
         self.copies.clone_from(&other.copies);
+        self.rows.clone_from(&other.rows);
+        (self.past_phases, self.peaks) = (other.past_phases, other.peaks);
         self.buses.clone_from(&other.buses);
         self.region_frequency.clone_from(&other.region_frequency);
         self.region_level.clone_from(&other.region_level);
@@ -178,18 +225,27 @@ impl Expansion {
 
     /// How many phases the frame leaves.
     pub fn phase_count(&self) -> usize {
-        self.copies.len() * self.region_links.len()
+        self.rows.last().map_or(0, |row| row.phases().end)
     }
 
     /// Which of them are a bus's.
     pub fn bus_phases(&self, bus: usize) -> Range<usize> {
-        let (copies, regions) = (&self.buses[bus].copies, self.region_links.len());
-        copies.start * regions..copies.end * regions
+        let copies = &self.buses[bus].copies;
+        self.rows[copies.start].phases().start..self.rows[copies.end - 1].phases().end
     }
 
     /// How many it needs from the frame before.
     pub fn past_phase_count(&self) -> usize {
-        self.uniforms.past_copies as usize * self.uniforms.past_regions as usize
+        self.past_phases
+    }
+
+    /// Of some of a bus's copies, those that play the whole frame and those that play its peaks.
+    pub(crate) fn tiers(&self, copies: Range<usize>) -> [Range<usize>; 2] {
+        let whole = self.rows[copies.clone()].partition_point(|row| row.first_region == 0);
+        [
+            copies.start..copies.start + whole,
+            copies.start + whole..copies.end,
+        ]
     }
 
     /// Whether every index is in range, which a device relies on.
@@ -206,11 +262,29 @@ impl Expansion {
         let is_in_range = |copy: &VoiceCopy| {
             (copy.voice as usize) < voices && (copy.kernel as usize) < KERNELS_AT_ONCE
         };
+        let first_peak = regions.saturating_sub(self.peaks.regions);
+        let tier_regions = [0..first_peak, first_peak..regions];
+        let has_rows = |bus: &Bus| {
+            let mut tiers = self
+                .tiers(bus.copies.clone())
+                .into_iter()
+                .zip(&tier_regions);
+            tiers.all(|(copies, own)| self.rows[copies].iter().all(|row| row.regions() == *own))
+        };
+        let last_phase = self.rows.iter().try_fold(0, |start, row| {
+            let follows = row.phases().start == start && row.past_phases().end <= self.past_phases;
+            follows.then_some(row.phases().end)
+        });
+        let has_roots = |own: &Range<usize>| {
+            (self.region_links[own.clone()].iter()).all(|link| (link.root as usize) < own.len())
+        };
         lengths == [regions; 4]
             && self.buses.len() <= MAX_BUSES
-            && end == Some(self.copies.len())
+            && [end, Some(self.rows.len())] == [Some(self.copies.len()); 2]
             && [0, ENVELOPE_POINTS].contains(&self.envelope.len())
             && self.copies.iter().all(is_in_range)
-            && (self.region_links.iter()).all(|link| (link.root as usize) < regions)
+            && last_phase.is_some()
+            && self.buses.iter().all(has_rows)
+            && tier_regions.iter().all(has_roots)
     }
 }

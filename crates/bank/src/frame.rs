@@ -17,6 +17,7 @@ use crate::resident::{resident_room, resident_rows};
 use bytemuck::{Pod, Zeroable};
 use rustfft::num_complex::Complex32;
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 /// What all the frames of one stream have in common.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,7 +25,8 @@ pub struct FrameLayout {
     pub channels: usize,
     /// Even, but not always a power of two.
     pub span_samples: usize,
-    /// For each layer, the gain at each sample of the span that undoes its analysis window.
+    /// For each layer, the gain at each sample of the span that undoes its analysis window. The
+    /// last layer is for plain sinusoids, and its gain is 1.
     pub window_compensation: Vec<Vec<f32>>,
     pub max_bins: usize,
     pub max_regions: usize,
@@ -61,7 +63,8 @@ pub struct FrameVoice {
 /// The vectors are made at full capacity, so that filling a frame never allocates.
 #[derive(Debug)]
 pub struct Frame {
-    /// For each layer, one past its last bin. The engines are fastest when frequencies ascend.
+    /// For each layer, one past its last bin. The engines are fastest when frequencies ascend. A
+    /// swarm's peaks follow in a second set of the same layers.
     pub layer_ends: Vec<u32>,
     /// Cycles per sample, 0 to 0.5, before any shift.
     pub bin_frequency: Vec<f32>,
@@ -81,7 +84,7 @@ pub struct Frame {
 impl Frame {
     pub fn new(layout: &FrameLayout) -> Self {
         Self {
-            layer_ends: Vec::with_capacity(layout.window_compensation.len()),
+            layer_ends: Vec::with_capacity(2 * layout.window_compensation.len()),
             bin_frequency: resident_room(layout.max_bins),
             bin_region: resident_room(layout.max_bins),
             bin_phasors: resident_room(layout.max_bins * layout.channels),
@@ -121,7 +124,10 @@ impl Frame {
     }
 
     pub fn oscillator_count(&self) -> usize {
-        self.bin_frequency.len() * self.voices.len().max(self.expansion.copies.len())
+        let peak_copies = self.expansion.peaks.copies;
+        let whole_copies = (self.expansion.copies.len() - peak_copies).max(self.voices.len());
+        let [whole_bins, peak_bins] = self.tier_bins();
+        whole_bins * whole_copies + peak_bins * peak_copies
     }
 
     /// Names the first invariant that the frame breaks. The renderer asserts this in debug builds.
@@ -137,7 +143,9 @@ impl Frame {
         let fits = bins <= layout.max_bins
             && self.region_count <= layout.max_regions
             && voices <= layout.max_voices
-            && self.layer_ends.len() <= layout.window_compensation.len();
+            && (self.tier_layers())
+                .into_iter()
+                .all(|layers| layers.count() <= layout.window_compensation.len());
         ensure(fits, "the frame fits its layout")?;
         let end = self.layer_ends.last().map_or(0, |&end| end as usize);
         let is_covered = self.layer_ends.is_sorted() && end == bins;
@@ -160,11 +168,23 @@ impl Frame {
     }
 
     /// The bins of each layer.
-    pub fn layers(&self) -> impl Iterator<Item = std::ops::Range<usize>> + '_ {
+    pub fn layers(&self) -> impl Iterator<Item = Range<usize>> + Clone + '_ {
         let starts = std::iter::once(&0).chain(&self.layer_ends);
         starts
             .zip(&self.layer_ends)
             .map(|(&start, &end)| start as usize..end as usize)
+    }
+
+    /// How many bins the whole frame has, and how many follow them for its peaks.
+    pub(crate) fn tier_bins(&self) -> [usize; 2] {
+        (self.tier_layers()).map(|layers| layers.map(|bins| bins.len()).sum())
+    }
+
+    /// The layers of the whole frame, and those of its peaks.
+    pub(crate) fn tier_layers(&self) -> [impl Iterator<Item = Range<usize>> + Clone + '_; 2] {
+        let peaks = self.expansion.peaks.layers;
+        let whole = self.layer_ends.len() - peaks;
+        [(0, whole), (whole, peaks)].map(|(first, count)| self.layers().skip(first).take(count))
     }
 }
 

@@ -2,8 +2,9 @@
 
 use super::{
     Bus, BusRoute, CopyUniforms, ENVELOPE_POINTS, Frame, FrameLayout, FrameVoice, MAX_BUSES,
-    NyquistFade, PhaseLink, VoiceCopy,
+    NyquistFade, PhaseLink, Reducer, VoiceCopy,
 };
+use crate::reduction::RowLayout;
 use rustfft::num_complex::Complex32;
 use std::f32::consts::{PI, TAU};
 
@@ -32,16 +33,21 @@ impl Load {
     }
 
     pub fn layout(self) -> FrameLayout {
-        let fade = |layer: usize| {
-            let angle = |sample| PI * (sample as f32 + 0.5) / self.span_samples as f32;
+        // Each layer's window is half as long as the one before, and the last has none.
+        let compensation = |layer: usize| {
+            let spans = match self.layers - layer {
+                1 => f32::INFINITY,
+                later => (later as f32).exp2(),
+            };
+            let angle = |sample| PI * (sample as f32 / self.span_samples as f32 - 0.5) / spans;
             (0..self.span_samples)
-                .map(|sample| angle(sample).sin().powf(2.0 / (1.0 + layer as f32)))
+                .map(|sample| angle(sample).cos().powi(-2))
                 .collect()
         };
         FrameLayout {
             channels: self.channels,
             span_samples: self.span_samples,
-            window_compensation: (0..self.layers).map(fade).collect(),
+            window_compensation: (0..self.layers).map(compensation).collect(),
             max_bins: self.bins,
             max_regions: self.bins.div_ceil(REGION_WIDTH_BINS),
             max_voices: self.voices,
@@ -49,47 +55,85 @@ impl Load {
         }
     }
 
-    /// The layout of `swarm_frame`.
+    /// The layout of `swarm_frame`, with room for peaks.
     pub fn swarm_layout(self, copies: usize) -> FrameLayout {
         FrameLayout {
             max_copies: copies,
-            ..self.layout()
+            ..Self {
+                bins: 2 * self.bins,
+                ..self
+            }
+            .layout()
         }
     }
 
     /// `frame`, with this many copies in all, on as many buses as they can have. If it `continues`,
     /// it follows on from another such frame.
     pub fn swarm_frame(self, seed: u64, copies: usize, continues: bool) -> Frame {
+        let mut frame = self.copied_frame(seed, copies);
+        let mut rows = RowLayout::new(copies);
+        for _ in 0..=u32::from(continues) {
+            rows.lay_out(&mut frame.expansion, frame.region_count);
+        }
+        frame
+    }
+
+    /// A `swarm_frame` as a `Reducer` leaves it, which follows on from itself. It has a tone in every
+    /// twelfth of an octave where there is room for one, and so more peaks than most music.
+    pub fn reduced_swarm_frame(self, seed: u64, copies: usize) -> Frame {
+        let mut reducer = Reducer::new(&self.swarm_layout(copies));
+        let reduce = |_| {
+            let mut frame = self.copied_frame(seed, copies);
+            self.add_tones(&mut frame);
+            reducer.apply(&mut frame);
+            frame
+        };
+        let [_, second] = [0, 1].map(reduce);
+        second
+    }
+
+    fn add_tones(self, frame: &mut Frame) {
+        let semitone = |region: usize| (12.0 * (region as f32 + 1.0).log2()) as u32;
+        let expansion = &mut frame.expansion;
+        expansion.region_age_seconds.fill(0.0);
+        for region in (0..frame.region_count).filter(|&it| semitone(it) != semitone(it + 1)) {
+            expansion.region_level[region] = 0.1;
+            let bins = frame.bin_frequency[region * REGION_WIDTH_BINS..].iter_mut();
+            (bins.take(REGION_WIDTH_BINS)).for_each(|it| *it = expansion.region_frequency[region]);
+        }
+    }
+
+    /// Its copies have no rows yet.
+    pub(crate) fn copied_frame(self, seed: u64, copies: usize) -> Frame {
         let (mut frame, mut random) = (self.frame(seed), fastrand::Rng::with_seed(!seed));
         let (regions, expansion) = (frame.region_count as u32, &mut frame.expansion);
         expansion.uniforms = CopyUniforms {
-            past_copies: u32::from(continues) * copies as u32,
-            past_regions: u32::from(continues) * regions,
             copies: copies.div_ceil(self.voices) as u32,
             sample_rate_hz: 48_000.0,
             sample_seconds: 1.0 / 48_000.0,
             ..CopyUniforms::default()
         };
         let grid = (ENVELOPE_POINTS - 1) as f32 * 2f32.sqrt();
-        expansion
-            .copies
-            .extend((0..copies as u32).map(|copy| VoiceCopy {
-                voice: copy % self.voices as u32,
-                slot: copy % self.voices as u32,
-                index: copy / self.voices as u32,
-                kernel: 0,
-                past: copy,
-                start_phase: random.u32(..),
-                relax_phase: (copy as i32 % 2) << 20,
-                ratio_less_one: -0.05 * random.f32(),
-                gain: (self.voices as f32 / copies as f32).sqrt(),
-                pan: 2.0 * random.f32() - 1.0,
-                envelope_from: grid,
-                envelope_to: grid * (0.95 + 0.1 * random.f32()),
-            }));
         let buses = copies.min(MAX_BUSES);
+        let dealt = |bus: usize| (bus as u32..copies as u32).step_by(buses);
+        let numbers = (0..).zip((0..buses).flat_map(dealt));
+        (expansion.copies).extend(numbers.map(|(place, copy)| VoiceCopy {
+            voice: copy % self.voices as u32,
+            slot: copy % self.voices as u32,
+            index: copy / self.voices as u32,
+            kernel: 0,
+            past: place,
+            start_phase: random.u32(..),
+            relax_phase: (copy as i32 % 2) << 20,
+            ratio_less_one: -0.05 * random.f32(),
+            gain: (self.voices as f32 / copies as f32).sqrt(),
+            pan: 2.0 * random.f32() - 1.0,
+            envelope_from: grid,
+            envelope_to: grid * (0.95 + 0.1 * random.f32()),
+        }));
+        let start = |bus: usize| copies / buses * bus + bus.min(copies % buses);
         expansion.buses.extend((0..buses).map(|bus| Bus {
-            copies: copies * bus / buses..copies * (bus + 1) / buses,
+            copies: start(bus)..start(bus + 1),
             nyquist_fade: NyquistFade::CLOSED,
             route: BusRoute::default(),
         }));

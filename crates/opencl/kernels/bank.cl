@@ -199,7 +199,7 @@ void render_copies(global const uint *restrict words,
     clear(&sums);
     for (uint bin = get_local_id(0); bin < job.bins.count; bin += GROUP) {
         const float unshifted = AT(float, job.bins.frequencies_at)[bin];
-        uint place = job.first_record + words[job.bins.regions_at + bin];
+        uint place = job.first_record + words[job.bins.regions_at + bin] - job.first_region;
         float2 phasors[WIDTH];
         load_phasors(phasors, words, job.bins, bin, tile, channels);
         const uint last = place + (job.copy_count - 1) * job.region_count;

@@ -1,4 +1,4 @@
-// Makes a record for each region of each copy. crates/bank/src/expansion.rs has the formula,
+// Makes a record for each region in each copy's row. crates/bank/src/expansion.rs has the formula,
 // and cpu/expand.rs beside it the same steps on the CPU.
 //
 // A record is a shift, a phase in turns, and gains for the even and the odd channels.
@@ -30,21 +30,22 @@ void expand_copies(global const uint *restrict words, global const uint *restric
     const uint item = get_local_id(0), place = get_group_id(0);
     const ExpansionHeader header = *AT(ExpansionHeader, header_at);
     const VoiceCopy copy = AT(VoiceCopy, header.copies_at)[place];
-    const uint stride = header.voices.region_count;
-    const uint regions = copy.kernel_index == kernel_index ? stride : 0;
-    global const float *shifts = AT(float, header.voices.shifts_at) + copy.voice * stride;
-    global const float2 *rotors = AT(float2, header.voices.rotors_at) + copy.voice * stride;
-    global const PhaseLink *links = AT(PhaseLink, header.links_at);
-    const uint past_regions = copy.past < header.uniforms.past_copies ? header.uniforms.past_regions : 0;
-    next += place * stride;
-    unlocked += place * stride;
-    records += header.first_record + place * stride;
+    const CopyRow row = AT(CopyRow, header.rows_at)[place];
+    const uint regions = copy.kernel_index == kernel_index ? row.regions : 0;
+    const uint voice_row = copy.voice * header.voices.region_count + row.first_region;
+    global const float *shifts = AT(float, header.voices.shifts_at) + voice_row;
+    global const float2 *rotors = AT(float2, header.voices.rotors_at) + voice_row;
+    global const PhaseLink *links = AT(PhaseLink, header.links_at) + row.first_region;
+    past += row.first_past_phase;
+    next += row.first_phase;
+    unlocked += row.first_phase;
+    records += header.first_record + row.first_phase;
 
     // The copy's power without and with its timbre.
     float2 power = 0.0f;
     for (uint region = item; region < regions; region += EXPAND_GROUP) {
-        const float frequency = AT(float, header.frequencies_at)[region];
-        const float level = AT(float, header.levels_at)[region];
+        const float frequency = AT(float, header.frequencies_at)[row.first_region + region];
+        const float level = AT(float, header.levels_at)[row.first_region + region];
         const float voiced = frequency + shifts[region];
         float extra = copy.ratio_less_one * voiced, gain = 1.0f, pan = copy.pan;
         if (header.envelope_points) {
@@ -64,7 +65,7 @@ void expand_copies(global const uint *restrict words, global const uint *restric
             .pan = pan,
             .input_hz = fabs(frequency) * header.uniforms.sample_rate_hz,
             .level = level,
-            .age = AT(float, header.ages_at)[region],
+            .age = AT(float, header.ages_at)[row.first_region + region],
             .fundamental = header.uniforms.fundamental_hz,
             .voice = copy.slot,
             .copy = copy.index,
@@ -81,8 +82,7 @@ void expand_copies(global const uint *restrict words, global const uint *restric
         pan = partial.pan;
 #endif
         const PhaseLink link = links[region];
-        const uint start =
-            link.past < past_regions ? past[copy.past * past_regions + link.past] : copy.start_phase;
+        const uint start = link.past < row.past_regions ? past[link.past] : copy.start_phase;
         unlocked[region] = (uint2)(as_uint(extra), start + phase_of(extra * link.lead_samples));
         records[region].zw = gain * sqrt(1.0f + (channels == 2 ? (float2)(-pan, pan) : (float2)0.0f));
     }

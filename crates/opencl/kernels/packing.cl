@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     BinRun bins;
-    uint first_record, copy_count, region_count;
+    uint first_record, copy_count, first_region, region_count;
     float silent_from, inverse_width;
 } CopyJob;
 
@@ -28,14 +28,14 @@ typedef struct {
 } BlockJobs;
 
 typedef struct {
-    uint past_copies, past_regions, copies;
+    uint copies;
     float sample_rate_hz, sample_seconds, fundamental_hz, seconds, beats, bpm, knobs[8];
 } CopyUniforms;
 
 typedef struct {
     PackedVoices voices;
-    uint copies_at, frequencies_at, levels_at, ages_at, links_at, envelope_at, envelope_points;
-    uint first_record;
+    uint copies_at, rows_at, frequencies_at, levels_at, ages_at, links_at, envelope_at;
+    uint envelope_points, first_record;
     CopyUniforms uniforms;
 } ExpansionHeader;
 
@@ -44,6 +44,10 @@ typedef struct {
     int relax_phase;
     float ratio_less_one, gain, pan, envelope_from, envelope_to;
 } VoiceCopy;
+
+typedef struct {
+    uint first_region, regions, first_phase, first_past_phase, past_regions;
+} CopyRow;
 
 typedef struct {
     uint past;

@@ -60,6 +60,24 @@ fn the_engines_null_for_voices_and_for_a_swarm() {
 }
 
 #[test]
+fn the_engines_null_as_a_swarm_gains_and_loses_its_peaks() {
+    let settings = "swarm=50 window=1024 voice2-on=on voice2-pitch=-5";
+    let error = null_db(
+        &music(2, 20_000, RATE_HZ),
+        settings,
+        |rig, block| match block {
+            0 | 20 => rig
+                .links
+                .kernel
+                .choose(kernel("p->hz += 100.0f; p->pan = p->age;")),
+            8 => rig.links.kernel.choose(kernel("p->hz += p->copy;")),
+            _ => {}
+        },
+    );
+    assert!(error < -60.0, "{error} dB");
+}
+
+#[test]
 fn soak_the_engines_null_through_a_change_of_kernel() {
     let blocks = short_or_long(100, 470);
     let input = recording("loop_garzul").map(|it| it.repeat(2)[..blocks * BLOCK_SAMPLES].to_vec());

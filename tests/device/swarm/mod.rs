@@ -3,6 +3,7 @@
 mod delays;
 mod engines;
 mod kills;
+mod peaks;
 mod pool;
 mod sound;
 mod voice;
@@ -14,6 +15,9 @@ use sinebank_test_support::signals::{Audio, RATE_HZ};
 
 /// The rig's.
 const BLOCK_SAMPLES: usize = 512;
+
+/// A kernel that changes nothing, but reads `copy`.
+const EVERY_COPY_WHOLE: &str = "p->gain = p->copy >= 0.0f;";
 
 fn seconds_at(block: usize) -> f64 {
     (block * BLOCK_SAMPLES) as f64 / RATE_HZ

@@ -1,6 +1,6 @@
 //! What a swarm sounds like.
 
-use super::{BLOCK_SAMPLES, kernel, play, play_cues, play_kernel, seconds_at};
+use super::{BLOCK_SAMPLES, EVERY_COPY_WHOLE, kernel, play, play_cues, play_kernel, seconds_at};
 use sinebank_engine::DeviceChoice;
 use sinebank_test_support::measure::{
     assert_same, cents, correlation, error_db, frequency_hz, level_db, peak, tone_level_db,
@@ -106,7 +106,8 @@ fn drift_wanders_a_little_and_leaves_nothing_behind() {
 #[test]
 fn notes_share_the_limit_evenly() {
     let oscillators = |keys: std::ops::Range<u8>| {
-        let mut rig = Rig::mono("swarm=400 midi-mode=relative mode=classic window=512");
+        let setup = Setup::new("swarm=400 midi-mode=relative mode=classic window=512");
+        let mut rig = setup.rig_on(DeviceChoice::Cpu, kernel(EVERY_COPY_WHOLE));
         let notes = Vec::from_iter(keys.map(|key| (0.0, on(0, key))));
         rig.play(&sine(440.0, 0.05), &notes);
         rig.shifter.process(&mut [&mut sine(440.0, 0.02)]);

@@ -8,9 +8,11 @@ use std::ops::Range;
 
 pub const BLOCK_BINS: usize = 128;
 
-/// Voices or copies, with values for each region laid out as in a `Frame`.
-#[derive(Clone, Copy)]
+/// Voices or copies, each with a row of values for the same regions.
+#[derive(Clone, Copy, Default)]
 pub struct VoiceRows<'a> {
+    pub first_region: usize,
+    pub regions: usize,
     pub voices: &'a [FrameVoice],
     pub shifts: &'a [f32],
     pub rotors: &'a [Complex32],
@@ -19,7 +21,7 @@ pub struct VoiceRows<'a> {
     pub channel_gains: &'a [[f32; 2]],
 }
 
-/// One layer of a frame, in two of its channels.
+/// One layer of a frame or of its peaks, in two of its channels.
 pub struct LayerBins<'a> {
     pub frame: &'a Frame,
     pub rows: VoiceRows<'a>,
@@ -82,20 +84,20 @@ impl OscillatorBlock {
         cells: usize,
     ) -> bool {
         let (frame, rows) = (layer.frame, layer.rows);
-        let shifts = &rows.shifts[voice * frame.region_count..][..frame.region_count];
-        let rotors = &rows.rotors[voice * frame.region_count..][..frame.region_count];
+        let shifts = &rows.shifts[voice * rows.regions..][..rows.regions];
+        let rotors = &rows.rotors[voice * rows.regions..][..rows.regions];
         let count = bins.len().min(BLOCK_BINS);
         let regions = &frame.bin_region[bins.start..][..count];
         let unshifted = &frame.bin_frequency[bins.start..][..count];
         for bin in 0..count {
-            let region = regions[bin] as usize;
+            let region = regions[bin] as usize - rows.first_region;
             self.frequencies[bin] = unshifted[bin] + shifts[region];
             (self.rotors_re[bin], self.rotors_im[bin]) = (rotors[region].re, rotors[region].im);
         }
         if !rows.channel_gains.is_empty() {
-            let gains = &rows.channel_gains[voice * frame.region_count..];
+            let gains = &rows.channel_gains[voice * rows.regions..];
             for (lanes, &region) in self.channel_gains.iter_mut().zip(regions) {
-                let [even, odd] = gains[region as usize];
+                let [even, odd] = gains[region as usize - rows.first_region];
                 *lanes = [even, even, odd, odd];
             }
         }

@@ -1,14 +1,16 @@
 //! An expansion's copies to rows of shifts and rotors. `crates/opencl/kernels/expand.cl` does the same.
 
 use super::block::VoiceRows;
-use crate::expansion::{ENVELOPE_POINTS, MOST_TIMBRE_CHANGE, PhaseLink, VoiceCopy};
+use super::timbre::Timbre;
+use crate::expansion::{PhaseLink, VoiceCopy};
 use crate::resident::{resident_room, resident_rows};
 use crate::{Frame, FrameLayout, FrameVoice, NyquistFade};
 use multiversion::multiversion;
 use rustfft::num_complex::Complex32;
 use sinebank_kernel::{Kernel, Partials, Registers, Uniforms};
-use sinebank_math::{ROUNDER, exp2, rotor, wrap_turns};
+use sinebank_math::{rotor, wrap_turns};
 use std::iter::repeat_n;
+use std::ops::Range;
 
 /// This many copies are expanded at a time, and share their FFTs.
 pub const SLICE_COPIES: usize = 32;
@@ -22,13 +24,55 @@ pub struct CopyExpander {
     gains: Vec<f32>,
     pans: Vec<f32>,
     own_phases: Vec<u32>,
+    /// From each region's root: how much further it is shifted, times the time to their meeting.
+    lock_turns: Vec<f32>,
+    timbre: Timbre,
     /// `None` if the layout has no copies.
     kernel_scratch: Option<KernelScratch>,
-    /// The rows of the slice so far.
+}
+
+/// Expanded copies that all play the same regions.
+pub(super) struct CopySlice {
+    pub regions: Range<usize>,
     voices: Vec<FrameVoice>,
     shifts: Vec<f32>,
     rotors: Vec<Complex32>,
     channel_gains: Vec<[f32; 2]>,
+}
+
+impl CopySlice {
+    pub fn new(layout: &FrameLayout, max_regions: usize) -> Self {
+        let regions = if layout.max_copies > 0 {
+            max_regions
+        } else {
+            0
+        };
+        Self {
+            regions: 0..0,
+            voices: Vec::with_capacity(SLICE_COPIES),
+            shifts: resident_rows(SLICE_COPIES, regions),
+            rotors: resident_rows(SLICE_COPIES, regions),
+            channel_gains: resident_rows(SLICE_COPIES, regions),
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.voices.clear();
+        self.shifts.clear();
+        self.rotors.clear();
+        self.channel_gains.clear();
+    }
+
+    pub fn rows(&self) -> VoiceRows<'_> {
+        VoiceRows {
+            first_region: self.regions.start,
+            regions: self.regions.len(),
+            voices: &self.voices,
+            shifts: &self.shifts,
+            rotors: &self.rotors,
+            channel_gains: &self.channel_gains,
+        }
+    }
 }
 
 struct KernelScratch {
@@ -49,37 +93,44 @@ impl CopyExpander {
             gains: resident_room(regions),
             pans: resident_room(regions),
             own_phases: resident_room(regions),
+            lock_turns: resident_room(regions),
+            timbre: Timbre::new(regions),
             kernel_scratch: has_copies.then(|| KernelScratch {
                 registers: Registers::default(),
                 input_hz: resident_room(regions),
                 hz: resident_room(regions),
                 gains: resident_room(regions),
             }),
-            voices: Vec::with_capacity(SLICE_COPIES),
-            shifts: resident_rows(SLICE_COPIES, regions),
-            rotors: resident_rows(SLICE_COPIES, regions),
-            channel_gains: resident_rows(SLICE_COPIES, regions),
         }
     }
 
     /// What a copy does to each region of its voice: a further shift in cycles per sample, and a
     /// factor of gain.
     pub fn shape(&mut self, frame: &Frame, copy: &VoiceCopy) -> (&[f32], &[f32]) {
+        self.timbre.forget();
+        self.shape_row(
+            &RegionRow::new(frame, copy, 0..frame.region_count),
+            frame,
+            copy,
+        );
+        (&self.extra_shifts, &self.gains)
+    }
+
+    fn shape_row(&mut self, row: &RegionRow, frame: &Frame, copy: &VoiceCopy) {
         let expansion = &frame.expansion;
-        let (shifts, rotors) = voice_row(frame, copy);
-        let voiced = expansion.region_frequency.iter().zip(shifts);
+        let voiced = row.frequencies.iter().zip(row.shifts);
         let extras = voiced.map(|(frequency, shift)| copy.ratio_less_one * (frequency + shift));
         refill(&mut self.extra_shifts, extras);
-        refill(&mut self.gains, repeat_n(1.0, frame.region_count));
-        refill(&mut self.pans, repeat_n(copy.pan, frame.region_count));
+        refill(&mut self.gains, repeat_n(1.0, row.shifts.len()));
         if let Ok(envelope) = expansion.envelope[..].try_into() {
-            write_timbre(&mut self.gains, &expansion.region_frequency, envelope, copy);
-            keep_power(&mut self.gains, &expansion.region_level, rotors);
+            (self.timbre).write_gains(&mut self.gains, row, envelope, copy);
+        }
+        if expansion.kernels.iter().any(Option::is_some) {
+            refill(&mut self.pans, repeat_n(copy.pan, row.shifts.len()));
         }
         if let Some(kernel) = &expansion.kernels[copy.kernel as usize] {
-            self.run_kernel(kernel, frame, copy);
+            self.run_kernel(kernel, row, frame, copy);
         }
-        (&self.extra_shifts, &self.gains)
     }
 
     /// Where a copy's kernel takes one partial that has come from `input_hz` to `hz`, with the level
@@ -110,26 +161,25 @@ impl CopyExpander {
         (gain[0] > 0.0 && hz[0] > 0.0).then_some(hz[0])
     }
 
-    fn run_kernel(&mut self, kernel: &Kernel, frame: &Frame, copy: &VoiceCopy) {
+    fn run_kernel(&mut self, kernel: &Kernel, row: &RegionRow, frame: &Frame, copy: &VoiceCopy) {
         let Some(scratch) = &mut self.kernel_scratch else {
             return;
         };
-        let (expansion, shared) = (&frame.expansion, frame.expansion.uniforms);
-        let frequencies = expansion.region_frequency.iter();
-        let voiced = (frequencies.clone().zip(voice_row(frame, copy).0))
-            .map(|(frequency, shift)| frequency + shift);
+        let (frequencies, shared) = (row.frequencies.iter(), frame.expansion.uniforms);
+        let voiced =
+            (frequencies.clone().zip(row.shifts)).map(|(frequency, shift)| frequency + shift);
         let hz_of = |frequency: f32| frequency.abs() * shared.sample_rate_hz;
         let shifted = (voiced.clone().zip(&self.extra_shifts)).map(|(it, extra)| it + extra);
         refill(&mut scratch.input_hz, frequencies.copied().map(hz_of));
         refill(&mut scratch.hz, shifted.map(hz_of));
-        refill(&mut scratch.gains, repeat_n(1.0, frame.region_count));
+        refill(&mut scratch.gains, repeat_n(1.0, row.shifts.len()));
         let partials = Partials {
             hz: &mut scratch.hz,
             gain: &mut scratch.gains,
             pan: &mut self.pans,
             input_hz: &scratch.input_hz,
-            level: &expansion.region_level,
-            age: &expansion.region_age_seconds,
+            level: row.levels,
+            age: row.ages_seconds,
         };
         kernel.run(&mut scratch.registers, &uniforms(frame, copy), partials);
         // As a difference, so that a partial that the kernel leaves alone does not move at all.
@@ -142,58 +192,49 @@ impl CopyExpander {
         }
     }
 
-    pub(super) fn clear(&mut self) {
-        self.voices.clear();
-        self.shifts.clear();
-        self.rotors.clear();
-        self.channel_gains.clear();
-    }
-
-    pub(super) fn rows(&self) -> VoiceRows<'_> {
-        VoiceRows {
-            voices: &self.voices,
-            shifts: &self.shifts,
-            rotors: &self.rotors,
-            channel_gains: &self.channel_gains,
-        }
-    }
-
-    /// Adds a copy's row. `past` is all the last frame's phases, and `next` is for this copy's.
+    /// Adds a copy to a slice. `past` and `next` are its own phases.
     pub(super) fn append(
         &mut self,
         frame: &Frame,
         copy: &VoiceCopy,
         nyquist_fade: NyquistFade,
-        past: &[u32],
-        next: &mut [u32],
+        (past, next): (&[u32], &mut [u32]),
+        slice: &mut CopySlice,
     ) {
-        self.shape(frame, copy);
+        if slice.voices.is_empty() {
+            self.timbre.forget();
+        }
+        let row = RegionRow::new(frame, copy, slice.regions.clone());
+        self.shape_row(&row, frame, copy);
         let (expansion, extras) = (&frame.expansion, &self.extra_shifts);
-        let past_regions = expansion.uniforms.past_regions as usize;
-        let own_past = copy.past as usize * past_regions..(copy.past as usize + 1) * past_regions;
-        let has_past = copy.past < expansion.uniforms.past_copies;
-        let past = past.get(own_past).filter(|_| has_past).unwrap_or(&[]);
-        self.own_phases.resize(frame.region_count, 0);
-        let (links, own) = (&expansion.region_links, &mut self.own_phases);
+        self.own_phases.resize(extras.len(), 0);
+        let (links, own) = (row.links, &mut self.own_phases);
         write_own_phases(own, links, extras, past, copy.start_phase);
-        write_centre_phases(next, links, extras, own, copy.relax_phase);
+        self.lock_turns.resize(extras.len(), 0.0);
+        write_centre_phases(
+            next,
+            &mut self.lock_turns,
+            links,
+            extras,
+            own,
+            copy.relax_phase,
+        );
 
-        let (shifts, rotors) = voice_row(frame, copy);
-        let start = self.rotors.len();
-        self.rotors.extend_from_slice(rotors);
-        turn(&mut self.rotors[start..], next, &self.gains);
+        let start = slice.rotors.len();
+        slice.rotors.extend_from_slice(row.rotors);
+        turn(&mut slice.rotors[start..], next, &self.gains);
         advance(next, extras, self.half_hop_samples);
-        let totals = (shifts.iter().zip(extras)).map(|(shift, extra)| shift + extra);
-        self.shifts.extend(totals);
+        let totals = (row.shifts.iter().zip(extras)).map(|(shift, extra)| shift + extra);
+        slice.shifts.extend(totals);
 
         let channel_gains = |pan: f32| {
             let pan = if self.is_stereo { pan } else { 0.0 };
             [1.0 - pan, 1.0 + pan].map(|share| copy.gain * share.sqrt())
         };
         if expansion.kernels.iter().any(Option::is_some) {
-            (self.channel_gains).extend(self.pans.iter().map(|&pan| channel_gains(pan)));
+            (slice.channel_gains).extend(self.pans.iter().map(|&pan| channel_gains(pan)));
         }
-        self.voices.push(FrameVoice {
+        slice.voices.push(FrameVoice {
             channel_gains: channel_gains(copy.pan),
             nyquist_fade,
         });
@@ -214,10 +255,28 @@ fn uniforms(frame: &Frame, copy: &VoiceCopy) -> Uniforms {
     }
 }
 
-fn voice_row<'a>(frame: &'a Frame, copy: &VoiceCopy) -> (&'a [f32], &'a [Complex32]) {
-    let start = copy.voice as usize * frame.region_count;
-    let row = start..start + frame.region_count;
-    (&frame.region_shift[row.clone()], &frame.region_rotor[row])
+/// The regions that one copy plays, as its voice has them.
+pub(super) struct RegionRow<'a> {
+    pub frequencies: &'a [f32],
+    pub levels: &'a [f32],
+    ages_seconds: &'a [f32],
+    links: &'a [PhaseLink],
+    shifts: &'a [f32],
+    pub rotors: &'a [Complex32],
+}
+
+impl<'a> RegionRow<'a> {
+    fn new(frame: &'a Frame, copy: &VoiceCopy, regions: Range<usize>) -> Self {
+        let (expansion, voice) = (&frame.expansion, copy.voice as usize * frame.region_count);
+        Self {
+            frequencies: &expansion.region_frequency[regions.clone()],
+            levels: &expansion.region_level[regions.clone()],
+            ages_seconds: &expansion.region_age_seconds[regions.clone()],
+            links: &expansion.region_links[regions.clone()],
+            shifts: &frame.region_shift[voice..][regions.clone()],
+            rotors: &frame.region_rotor[voice..][regions],
+        }
+    }
 }
 
 #[inline(always)]
@@ -251,14 +310,20 @@ fn write_own_phases(
 #[multiversion(targets("x86_64+avx2+fma"))]
 fn write_centre_phases(
     phases: &mut [u32],
+    lock_turns: &mut [f32],
     links: &[PhaseLink],
     extras: &[f32],
     own: &[u32],
     relax: i32,
 ) {
-    for ((phase, link), extra) in phases.iter_mut().zip(links).zip(extras) {
+    // In two loops, since only the second vectorises.
+    let roots = phases.iter_mut().zip(&mut *lock_turns);
+    for (((phase, turns), link), extra) in roots.zip(links).zip(extras) {
         let root = link.root as usize;
-        let locked = own[root].wrapping_add(phase_of((extras[root] - extra) * link.meet_samples));
+        (*phase, *turns) = (own[root], (extras[root] - extra) * link.meet_samples);
+    }
+    for (phase, &turns) in phases.iter_mut().zip(&*lock_turns) {
+        let locked = phase.wrapping_add(phase_of(turns));
         *phase = locked.wrapping_sub((locked as i32).max(-relax).min(relax) as u32);
     }
 }
@@ -277,50 +342,12 @@ fn advance(phases: &mut [u32], extras: &[f32], samples: f32) {
     }
 }
 
-#[multiversion(targets("x86_64+avx2+fma"))]
-fn write_timbre(
-    gains: &mut [f32],
-    frequencies: &[f32],
-    envelope: &[f32; ENVELOPE_POINTS],
-    copy: &VoiceCopy,
-) {
-    let level = |place: f32| {
-        let place = place.min(ENVELOPE_POINTS as f32 - 1.001);
-        let floor = (place - 0.5) + ROUNDER;
-        let at = |step: usize| envelope[(floor.to_bits() as usize + step) % ENVELOPE_POINTS];
-        at(0) + (place - (floor - ROUNDER)) * (at(1) - at(0))
-    };
-    for (gain, frequency) in gains.iter_mut().zip(frequencies) {
-        let root = frequency.abs().sqrt();
-        *gain = level(root * copy.envelope_to) - level(root * copy.envelope_from);
-    }
-    for gain in gains {
-        *gain = exp2(gain.clamp(-MOST_TIMBRE_CHANGE, MOST_TIMBRE_CHANGE));
-    }
-}
-
-/// Scales `gains` so that they leave the voice's power as it was.
-#[multiversion(targets("x86_64+avx2+fma"))]
-fn keep_power(gains: &mut [f32], levels: &[f32], rotors: &[Complex32]) {
-    let (mut before, mut after) = (f32::MIN_POSITIVE, f32::MIN_POSITIVE);
-    for ((gain, level), rotor) in gains.iter().zip(levels).zip(rotors) {
-        let power = level * level * rotor.norm_sqr();
-        before += power;
-        after += power * gain * gain;
-    }
-    let make_up = (before / after).sqrt();
-    gains.iter_mut().for_each(|gain| *gain *= make_up);
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn phases_wrap_and_powers_of_two_are_close() {
+    fn phases_wrap() {
         assert_eq!([0.0, 7.25, -0.25].map(phase_of), [0, 1 << 30, 3 << 30]);
-        for power in (-40..=40).map(|tenths| tenths as f32 / 10.0) {
-            assert!((exp2(power) / power.exp2() - 1.0).abs() < 4e-6, "{power}");
-        }
     }
 }

@@ -43,20 +43,20 @@ impl InstructionSet {
     pub(super) fn spread(
         self,
         spreader: &mut Spreader,
-        layer: &LayerBins,
+        parts: &[LayerBins],
         spectrum: &mut [Complex32],
     ) -> bool {
         match self.0 {
-            Level::Baseline => spreader.spread::<[f32; 8]>(layer, spectrum),
+            Level::Baseline => spreader.spread::<[f32; 8]>(parts, spectrum),
             #[cfg(target_arch = "x86_64")]
             // SAFETY: `available` makes this level only where both features were detected.
-            Level::Avx2 => unsafe { spread_avx2(spreader, layer, spectrum) },
+            Level::Avx2 => unsafe { spread_avx2(spreader, parts, spectrum) },
         }
     }
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,fma")]
-fn spread_avx2(spreader: &mut Spreader, layer: &LayerBins, spectrum: &mut [Complex32]) -> bool {
-    spreader.spread::<super::lanes::Avx2>(layer, spectrum)
+fn spread_avx2(spreader: &mut Spreader, parts: &[LayerBins], spectrum: &mut [Complex32]) -> bool {
+    spreader.spread::<super::lanes::Avx2>(parts, spectrum)
 }

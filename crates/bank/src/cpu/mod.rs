@@ -11,13 +11,16 @@ mod instructions;
 mod lanes;
 mod spread;
 mod taps;
+mod timbre;
 
 pub use expand::CopyExpander;
 pub use instructions::InstructionSet;
 
-use super::{Frame, FrameLayout};
+use crate::reduction::{MOST_PEAKS, WHOLE_COPIES};
+use crate::resident::LEAST_BINS_PER_REGION;
+use crate::{Frame, FrameLayout};
 use block::{LayerBins, VoiceRows};
-use expand::SLICE_COPIES;
+use expand::{CopySlice, SLICE_COPIES};
 use rustfft::num_complex::Complex32;
 use rustfft::{Fft, FftPlanner};
 use sinebank_math::AlignedBuffer;
@@ -45,12 +48,32 @@ impl<'a> CopyPass<'a> {
             kept_copies: usize::MAX,
         }
     }
+
+    /// For the copies that play the whole frame, and for those that play its peaks: the index below
+    /// which they are kept, and their gain. Both kinds give up the same share.
+    fn kept(&self, frame: &Frame) -> [(usize, f32); 2] {
+        let all = frame.expansion.uniforms.copies as usize;
+        let whole = if frame.expansion.peaks.copies > 0 {
+            WHOLE_COPIES
+        } else {
+            all
+        };
+        [0..whole, whole..all].map(|indices| {
+            let kept = (indices.len() * self.kept_copies.min(all)).div_ceil(all.max(1));
+            (
+                indices.start + kept,
+                (indices.len() as f32 / kept as f32).sqrt(),
+            )
+        })
+    }
 }
 
 /// Renders frames of one layout. Only making one allocates.
 pub struct CpuEngine {
     transform: Transform,
     expander: CopyExpander,
+    /// Of copies that play the whole frame, and of those that play its peaks.
+    slices: [CopySlice; 2],
 }
 
 struct Transform {
@@ -95,6 +118,8 @@ impl CpuEngine {
         Self {
             transform,
             expander: CopyExpander::new(layout),
+            slices: [layout.max_regions, LEAST_BINS_PER_REGION * MOST_PEAKS]
+                .map(|regions| CopySlice::new(layout, regions)),
         }
     }
 
@@ -105,13 +130,15 @@ impl CpuEngine {
 
     fn render_voices(&mut self, frame: &Frame, samples: &mut [f32], interrupt: Interrupt) -> bool {
         let rows = VoiceRows {
+            first_region: 0,
+            regions: frame.region_count,
             voices: &frame.voices,
             shifts: &frame.region_shift,
             rotors: &frame.region_rotor,
             channel_gains: &[],
         };
         samples.fill(0.0);
-        self.transform.add(frame, rows, samples, interrupt)
+        (self.transform).add(frame, [rows, VoiceRows::default()], samples, interrupt)
     }
 
     /// Fills `samples` with a block for each bus, or without copies one for the voices. It works in
@@ -145,26 +172,33 @@ impl CpuEngine {
         block: &mut [f32],
         interrupt: Interrupt,
     ) -> bool {
-        let (expansion, regions) = (&frame.expansion, frame.region_count);
-        let all_copies = expansion.uniforms.copies as usize;
-        let make_up = (all_copies as f32 / pass.kept_copies.min(all_copies) as f32).sqrt();
-        let bus = &expansion.buses[bus];
+        let expansion = &frame.expansion;
+        let (first_phase, bus) = (expansion.bus_phases(bus).start, &expansion.buses[bus]);
+        let (tiers, kept) = (expansion.tiers(bus.copies.clone()), pass.kept(frame));
         block.fill(0.0);
-        for first in bus.copies.clone().step_by(SLICE_COPIES) {
-            self.expander.clear();
-            for place in first..bus.copies.end.min(first + SLICE_COPIES) {
-                let mut copy = expansion.copies[place];
-                let next = &mut pass.next[(place - bus.copies.start) * regions..][..regions];
-                if copy.index as usize >= pass.kept_copies {
-                    next.fill(copy.start_phase);
-                } else if interrupt() {
-                    return false;
-                } else {
-                    copy.gain *= make_up;
-                    (self.expander).append(frame, &copy, bus.nyquist_fade, pass.past, next);
+        for skipped in (0..tiers[0].len().max(tiers[1].len())).step_by(SLICE_COPIES) {
+            for ((places, slice), (kept_below, make_up)) in
+                tiers.iter().zip(&mut self.slices).zip(kept)
+            {
+                slice.clear();
+                for place in places.clone().skip(skipped).take(SLICE_COPIES) {
+                    let (mut copy, row) = (expansion.copies[place], expansion.rows[place]);
+                    let next =
+                        &mut pass.next[row.phases().start - first_phase..][..row.phases().len()];
+                    if copy.index as usize >= kept_below {
+                        next.fill(copy.start_phase);
+                    } else if interrupt() {
+                        return false;
+                    } else {
+                        copy.gain *= make_up;
+                        let past = pass.past.get(row.past_phases()).unwrap_or(&[]);
+                        slice.regions = row.regions();
+                        (self.expander).append(frame, &copy, bus.nyquist_fade, (past, next), slice);
+                    }
                 }
             }
-            if !(self.transform).add(frame, self.expander.rows(), block, interrupt) {
+            let rows = self.slices.each_ref().map(CopySlice::rows);
+            if !(self.transform).add(frame, rows, block, interrupt) {
                 return false;
             }
         }
@@ -173,28 +207,30 @@ impl CpuEngine {
 }
 
 impl Transform {
-    /// Adds `rows`, playing the frame's bins, to a block. False if it was interrupted.
+    /// Adds the rows that play the whole frame, and those that play its peaks, to a block. False if
+    /// it was interrupted.
     fn add(
         &mut self,
         frame: &Frame,
-        rows: VoiceRows,
+        rows: [VoiceRows; 2],
         block: &mut [f32],
         interrupt: Interrupt,
     ) -> bool {
         let span = self.span_samples;
         for (pair, samples) in block.chunks_mut(2 * span).enumerate() {
-            for (bins, gains) in frame.layers().zip(&self.gains) {
+            let mut layers = frame.tier_layers();
+            for gains in &self.gains {
                 if interrupt() {
                     return false;
                 }
-                let layer = LayerBins {
+                let parts = [0, 1].map(|tier| LayerBins {
                     frame,
-                    rows,
-                    bins,
+                    rows: rows[tier],
+                    bins: layers[tier].next().unwrap_or_default(),
                     channels: self.channels,
                     first_channel: 2 * pair,
-                };
-                if !(self.instructions).spread(&mut self.spreader, &layer, &mut self.spectrum) {
+                });
+                if !(self.instructions).spread(&mut self.spreader, &parts, &mut self.spectrum) {
                     continue;
                 }
                 let wave = &mut self.spectrum[..self.fft.len()];

@@ -50,9 +50,21 @@ impl Spreader {
     #[inline(always)]
     pub(super) fn spread<L: Lanes>(
         &mut self,
-        layer: &LayerBins,
+        parts: &[LayerBins],
         spectrum: &mut [Complex32],
     ) -> bool {
+        let mut sounds = false;
+        for part in parts {
+            sounds |= self.add_bins::<L>(part);
+        }
+        if sounds {
+            self.empty_cells::<L>(spectrum);
+        }
+        sounds
+    }
+
+    #[inline(always)]
+    fn add_bins<L: Lanes>(&mut self, layer: &LayerBins) -> bool {
         let mut sounds = false;
         for start in layer.bins.clone().step_by(BLOCK_BINS) {
             let bins = start..layer.bins.end.min(start + BLOCK_BINS);
@@ -70,9 +82,6 @@ impl Spreader {
                 }
                 sounds = true;
             }
-        }
-        if sounds {
-            self.empty_cells::<L>(spectrum);
         }
         sounds
     }

@@ -4,15 +4,15 @@ use super::backend::{BackendLimits, ExpansionJob, Launch, LaunchSizes};
 use super::packing::{
     BatchHeader, BinRun, BlockJobs, CopyJob, ExpansionHeader, PackedVoices, VoiceJob, words_of,
 };
-use crate::{Bus, Expansion, Frame, FrameLayout, PhaseLink, VoiceCopy};
-use bytemuck::Pod;
+use crate::{CopyRow, Expansion, Frame, FrameLayout, PhaseLink, VoiceCopy};
+use bytemuck::{Pod, Zeroable};
 use rustfft::num_complex::Complex32;
 use std::ops::Range;
 
 /// Arrays start where a `float4` may.
 const ALIGNMENT_WORDS: usize = 4;
 /// Those of one frame, and the tables.
-const MOST_ARRAYS: usize = 16;
+const MOST_ARRAYS: usize = 17;
 /// With fewer oscillators than this for each work-item, summing takes longer than rendering.
 const FEWEST_PER_ITEM: usize = 4;
 const RECORD_WORDS: usize = 4;
@@ -88,31 +88,69 @@ impl Partition {
         let words = self.limits.largest_buffer_words;
         Capacity {
             upload_words: words,
-            blocks: (words / 2 / (self.block_samples * self.layers.max(1))).max(1),
+            blocks: (words / 2 / (self.block_samples * self.least_block_jobs().max(1))).max(1),
             records: words / RECORD_WORDS,
             phases: words / RECORD_WORDS,
         }
     }
 
     fn most_jobs(self, blocks: usize) -> usize {
-        blocks * self.layers + self.limits.wanted_jobs
+        blocks * self.least_block_jobs() + self.limits.wanted_jobs
+    }
+
+    /// The bins of each of a layer's jobs.
+    fn cut(self, job: LayerJob, item_oscillators: usize) -> impl Iterator<Item = BinRun> {
+        let (bins, players) = job.size();
+        let job_bins = self.limits.group_items * item_oscillators.div_ceil(players);
+        let end = bins.count as usize;
+        ((0..end).step_by(job_bins)).map(move |bin| self.part(bins, bin..end.min(bin + job_bins)))
+    }
+
+    fn part(self, bins: BinRun, range: Range<usize>) -> BinRun {
+        BinRun {
+            frequencies_at: bins.frequencies_at + range.start as u32,
+            regions_at: bins.regions_at + range.start as u32,
+            phasors_at: bins.phasors_at + (2 * range.start * self.channels) as u32,
+            count: range.len() as u32,
+            layer: bins.layer,
+        }
+    }
+
+    /// A block can need a job for each layer of the whole frame, and of its peaks.
+    fn least_block_jobs(self) -> usize {
+        2 * self.layers
     }
 }
 
-/// A frame's arrays, which `Batch::close` cuts into jobs.
-struct PackedFrame {
-    bins: BinRun,
-    voices: PackedVoices,
-    layers: Vec<Range<usize>>,
-    buses: Vec<Bus>,
-    first_record: usize,
+/// One layer of one block, before `Batch::close` cuts it into jobs.
+#[derive(Clone, Copy)]
+enum LayerJob {
+    Voices(VoiceJob),
+    Copies(CopyJob),
+}
+
+impl LayerJob {
+    /// Its bins, and how many voices or copies play them.
+    fn size(self) -> (BinRun, usize) {
+        match self {
+            Self::Voices(job) => (job.bins, job.voices.count as usize),
+            Self::Copies(job) => (job.bins, job.copy_count as usize),
+        }
+    }
+}
+
+struct PackedBlock {
+    /// In `Batch::layers`.
+    layers: Range<usize>,
+    has_copies: bool,
     tag: u32,
 }
 
 /// The frames of one launch.
 pub struct Batch {
     partition: Partition,
-    frames: Vec<PackedFrame>,
+    blocks: Vec<PackedBlock>,
+    layers: Vec<LayerJob>,
     expansions: Vec<ExpansionJob>,
     /// Of the frames so far, without the tables. `phases` are the last expansion's.
     used: Capacity,
@@ -122,7 +160,8 @@ impl Batch {
     pub fn new(partition: Partition) -> Self {
         Self {
             partition,
-            frames: Vec::new(),
+            blocks: Vec::new(),
+            layers: Vec::new(),
             expansions: Vec::new(),
             used: Capacity {
                 upload_words: words_of::<BatchHeader>().next_multiple_of(ALIGNMENT_WORDS),
@@ -137,7 +176,7 @@ impl Batch {
         let words = [
             frame.bin_frequency.len() * (2 + 2 * self.partition.channels),
             frame.voices.len() * (4 + 3 * frame.region_count),
-            expansion.copies.len() * words_of::<VoiceCopy>(),
+            expansion.copies.len() * (words_of::<VoiceCopy>() + words_of::<CopyRow>()),
             expansion.region_links.len() * (3 + words_of::<PhaseLink>()),
             expansion.envelope.len() + words_of::<ExpansionHeader>(),
             self.partition.most_jobs(blocks) * words_of::<VoiceJob>().max(words_of::<CopyJob>()),
@@ -175,31 +214,63 @@ impl Batch {
             rotors_at: self.append_complex(words, &frame.region_rotor[..regions]),
             region_count: frame.region_count as u32,
         };
-        let layers = if voice_count == 0 {
-            0
-        } else {
-            self.partition.layers
+        let (partition, expansion) = (self.partition, &frame.expansion);
+        let runs = |layers| {
+            let layers = (0..partition.layers as u32).zip(layers);
+            layers.map(move |(layer, range)| BinRun {
+                layer,
+                ..partition.part(bins, range)
+            })
         };
-        self.frames.push(PackedFrame {
-            bins,
-            voices,
-            layers: frame.layers().take(layers).collect(),
-            buses: frame.expansion.buses.clone(),
-            first_record: self.used.records,
+        self.used.blocks += frame.block_count();
+        if expansion.buses.is_empty() {
+            let [layers, _] = frame.tier_layers();
+            let jobs = runs(layers).map(|bins| LayerJob::Voices(VoiceJob { bins, voices }));
+            return self.push_block(tag, false, jobs);
+        }
+        assert!(expansion.is_well_formed(voice_count, frame.region_count));
+        let first_peak = (frame.region_count - expansion.peaks.regions) as u32;
+        let regions = &frame.bin_region[..bin_count];
+        let (whole, peaks) = regions.split_at(frame.tier_bins()[0]);
+        assert!(whole.iter().fold(true, |all, &it| all & (it < first_peak)));
+        assert!(peaks.iter().all(|&region| region >= first_peak));
+        let first_record = self.used.records as u32;
+        for (index, bus) in (0..).zip(&expansion.buses) {
+            let tiers = (expansion.tiers(bus.copies.clone()).into_iter()).zip(frame.tier_layers());
+            let played = tiers.filter(|(copies, _)| !copies.is_empty());
+            let jobs = played.flat_map(|(copies, layers)| {
+                let row = expansion.rows[copies.start];
+                runs(layers).map(move |bins| {
+                    LayerJob::Copies(CopyJob {
+                        bins,
+                        first_record: first_record + row.first_phase,
+                        copy_count: copies.len() as u32,
+                        first_region: row.first_region,
+                        region_count: row.regions,
+                        nyquist_fade: bus.nyquist_fade,
+                    })
+                })
+            });
+            self.push_block(tag.wrapping_add(index), true, jobs);
+        }
+        self.push_expansion(expansion, voices, words);
+    }
+
+    fn push_block(&mut self, tag: u32, has_copies: bool, jobs: impl Iterator<Item = LayerJob>) {
+        let start = self.layers.len();
+        self.layers.extend(jobs.filter(|job| job.size().1 > 0));
+        self.blocks.push(PackedBlock {
+            layers: start..self.layers.len(),
+            has_copies,
             tag,
         });
-        self.used.blocks += frame.block_count();
-        let expansion = &frame.expansion;
-        if !expansion.buses.is_empty() {
-            assert!(expansion.is_well_formed(voice_count, frame.region_count));
-            self.push_expansion(expansion, voices, words);
-        }
     }
 
     fn push_expansion(&mut self, expansion: &Expansion, voices: PackedVoices, words: &mut [u32]) {
         let header = ExpansionHeader {
             voices,
             copies_at: self.append(words, &expansion.copies),
+            rows_at: self.append(words, &expansion.rows),
             frequencies_at: self.append(words, &expansion.region_frequency),
             levels_at: self.append(words, &expansion.region_level),
             ages_at: self.append(words, &expansion.region_age_seconds),
@@ -224,43 +295,34 @@ impl Batch {
     /// Writes the tables, and leaves the batch empty.
     pub fn close(&mut self, words: &mut [u32]) -> Launch {
         let limits = self.partition.limits;
-        let rendered_bins =
-            |frame: &PackedFrame| frame.bins.count as usize * frame.buses.len().max(1);
-        let bins_per_item = (self.frames.iter().map(rendered_bins).sum::<usize>())
-            .div_ceil(limits.wanted_jobs * limits.group_items);
-        let cut = |frame, voices| self.cut(frame, voices, bins_per_item);
-        let plain_frames = self.frames.iter().filter(|frame| frame.buses.is_empty());
-        let voice_job_count: usize = plain_frames
-            .map(|frame| cut(frame, frame.voices.count as usize).len())
-            .sum();
-
-        let (mut voice_jobs, mut copy_jobs, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
-        for frame in &self.frames {
-            let mut tags = (0..).map(|bus| frame.tag.wrapping_add(bus));
-            let mut add_block = |first_job: usize, runs: &[BinRun]| {
-                blocks.extend(tags.next().map(|tag| BlockJobs {
+        let oscillators = (self.layers.iter().map(|job| job.size()))
+            .map(|(bins, players)| bins.count as usize * players)
+            .sum::<usize>();
+        let item_oscillators =
+            (oscillators.div_ceil(limits.wanted_jobs * limits.group_items)).max(FEWEST_PER_ITEM);
+        let (mut voice_jobs, mut copy_jobs) = (Vec::new(), Vec::new());
+        let mut blocks = vec![BlockJobs::zeroed(); self.blocks.len()];
+        // The jobs are counted through both tables, so those of voices come first.
+        for has_copies in [false, true] {
+            let packed = self.blocks.iter().zip(&mut blocks);
+            for (packed, block) in packed.filter(|(it, _)| it.has_copies == has_copies) {
+                let first_job = voice_jobs.len() + copy_jobs.len();
+                for &job in &self.layers[packed.layers.clone()] {
+                    let runs = self.partition.cut(job, item_oscillators);
+                    match job {
+                        LayerJob::Voices(job) => {
+                            voice_jobs.extend(runs.map(|bins| VoiceJob { bins, ..job }))
+                        }
+                        LayerJob::Copies(job) => {
+                            copy_jobs.extend(runs.map(|bins| CopyJob { bins, ..job }))
+                        }
+                    }
+                }
+                *block = BlockJobs {
                     first_job: first_job as u32,
-                    job_count: runs.len() as u32,
-                    tag,
-                }));
-            };
-            let voices = frame.voices;
-            if frame.buses.is_empty() {
-                let runs = cut(frame, voices.count as usize);
-                add_block(voice_jobs.len(), &runs);
-                voice_jobs.extend(runs.into_iter().map(|bins| VoiceJob { bins, voices }));
-            }
-            for bus in &frame.buses {
-                let runs = cut(frame, bus.copies.len());
-                add_block(voice_job_count + copy_jobs.len(), &runs);
-                copy_jobs.extend(runs.into_iter().map(|bins| CopyJob {
-                    bins,
-                    first_record: frame.first_record as u32
-                        + bus.copies.start as u32 * voices.region_count,
-                    copy_count: bus.copies.len() as u32,
-                    region_count: voices.region_count,
-                    nyquist_fade: bus.nyquist_fade,
-                }));
+                    job_count: (voice_jobs.len() + copy_jobs.len() - first_job) as u32,
+                    tag: packed.tag,
+                };
             }
         }
         let header = BatchHeader {
@@ -279,23 +341,6 @@ impl Batch {
             expansions: closed.expansions,
             seed_phases: 0,
         }
-    }
-
-    /// The bins of each job of one block, which this many voices or copies play.
-    fn cut(&self, frame: &PackedFrame, voices: usize, bins_per_item: usize) -> Vec<BinRun> {
-        let fewest = FEWEST_PER_ITEM.div_ceil(voices.max(1));
-        let job_bins = self.partition.limits.group_items * bins_per_item.max(fewest);
-        let layer_runs = |(layer, bins): (u32, &Range<usize>)| {
-            let end = bins.end;
-            bins.clone().step_by(job_bins).map(move |bin| BinRun {
-                frequencies_at: frame.bins.frequencies_at + bin as u32,
-                regions_at: frame.bins.regions_at + bin as u32,
-                phasors_at: frame.bins.phasors_at + (2 * bin * self.partition.channels) as u32,
-                count: job_bins.min(end - bin) as u32,
-                layer,
-            })
-        };
-        (0..).zip(&frame.layers).flat_map(layer_runs).collect()
     }
 
     fn append<T: Pod>(&mut self, words: &mut [u32], values: &[T]) -> u32 {

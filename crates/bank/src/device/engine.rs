@@ -384,6 +384,29 @@ mod tests {
     }
 
     #[test]
+    fn copies_that_play_only_the_peaks_are_packed_too() {
+        let frame = LOAD.reduced_swarm_frame(1, 120);
+        assert_eq!(frame.expansion.peaks.copies, 24);
+        let (layout, phases) = (
+            LOAD.swarm_layout(120),
+            vec![0; frame.expansion.phase_count()],
+        );
+        let (mut expected, mut next) = (vec![0.0; layout.max_samples()], phases.clone());
+        let pass = CopyPass::whole(&phases, &mut next);
+        CpuEngine::new(&layout).render_copies(&frame, pass, &mut expected, &mut || false);
+        let (mut engine, mut error) = (engine(|_| ()), 0.0);
+        while let Err(deferral) = engine.add(&frame, Some(&phases)) {
+            engine.make_ready(deferral).unwrap();
+        }
+        let check = |frame: Rendered| {
+            assert_eq!(frame.phases, Some(&next[..]));
+            error = error_db(frame.samples, &expected);
+        };
+        engine.launch(Wait::Blocking, check).unwrap();
+        assert!(error < -90.0);
+    }
+
+    #[test]
     fn damaged_results_are_never_delivered() {
         let tampers: [fn(&mut [u32]); 3] = [
             |results| results[17] ^= 1,

@@ -9,7 +9,7 @@ use super::packing::{
     BatchHeader, BinRun, BlockJobs, CopyJob, ExpansionHeader, PackedVoices, VoiceJob, checksum,
     upload_sums, words_of,
 };
-use crate::{Bus, BusRoute, CopyPass, CpuEngine, Expansion, Frame, FrameLayout};
+use crate::{Bus, BusRoute, CopyPass, CopyRow, CpuEngine, Expansion, Frame, FrameLayout, Peaks};
 use bytemuck::Pod;
 use rustfft::num_complex::Complex32;
 use sinebank_kernel::Kernel;
@@ -89,15 +89,25 @@ impl FakeBackend {
     ) {
         let header: ExpansionHeader = self.read(expansion.header_at as u32, 1)[0];
         let (regions, copies) = (header.voices.region_count, expansion.copies as u32);
-        let records = header.first_record..header.first_record + copies * regions;
+        let rows: Vec<CopyRow> = self.read(header.rows_at, copies);
+        let phases = rows[rows.len() - 1].phases().end as u32;
+        let records = header.first_record..header.first_record + phases;
         let past = std::mem::replace(&mut self.device_phases, vec![0; records.len()]);
         let is_own = |job: &&CopyJob| records.contains(&job.first_record);
         for job in jobs.iter().filter(is_own) {
-            let first = ((job.first_record - records.start) / regions) as usize;
+            let first_phase = job.first_record - records.start;
+            let first = rows.partition_point(|row| row.phases().end as u32 <= first_phase);
             let kernel =
                 |place: usize| Some(self.kernels[expansion.kernels.get(place)?.as_ref()?].clone());
             let expansion = Expansion {
                 copies: self.read(header.copies_at, copies),
+                rows: rows.clone(),
+                past_phases: past.len(),
+                peaks: Peaks {
+                    layers: usize::from(job.first_region > 0) * (job.bins.layer as usize + 1),
+                    copies: rows.iter().filter(|row| row.first_region > 0).count(),
+                    ..Peaks::default()
+                },
                 buses: vec![Bus {
                     copies: first..first + job.copy_count as usize,
                     nyquist_fade: job.nyquist_fade,

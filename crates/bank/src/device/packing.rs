@@ -48,23 +48,26 @@ pub struct VoiceJob {
     pub voices: PackedVoices,
 }
 
-/// Some bins, in all the copies of one bus.
+/// Some bins, in all the copies of one bus that play them.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct CopyJob {
     pub bins: BinRun,
     pub first_record: u32,
     pub copy_count: u32,
+    /// Of each copy's row.
+    pub first_region: u32,
     pub region_count: u32,
     pub nyquist_fade: NyquistFade,
 }
 
-/// A frame's `Expansion`. Its records are at `first_record + copy * region_count + region`.
+/// A frame's `Expansion`. Its records begin at `first_record`, and are laid out as its phases.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct ExpansionHeader {
     pub voices: PackedVoices,
     pub copies_at: u32,
+    pub rows_at: u32,
     pub frequencies_at: u32,
     pub levels_at: u32,
     pub ages_at: u32,

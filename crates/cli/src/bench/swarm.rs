@@ -36,7 +36,7 @@ pub fn rows(device: Option<&DeviceInfo>, budget: Duration) -> Result<Vec<SwarmRo
     let mut engine = (device.map(|device| open_engine(device, &layout, || true))).transpose()?;
     let mut rows: Vec<SwarmRow> = Vec::new();
     for copies in COPIES {
-        let frame = load.swarm_frame(1, copies, true);
+        let frame = load.reduced_swarm_frame(1, copies);
         let mut row = SwarmRow {
             copies,
             oscillators: frame.oscillator_count(),

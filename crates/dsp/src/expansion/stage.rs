@@ -1,4 +1,4 @@
-//! Decides whether a frame needs a expansion, and lays its copies out on buses.
+//! Decides whether a frame needs an expansion, and lays its copies out on buses.
 
 use super::delays::Delays;
 use super::drift::ValueNoise;
@@ -12,7 +12,7 @@ use crate::plan::Plan;
 use crate::voices::MAX_VOICES;
 use sinebank_bank::{
     Bus, BusRoute, CopyUniforms, Expansion, Frame, KERNELS_AT_ONCE, MAX_BUSES, MAX_COPIES, NO_PAST,
-    NyquistFade, VoiceCopy,
+    NyquistFade, VoiceCopy, WHOLE_COPIES,
 };
 use sinebank_kernel::{Field, Kernel};
 use std::sync::Arc;
@@ -51,8 +51,6 @@ pub struct ExpansionStage {
     /// Of the last frame: which slots sounded, and how many copies each had.
     was_sounding: [bool; MAX_VOICES],
     past_copies_each: usize,
-    /// Its number of copies and of regions.
-    past_size: [u32; 2],
     /// At `slot * max_copies + index`, a copy's place in the last frame, with each kernel.
     places: Vec<[u32; KERNELS_AT_ONCE]>,
 }
@@ -74,7 +72,6 @@ impl ExpansionStage {
             unsettled_frames: 0,
             was_sounding: [false; MAX_VOICES],
             past_copies_each: 0,
-            past_size: [0; 2],
             places: vec![[0; KERNELS_AT_ONCE]; MAX_VOICES * max_copies],
         }
     }
@@ -131,8 +128,6 @@ impl ExpansionStage {
             self.fill_shared(input, settings, frame);
             self.fill_buses(input, settings, frame, is_moving);
             self.past_copies_each = frame.expansion.uniforms.copies as usize;
-            self.past_size =
-                [frame.expansion.copies.len(), frame.region_count].map(|count| count as u32);
         } else {
             self.forget_phases();
         }
@@ -142,7 +137,7 @@ impl ExpansionStage {
 
     fn forget_phases(&mut self) {
         self.regions.reset();
-        (self.unsettled_frames, self.past_copies_each, self.past_size) = (0, 0, [0; 2]);
+        (self.unsettled_frames, self.past_copies_each) = (0, 0);
     }
 
     fn fill_shared(
@@ -160,8 +155,6 @@ impl ExpansionStage {
         expansion.kernels.clone_from(&self.kernels.kernels);
         expansion.is_levelled = settings.spreads();
         expansion.uniforms = CopyUniforms {
-            past_copies: self.past_size[0],
-            past_regions: self.past_size[1],
             // Past the limit, every voice gives up its last copies alike.
             copies: settings
                 .swarm
@@ -221,9 +214,14 @@ impl ExpansionStage {
             let lowest_fade = fades.min_by(|a, b| a.silent_from.total_cmp(&b.silent_from));
             for bus in 0..group_buses.min(copies_each) {
                 let start = frame.expansion.copies.len();
-                for voice in members.clone() {
-                    let indices = (bus..copies_each).step_by(group_buses);
-                    self.push_copies(&voices[voice], indices, settings, &mut frame.expansion);
+                // The copies that may play only the peaks come last.
+                let whole = WHOLE_COPIES.min(copies_each);
+                let first_later = bus + (whole - bus).next_multiple_of(group_buses);
+                for indices in [bus..whole, first_later..copies_each] {
+                    for voice in members.clone() {
+                        let indices = indices.clone().step_by(group_buses);
+                        self.push_copies(&voices[voice], indices, settings, &mut frame.expansion);
+                    }
                 }
                 frame.expansion.buses.push(Bus {
                     copies: start..frame.expansion.copies.len(),

@@ -3,7 +3,7 @@
 
 use super::overlap::Overlap;
 use crate::renderer::{DeviceLink, RenderTiming, Renderer};
-use sinebank_bank::{Frame, FrameLayout};
+use sinebank_bank::{Frame, FrameLayout, Reducer};
 use sinebank_dsp::effects::FrozenLink;
 use sinebank_dsp::{AnalysisFrame, Effects, FrameSettings, Needs, Plan, Synthesiser};
 
@@ -16,6 +16,7 @@ pub struct ChannelGroup {
     pub analysis: AnalysisFrame,
     pub effects: Effects,
     pub synthesiser: Synthesiser,
+    reducer: Reducer,
     pub renderer: Renderer,
     pub(super) overlap: Overlap,
 }
@@ -34,6 +35,7 @@ impl ChannelGroup {
             analysis: AnalysisFrame::new(plan, input_channels, layout.max_bins),
             effects: Effects::new(plan, input_channels, frozen),
             synthesiser: Synthesiser::new(plan, input_channels, layout),
+            reducer: Reducer::new(layout),
             overlap: Overlap::new(plan, layout, renderer.delay_frames()),
             renderer,
         }
@@ -62,6 +64,7 @@ impl ChannelGroup {
         let ceiling = (self.synthesiser).fill(analysis, &settings.synthesis, self.needs, frame);
         show((analysis, &self.effects, &self.synthesiser), frame);
         (self.overlap).expect(analysis.onset_age_samples, ceiling, &frame.expansion);
+        self.reducer.apply(frame);
         self.renderer.submit();
         (self.overlap).add(self.renderer.collect(may_shed), has_feedback);
     }
