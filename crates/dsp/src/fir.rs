@@ -1,35 +1,21 @@
 //! Sums of products that vectorise, and the FIR decimator that is made of them.
 
 use crate::input::ChannelHistory;
-use multiversion::multiversion;
-use std::array::from_fn;
+use sinebank_math::simd::*;
+use sinebank_math::vectorised;
 
-/// Sums run in this many lanes, which is two vectors.
-pub const LANES: usize = 16;
+/// Outputs that are worked out side by side, so that they share each load of the taps.
+const OUTPUTS_AT_ONCE: usize = 4;
 
-/// Samples past a multiple of `LANES` are left out.
-#[inline(always)]
+/// Of two slices of one length.
 pub fn dot(first: &[f32], second: &[f32]) -> f32 {
-    let mut sums = [0.0; LANES];
-    for (a, b) in (first.as_chunks::<LANES>().0.iter()).zip(second.as_chunks::<LANES>().0) {
-        sums = from_fn(|lane| sums[lane] + a[lane] * b[lane]);
-    }
-    sum_lanes(sums)
-}
-
-/// Of two slices of any one length.
-pub fn dot_whole(first: &[f32], second: &[f32]) -> f32 {
-    let start = first.len() / LANES * LANES;
-    let rest = first[start..].iter().zip(&second[start..]);
-    dot(first, second) + rest.map(|(a, b)| a * b).sum::<f32>()
-}
-
-/// Through memory, since the compiler otherwise narrows the loop before it to suit this sum.
-#[inline(always)]
-pub fn sum_lanes(lanes: [f32; LANES]) -> f32 {
-    let eight: [f32; 8] = std::hint::black_box(from_fn(|lane| lanes[lane] + lanes[lane + 8]));
-    let four: [f32; 4] = from_fn(|lane| eight[lane] + eight[lane + 4]);
-    (four[0] + four[2]) + (four[1] + four[3])
+    vectorised!(simd => {
+        let mut sums = f32x16::splat(simd, 0.0);
+        for (a, b) in first.chunks(LANES).zip(second.chunks(LANES)) {
+            sums = load(simd, a).mul_add(load(simd, b), sums);
+        }
+        sums.reduce_sum()
+    })
 }
 
 /// Filters, and keeps one sample in `step_samples`.
@@ -55,14 +41,30 @@ impl FirDecimator {
         if let Some(steps) = outputs.len().checked_sub(1) {
             let (start, length) = (time + 1 - self.taps.len() as i64, self.taps.len());
             let samples = input.slice(start, length + steps * self.step_samples);
-            convolve(&self.taps, samples, self.step_samples, outputs);
+            vectorised!(simd => convolve(simd, &self.taps, samples, self.step_samples, outputs));
         }
     }
 }
 
-#[multiversion(targets("x86_64+avx2+fma"))]
-fn convolve(taps: &[f32], samples: &[f32], step_samples: usize, outputs: &mut [f32]) {
-    for (index, output) in outputs.iter_mut().enumerate() {
-        *output = dot(taps, &samples[index * step_samples..][..taps.len()]);
+#[inline(always)]
+fn convolve<S: Simd>(simd: S, taps: &[f32], samples: &[f32], step: usize, outputs: &mut [f32]) {
+    let (taps, last) = (taps.as_chunks::<LANES>().0, outputs.len() - 1);
+    for (group, outputs) in outputs.chunks_mut(OUTPUTS_AT_ONCE).enumerate() {
+        let mut windows = [taps; OUTPUTS_AT_ONCE];
+        for n in 0..OUTPUTS_AT_ONCE {
+            let start = last.min(group * OUTPUTS_AT_ONCE + n) * step;
+            windows[n] = &samples[start..].as_chunks().0[..taps.len()];
+        }
+        let mut sums = [f32x16::splat(simd, 0.0); OUTPUTS_AT_ONCE];
+        for run in 0..taps.len() {
+            for n in 0..OUTPUTS_AT_ONCE {
+                sums[n] = f32x16::load_array(simd, windows[n][run]).mul_add(taps[run], sums[n]);
+            }
+        }
+        // Interleaved, each sum's lanes are every fourth.
+        let [a, b, c, d] = interleave(sums);
+        let (low, high) = ((a + b) + (c + d)).split();
+        let (low, high) = (low + high).split();
+        store(*(low + high), outputs);
     }
 }

@@ -1,45 +1,40 @@
-//! Complex buffers that start on a cache line, so that no vector of an FFT straddles two.
+//! Buffers that start on a cache line, so that no vector straddles two.
 
 use rustfft::num_complex::Complex32;
 use std::ops::{Deref, DerefMut, Range};
 
 const LINE_BYTES: usize = 64;
-const LINE_POINTS: usize = LINE_BYTES / size_of::<Complex32>();
 
-pub struct AlignedBuffer {
-    points: Vec<Complex32>,
+pub struct AlignedBuffer<T = Complex32> {
+    values: Vec<T>,
     used: Range<usize>,
 }
 
-impl AlignedBuffer {
+impl<T: Copy + Default> AlignedBuffer<T> {
     pub fn zeroed(length: usize) -> Self {
-        Self::with_lead(length, 0)
-    }
-
-    /// The line starts after the first `lead` points.
-    pub fn with_lead(length: usize, lead: usize) -> Self {
-        let points = vec![Complex32::ZERO; length + LINE_POINTS];
-        let place = points.as_ptr().addr() / size_of::<Complex32>() + lead;
-        let start = place.next_multiple_of(LINE_POINTS) - place;
+        let line_values = LINE_BYTES / size_of::<T>();
+        let values = vec![T::default(); length + line_values];
+        let place = values.as_ptr().addr() / size_of::<T>();
+        let start = place.next_multiple_of(line_values) - place;
         Self {
-            points,
+            values,
             used: start..start + length,
         }
     }
 }
 
-impl Deref for AlignedBuffer {
-    type Target = [Complex32];
+impl<T> Deref for AlignedBuffer<T> {
+    type Target = [T];
 
     #[inline]
-    fn deref(&self) -> &[Complex32] {
-        &self.points[self.used.clone()]
+    fn deref(&self) -> &[T] {
+        &self.values[self.used.clone()]
     }
 }
 
-impl DerefMut for AlignedBuffer {
+impl<T> DerefMut for AlignedBuffer<T> {
     #[inline]
-    fn deref_mut(&mut self) -> &mut [Complex32] {
-        &mut self.points[self.used.clone()]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.values[self.used.clone()]
     }
 }

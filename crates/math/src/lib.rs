@@ -2,11 +2,14 @@
 
 mod aligned;
 mod exponential;
+mod fft;
 pub mod notes;
+pub mod simd;
 mod trigonometry;
 
 pub use aligned::AlignedBuffer;
-pub use exponential::exp2;
+pub use exponential::{exp2, log2};
+pub use fft::Fft;
 pub use trigonometry::{rotor, turns_of, wrap_turns};
 
 /// The most channels that a stream can have.

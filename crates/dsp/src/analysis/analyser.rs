@@ -7,7 +7,6 @@ use super::note_finder::NoteFinder;
 use super::regions::RegionFinder;
 use super::spectra::Spectra;
 use crate::plan::Plan;
-use rustfft::FftPlanner;
 
 /// For each frame, `push` its input and call `begin_frame`, `transform` and `finish_frame` in that
 /// order. Only `new` allocates.
@@ -21,10 +20,9 @@ pub struct Analyser {
 
 impl Analyser {
     pub fn new(plan: &Plan, channels: usize) -> Self {
-        let mut planner = FftPlanner::new();
-        let spectra = Spectra::new(&mut planner, plan, channels);
+        let spectra = Spectra::new(plan, channels);
         Self {
-            framer: Framer::new(&mut planner, plan, channels),
+            framer: Framer::new(plan, channels),
             frame_input: FrameInput::new(plan, channels),
             regions: RegionFinder::new(plan, &spectra, channels),
             notes: NoteFinder::new(plan),

@@ -4,13 +4,14 @@
 //! own level. The level must be divided out: a long window that is partly empty holds less
 //! energy, and would win without resolving anything.
 
-use super::cells::{CellSums, FLOOR, towards};
+use super::cells::{CellSums, SILENT_CELLS};
 use super::pitch::Pitch;
 use super::spectra::Spectra;
 use super::spectrum::Spectrum;
 use super::voicing::RESOLVING_PERIODS;
 use crate::plan::{MAX_WINDOWS, Plan};
-use sinebank_math::peak;
+use sinebank_math::simd::*;
+use sinebank_math::{peak, vectorised};
 use std::array::from_fn;
 use std::ops::Range;
 
@@ -43,12 +44,12 @@ pub struct Band {
 pub struct BandChoice {
     /// From low to high, smoothed over time.
     smoothed: Vec<CellSums>,
-    /// For each cell, what each window's squared spread is multiplied by.
-    handicaps: Vec<[f32; MAX_WINDOWS]>,
+    /// For each window and cell, what the squared spread is multiplied by.
+    handicaps: Vec<[[f32; LANES]; MAX_WINDOWS]>,
     /// The window of each cell that the main one reaches.
-    chosen: Vec<usize>,
-    /// Which cells the last onset took over. Elsewhere a held sound keeps its long window.
-    has_new_sound: Vec<bool>,
+    chosen: Vec<u32>,
+    /// All ones for each cell that the last onset took over. Elsewhere a held sound keeps its long window.
+    has_new_sound: Vec<[u32; LANES]>,
     /// How much longer the longest window is kept out of them, since it would mix what came
     /// before into the attack.
     attack_samples: usize,
@@ -60,7 +61,7 @@ pub struct BandChoice {
 
 impl BandChoice {
     pub fn new(plan: &Plan, spectra: &Spectra) -> Self {
-        let cell_count = spectra.cells.sums.len();
+        let (cell_count, runs) = (spectra.cells.cell_count, spectra.cells.sums.len());
         let handicap = |cell: usize, window: usize| {
             let Some(spectrum) = spectra.all[..plan.window_samples.len()].get(window) else {
                 return f32::INFINITY;
@@ -77,12 +78,12 @@ impl BandChoice {
         };
         let is_reached = |&cell: &usize| handicap(cell, plan.main_window).is_finite();
         Self {
-            smoothed: vec![[FLOOR; 2 * MAX_WINDOWS]; cell_count],
-            handicaps: (0..cell_count)
-                .map(|cell| from_fn(|window| handicap(cell, window)))
+            smoothed: vec![SILENT_CELLS; runs],
+            handicaps: (0..runs)
+                .map(|run| from_fn(|window| from_fn(|lane| handicap(run * LANES + lane, window))))
                 .collect(),
             chosen: vec![0; (0..cell_count).filter(is_reached).count()],
-            has_new_sound: vec![false; cell_count],
+            has_new_sound: vec![[0; LANES]; runs],
             attack_samples: 0,
             plan: plan.clone(),
             coefficient_over_time: plan.one_pole_coefficient(SMOOTHING_SECONDS),
@@ -91,7 +92,7 @@ impl BandChoice {
     }
 
     pub fn reset(&mut self) {
-        self.smoothed.fill([FLOOR; 2 * MAX_WINDOWS]);
+        self.smoothed.fill(SILENT_CELLS);
         self.attack_samples = 0;
     }
 
@@ -111,12 +112,16 @@ impl BandChoice {
                 .iter_mut()
                 .zip(measured.iter().zip(&self.smoothed))
             {
-                *is_new = now[level] > NEW_SOUND_RISE * before[level];
+                let has_risen =
+                    |lane: usize| now[level][lane] > NEW_SOUND_RISE * before[level][lane];
+                *is_new = from_fn(|lane| u32::from(has_risen(lane)).wrapping_neg());
             }
         }
-        for (smoothed, &measured) in self.smoothed.iter_mut().zip(measured) {
-            *smoothed = towards(*smoothed, measured, self.coefficient_over_time);
-        }
+        let (smoothed, taken) = (self.smoothed.as_flattened_mut(), self.coefficient_over_time);
+        vectorised!(simd => for (smoothed, &now) in smoothed.iter_mut().zip(measured.as_flattened()) {
+            let (before, now) = (f32x16::load_array(simd, *smoothed), f32x16::load_array(simd, now));
+            *smoothed = *before.mul_add(1.0 - taken, now * taken);
+        });
     }
 
     /// Gives the main window the whole spectrum.
@@ -156,35 +161,34 @@ impl BandChoice {
         let margin = 1.0 + (most_margin - 1.0) * moves;
         let favours: [f32; MAX_WINDOWS] =
             from_fn(|window| margin.powi(-(window.min(favoured) as i32)));
-        let left_out: [u32; MAX_WINDOWS] = from_fn(|window| if window < windows { 0 } else { !0 });
-        let cells = self
-            .smoothed
-            .iter()
-            .zip(&self.handicaps)
-            .zip(&self.has_new_sound);
-        for (chosen, ((cell, handicaps), &is_new)) in self.chosen.iter_mut().zip(cells) {
-            // Spreads sort as their bits do. With the window in the lowest two, the least names it
-            // without a branch.
-            let mut ranks: [u32; MAX_WINDOWS] = from_fn(|window| {
-                let spread =
-                    cell[window] / cell[MAX_WINDOWS + window] * cell[window] * handicaps[window];
-                (spread * favours[window]).to_bits() & !3 | window as u32 | left_out[window]
-            });
-            ranks[0] |= u32::from(is_new & (self.attack_samples > 0)).wrapping_neg();
-            *chosen = ranks.into_iter().fold(!0, u32::min) as usize & 3;
-        }
+        let in_attack = u32::from(self.attack_samples > 0).wrapping_neg();
+        vectorised!(simd => for (run, chosen) in self.chosen.chunks_mut(LANES).enumerate() {
+            let (cells, mut least) = (&self.smoothed[run], u32x16::splat(simd, !0));
+            for window in 0..windows.min(MAX_WINDOWS) {
+                let roots = f32x16::load_array(simd, cells[window]);
+                let level = f32x16::load_array(simd, cells[MAX_WINDOWS + window]);
+                let handicap = f32x16::load_array(simd, self.handicaps[run][window]);
+                let spread = roots / level * roots * handicap * favours[window];
+                // Spreads sort as their bits do. With the window in the lowest two, the least names it.
+                least = least.min(spread.to_bits() & !3 | window as u32);
+                if window == 0 {
+                    least |= u32x16::load_array(simd, self.has_new_sound[run]) & in_attack;
+                }
+            }
+            store(*(least & 3), chosen);
+        });
     }
 
     /// Makes a band of each run of cells with one window. What lies above them is `ultrasonic`'s.
     fn join_cells(&mut self, spectra: &[Spectrum], ultrasonic: Option<usize>) {
         self.bands.clear();
         let cell_width = 0.5 / self.plan.cell_count as f32;
-        let (mut window, mut lower_edge) = (self.chosen[0], 0.0);
+        let (mut window, mut lower_edge) = (self.chosen[0] as usize, 0.0);
         for cell in 1..=self.chosen.len() {
             let next = self
                 .chosen
                 .get(cell)
-                .copied()
+                .map(|&it| it as usize)
                 .or(ultrasonic)
                 .unwrap_or(window);
             if next != window {

@@ -2,23 +2,25 @@
 
 use super::spectrum::Spectrum;
 use crate::plan::{MAX_WINDOWS, Plan};
-use multiversion::multiversion;
-use std::array::from_fn;
+use sinebank_math::simd::*;
+use sinebank_math::{AlignedBuffer, vectorised};
 
 /// Keeps the smoothing clear of denormals.
 pub const FLOOR: f32 = 1e-12;
 const SMOOTHING_HZ: f32 = 140.0;
 
-/// For each window a sum of the roots of its bins' magnitudes, then for each window a level: one
-/// vector.
-pub type CellSums = [f32; 2 * MAX_WINDOWS];
+/// For each window a sum of the roots of its bins' magnitudes, then for each window a level. Each
+/// lane is a cell.
+pub type CellSums = [[f32; LANES]; 2 * MAX_WINDOWS];
+pub const SILENT_CELLS: CellSums = [[FLOOR; LANES]; 2 * MAX_WINDOWS];
 
 pub struct CellMeter {
     /// From low to high, smoothed over frequency.
     pub sums: Vec<CellSums>,
+    pub cell_count: usize,
     bins_per_cell: Vec<usize>,
-    /// Sums of roots, sums of power, and room to halve either.
-    scratch: [Vec<f32>; 3],
+    /// Sums of roots, and sums of power.
+    scratch: [AlignedBuffer<f32>; 2],
     coefficient: f32,
 }
 
@@ -26,77 +28,104 @@ impl CellMeter {
     pub fn new(plan: &Plan) -> Self {
         let cells = plan.cell_count;
         let deviation_cells = plan.cycles_per_sample(SMOOTHING_HZ) * 2.0 * cells as f32;
+        let room = plan.longest_window_samples() / 2 + 2 * LANES;
         Self {
-            sums: vec![[FLOOR; 2 * MAX_WINDOWS]; cells],
+            sums: vec![SILENT_CELLS; cells.div_ceil(LANES)],
+            cell_count: cells,
             bins_per_cell: Vec::from_iter(plan.window_samples.iter().map(|it| it / 2 / cells)),
-            scratch: from_fn(|_| vec![0.0; plan.longest_window_samples() / 2 + 1]),
+            scratch: [(); 2].map(|()| AlignedBuffer::zeroed(room)),
             coefficient: 2.0 / (1.0 + (1.0 + deviation_cells.powi(2)).sqrt()),
         }
     }
 
     pub fn measure(&mut self, spectra: &[Spectrum]) {
-        self.sums.fill([FLOOR; 2 * MAX_WINDOWS]);
-        for (window, (spectrum, &bins)) in spectra.iter().zip(&self.bins_per_cell).enumerate() {
-            let count = sum_cells(&mut self.scratch, &spectrum.power, bins);
-            let [roots, levels, _] = &self.scratch;
+        self.sums[..].fill(SILENT_CELLS);
+        vectorised!(simd => {
+            for (window, spectrum) in spectra.iter().enumerate() {
+                self.sum_cells(simd, window, &spectrum.power);
+            }
+            self.blur(simd);
+        });
+    }
+
+    #[inline(always)]
+    fn sum_cells<S: Simd>(&mut self, simd: S, window: usize, power: &[f32]) {
+        let (bins, [roots, powers]) = (self.bins_per_cell[window], &mut self.scratch);
+        let (roots, powers, count) = (&mut roots[..], &mut powers[..], power.len() / bins);
+        for (run, power) in power[..count * bins].chunks(LANES).enumerate() {
+            let power = load(simd, power);
+            // A quarter of the exponent, with the mantissa standing in for its fraction: within 5 %.
+            let root = f32x16::from_bits((power.to_bits() >> 2) + 0x2f9b_0000);
+            root.store_slice(&mut roots[run * LANES..][..LANES]);
+            power.store_slice(&mut powers[run * LANES..][..LANES]);
+        }
+        for values in [&mut *roots, &mut *powers] {
+            sum_runs(simd, values, bins, count);
             // Cells above a spectrum's top repeat its last, so that the smoothing sees no edge.
-            for (index, cell) in self.sums.iter_mut().enumerate() {
-                let index = index.min(count.saturating_sub(1));
-                (cell[window], cell[MAX_WINDOWS + window]) = (roots[index], levels[index]);
+            let (last, end) = (values[count.saturating_sub(1)], self.sums.len() * LANES);
+            values[count.min(end)..end].fill(last);
+        }
+        for (run, sums) in self.sums.iter_mut().enumerate() {
+            sums[window] = *(read(simd, roots, run * LANES) + FLOOR);
+            sums[MAX_WINDOWS + window] = *(read(simd, powers, run * LANES).sqrt() + FLOOR);
+        }
+    }
+
+    /// Two one-pole filters each way, which come close to a Gaussian. Meanwhile each cell is one vector.
+    #[inline(always)]
+    fn blur<S: Simd>(&mut self, simd: S) {
+        transpose::<S, true>(simd, &mut self.sums);
+        let cells = self.sums.as_flattened_mut().as_flattened_mut();
+        let cells = &mut cells.as_chunks_mut().0[..self.cell_count];
+        let (taken, kept) = (self.coefficient, 1.0 - self.coefficient);
+        let mut first = f32x8::load_array(simd, cells[0]);
+        let mut second = first;
+        for is_upward in [true, false] {
+            for step in 0..cells.len() {
+                let cell = &mut cells[if is_upward {
+                    step
+                } else {
+                    self.cell_count - 1 - step
+                }];
+                first = first.mul_add(kept, f32x8::load_array(simd, *cell) * taken);
+                second = second.mul_add(kept, first * taken);
+                *cell = *second;
             }
         }
-        blur(&mut self.sums, self.coefficient);
+        transpose::<S, false>(simd, &mut self.sums);
     }
 }
 
-/// Leaves each whole cell's sum of roots and its level in `scratch`, and returns how many there are.
-#[multiversion(targets("x86_64+avx2+fma"))]
-fn sum_cells(scratch: &mut [Vec<f32>; 3], power: &[f32], bins_per_cell: usize) -> usize {
-    // A quarter of the exponent, with the mantissa standing in for its fraction: within 5 %.
-    let rough_root = |power: f32| f32::from_bits((power.to_bits() >> 2) + 0x2f9b_0000);
-    let [roots, levels, spare] = scratch;
-    for ((root, level), &power) in roots.iter_mut().zip(&mut *levels).zip(power) {
-        (*root, *level) = (rough_root(power), power);
-    }
-    let count = power.len() / bins_per_cell;
-    for values in [&mut *roots, &mut *levels] {
-        let mut width = bins_per_cell;
-        // Sums of neighbours vectorise, where a sum over each cell does not.
-        while width > 1 {
-            let group = if width.is_multiple_of(2) { 2 } else { width };
-            width /= group;
-            let sums = spare[..count * width].iter_mut();
-            if group == 2 {
-                (sums.zip(values.as_chunks().0)).for_each(|(sum, [a, b])| *sum = a + b);
-            } else {
-                (sums.zip(values.chunks_exact(group))).for_each(|(sum, it)| *sum = it.iter().sum());
-            }
-            std::mem::swap(values, spare);
+/// Leaves the sums of `count` runs of `width` values at the start of `values`.
+#[inline(always)]
+fn sum_runs<S: Simd>(simd: S, values: &mut [f32], mut width: usize, count: usize) {
+    while width.is_multiple_of(2) {
+        width /= 2;
+        for run in 0..(count * width).div_ceil(LANES) {
+            let pairs = &values[2 * run * LANES..][..2 * LANES];
+            let (even, odd) = read(simd, pairs, 0).deinterleave(read(simd, pairs, LANES));
+            (even + odd).store_slice(&mut values[run * LANES..][..LANES]);
         }
     }
-    for (root, level) in roots[..count].iter_mut().zip(levels) {
-        (*root, *level) = (*root + FLOOR, level.sqrt() + FLOOR);
+    for run in 0..count * usize::from(width > 1) {
+        values[run] = values[run * width..][..width].iter().sum();
     }
-    count
 }
 
 #[inline(always)]
-pub fn towards(from: CellSums, to: CellSums, coefficient: f32) -> CellSums {
-    from_fn(|lane| from[lane] * (1.0 - coefficient) + to[lane] * coefficient)
-}
-
-/// Two one-pole filters each way, which come close to a Gaussian.
-#[multiversion(targets("x86_64+avx2+fma"))]
-fn blur(cells: &mut [CellSums], coefficient: f32) {
-    let (mut first, mut second) = (cells[0], cells[0]);
-    for cell in cells.iter_mut() {
-        first = towards(first, *cell, coefficient);
-        second = towards(second, first, coefficient);
-        *cell = second;
-    }
-    for cell in cells.iter_mut().rev() {
-        first = towards(first, *cell, coefficient);
-        second = towards(second, first, coefficient);
-        *cell = second;
+fn transpose<S: Simd, const TO_CELLS: bool>(simd: S, sums: &mut [CellSums]) {
+    for sums in sums {
+        let mut vectors = [f32x16::splat(simd, 0.0); 2 * MAX_WINDOWS];
+        for n in 0..2 * MAX_WINDOWS {
+            vectors[n] = sums[n].simd_into(simd);
+        }
+        let vectors = if TO_CELLS {
+            interleave(vectors)
+        } else {
+            deinterleave(vectors)
+        };
+        for n in 0..2 * MAX_WINDOWS {
+            sums[n] = *vectors[n];
+        }
     }
 }

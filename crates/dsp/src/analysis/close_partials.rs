@@ -10,8 +10,6 @@ use super::sinusoid::{Sinusoid, hann_offset};
 use super::spectrum::{InputSpectrum, find_peaks};
 use crate::input::ChannelHistory;
 use crate::plan::{Grouping, Plan};
-use rustfft::FftPlanner;
-use rustfft::num_complex::Complex32;
 use sinebank_math::{MAX_CHANNELS, peak};
 
 pub const MAX_CLOSE_PARTIALS: usize = 48;
@@ -63,8 +61,7 @@ pub struct ClosePartials {
     downsampler: Downsampler,
     long: InputSpectrum,
     short: InputSpectrum,
-    /// These four are scratch space for the look back.
-    phasors: Vec<Complex32>,
+    /// These three are scratch space for the look back.
     power: Vec<f32>,
     peaks: Vec<u32>,
     peak_places: Vec<Place>,
@@ -81,7 +78,7 @@ pub struct ClosePartials {
 
 impl ClosePartials {
     /// `None` if the plan's windows are so long as to need no help, or so short that it would blur them.
-    pub fn new(planner: &mut FftPlanner<f32>, plan: &Plan, channels: usize) -> Option<Self> {
+    pub fn new(plan: &Plan, channels: usize) -> Option<Self> {
         let factor = plan.samples(1.0 / WORKING_RATE_HZ);
         let main_points = (plan.main_window_samples() / factor) as f32;
         let close = CLOSE_BINS / main_points;
@@ -91,10 +88,9 @@ impl ClosePartials {
         let history = |_| ChannelHistory::new(LONG_POINTS + plan.look_ahead_samples / factor + 2);
         is_useful.then(|| Self {
             downsampler: Downsampler::new(factor, 0, (0..channels).map(history).collect()),
-            long: InputSpectrum::new(planner, LONG_POINTS, channels, PASSBAND_TOP),
-            short: InputSpectrum::new(planner, SHORT_POINTS, channels, PASSBAND_TOP),
+            long: InputSpectrum::new(LONG_POINTS, channels, PASSBAND_TOP),
+            short: InputSpectrum::new(SHORT_POINTS, channels, PASSBAND_TOP),
             peaks: Vec::with_capacity(LONG_POINTS),
-            phasors: Vec::with_capacity(LONG_POINTS * channels),
             power: Vec::with_capacity(LONG_POINTS),
             peak_places: Vec::with_capacity(LONG_POINTS * channels),
             places: Vec::with_capacity(MAX_CLOSE_PARTIALS),
@@ -217,18 +213,11 @@ impl ClosePartials {
             spectrum.bin_width(),
             (self.close * LONG_POINTS as f32) as usize + 1,
         );
-        self.phasors.clear();
-        spectrum.append_phasors(0..spectrum.power.len(), &mut self.phasors);
         self.peak_places.clear();
         for channel in 0..channels {
             let power = &mut self.power;
-            power.clear();
-            power.extend(
-                self.phasors[channel..]
-                    .iter()
-                    .step_by(channels)
-                    .map(Complex32::norm_sqr),
-            );
+            power.resize(spectrum.power.len(), 0.0);
+            spectrum.write_channel_power(channel, power);
             find_peaks(power, &mut self.peaks);
             for bin in self.peaks.iter().map(|&bin| bin as usize) {
                 let around =
@@ -245,7 +234,7 @@ impl ClosePartials {
                 }
             }
         }
-        (self.peak_places).sort_unstable_by(|a, b| a.frequency.total_cmp(&b.frequency));
+        (self.peak_places).sort_unstable_by_key(|it| it.frequency.to_bits());
         self.peak_places.dedup_by(|next, kept| {
             let is_same = next.frequency - kept.frequency < SAME_BINS * width;
             kept.channels |= if is_same { next.channels } else { 0 };

@@ -4,12 +4,14 @@
 use super::sinusoid::{Sinusoid, hann_lobe, hann_offset};
 use super::spectrum::Spectrum;
 use rustfft::num_complex::Complex32;
-use sinebank_math::MAX_CHANNELS;
+use sinebank_math::{MAX_CHANNELS, vectorised};
 use std::ops::Range;
 
 pub const MAX_MEMBERS: usize = 24;
 /// A sinusoid is followed over this many bins about its own.
 const LOBE_BINS: usize = 7;
+/// A whole vector.
+const LOBE_ROOM: usize = 8;
 /// The cluster's bins reach this far past its outermost members.
 const MARGIN_BINS: f32 = 1.5;
 const MAX_BINS: usize = 256;
@@ -26,7 +28,7 @@ pub struct Cluster {
     pub members: Vec<Sinusoid>,
     member_channels: [u8; MAX_MEMBERS],
     /// For each member, the bins that it reaches and its share in each.
-    lobes: Vec<(Range<usize>, [f32; LOBE_BINS])>,
+    lobes: Vec<(Range<usize>, [f32; LOBE_ROOM])>,
     /// What the members leave unexplained, channel by channel within each bin.
     residual: Vec<Complex32>,
     first_bin: usize,
@@ -119,12 +121,15 @@ impl Cluster {
         self.members[member].frequency / self.bin_width - self.first_bin as f32
     }
 
-    fn lobe(&self, member: usize) -> (Range<usize>, [f32; LOBE_BINS]) {
+    fn lobe(&self, member: usize) -> (Range<usize>, [f32; LOBE_ROOM]) {
         let (place, count) = (self.bin_of(member), self.residual.len() / self.channels);
         let first = ((place + 0.5) as usize)
             .saturating_sub(LOBE_BINS / 2)
             .min(count);
-        let shares = std::array::from_fn(|step| hann_lobe((first + step) as f32 - place));
+        let (mut shares, offset) = ([0.0; LOBE_ROOM], first as f32 - place);
+        vectorised!(_ => for step in 0..LOBE_ROOM {
+            shares[step] = hann_lobe(step as f32 + offset);
+        });
         (first..count.min(first + LOBE_BINS), shares)
     }
 

@@ -4,8 +4,9 @@ use super::sinusoid::{Sinusoid, hann_lobe};
 use super::spectrum::{Spectrum, find_peaks};
 use rustfft::num_complex::Complex32;
 use sinebank_bank::{CpuEngine, Frame, FrameLayout, FrameVoice, NyquistFade};
-use sinebank_math::{rotor, wrap_turns};
-use std::f32::consts::FRAC_PI_2;
+use sinebank_math::simd::{LANES, first_lanes};
+use sinebank_math::{exp2, rotor, vectorised, wrap_turns};
+use std::f32::consts::{FRAC_PI_2, LOG2_E};
 
 /// On a steady sinusoid, the bins of the main lobe agree on its frequency to within this.
 const AGREEMENT_BINS: f32 = 0.1;
@@ -70,29 +71,18 @@ impl Continuation {
         let frame = &mut self.frame;
         frame.clear();
         find_peaks(&window.power, &mut self.peaks);
-        for peak in self.peaks.iter().map(|&peak| peak as usize) {
-            let offset = window.offset_bins(peak);
-            let second = if window.power[peak + 1] > window.power[peak - 1] {
-                peak + 1
-            } else {
-                peak - 1
-            };
-            let disagreement = window.offset_bins(second) + (second as f32 - peak as f32) - offset;
-            let steadiness = 1.0 / (1.0 + (disagreement / AGREEMENT_BINS).powi(4));
-            let is_near =
-                |it: Sinusoid| (it.frequency / window.bin_width() - peak as f32).abs() < 2.0;
-            if steadiness < 0.02 || offset.abs() > 0.75 || known.clone().any(is_near) {
-                continue;
+        for peaks in self.peaks.chunks(LANES) {
+            let fit = PeakFit::new(window, peaks, to_middle_samples as f32);
+            for lane in (0..peaks.len()).filter(|&lane| fit.is_steady[lane]) {
+                let peak = peaks[lane] as usize;
+                let is_near =
+                    |it: Sinusoid| (it.frequency / window.bin_width() - peak as f32).abs() < 2.0;
+                if !known.clone().any(is_near) {
+                    let phasor = |channel| window.phasor(channel, peak) * fit.changes[lane];
+                    frame.bin_frequency.push(fit.frequencies[lane]);
+                    frame.bin_phasors.extend((0..channels).map(phasor));
+                }
             }
-            // Growth is not carried on: it is mostly an attack that has already ended.
-            let growth =
-                (window.group_delay_samples(peak) * window.bin_width() * GROWTH_PER_SHARE).exp();
-            let frequency = (peak as f32 + offset) * window.bin_width();
-            let gain = steadiness * growth.min(1.0) / hann_lobe(offset);
-            let change = rotor(wrap_turns(frequency * to_middle_samples as f32)) * gain;
-            let phasors = (0..channels).map(|channel| window.phasor(channel, peak) * change);
-            frame.bin_frequency.push(frequency);
-            frame.bin_phasors.extend(phasors);
         }
         for sinusoid in known {
             let later = sinusoid.after((to_middle_samples - window.window_samples() / 2) as f32);
@@ -109,6 +99,39 @@ impl Continuation {
             nyquist_fade: NyquistFade::OPEN,
         });
         self.bank.render(frame, &mut self.samples);
+    }
+}
+
+/// A sinusoid for each of up to `LANES` peaks.
+#[derive(Default)]
+struct PeakFit {
+    is_steady: [bool; LANES],
+    frequencies: [f32; LANES],
+    /// What turns the peak's phasor into the sinusoid's, `samples` after the window's centre.
+    changes: [Complex32; LANES],
+}
+
+impl PeakFit {
+    fn new(window: &Spectrum, peaks: &[u32], samples: f32) -> Self {
+        let (found, power, width) = (window.reassign(peaks), &*window.power, window.bin_width());
+        let [below, here, above] = found.offset_bins;
+        let (mut fit, mut leans_up, bins) = (Self::default(), [false; LANES], first_lanes(peaks));
+        for (leans_up, &peak) in leans_up.iter_mut().zip(peaks) {
+            *leans_up = power[peak as usize + 1] > power[peak as usize - 1];
+        }
+        vectorised!(_ => for lane in 0..LANES {
+            let offset = here[lane];
+            let second = if leans_up[lane] { above[lane] + 1.0 } else { below[lane] - 1.0 };
+            let steadiness = 1.0 / (1.0 + ((second - offset) / AGREEMENT_BINS).powi(4));
+            // Growth is not carried on: it is mostly an attack that has already ended.
+            let decay = exp2(found.delay[lane].min(0.0) * (GROWTH_PER_SHARE * LOG2_E));
+            let frequency = (bins[lane] as i32 as f32 + offset) * width;
+            let gain = steadiness * decay / hann_lobe(offset);
+            fit.is_steady[lane] = (steadiness >= 0.02) & (offset.abs() <= 0.75);
+            fit.frequencies[lane] = frequency;
+            fit.changes[lane] = rotor(wrap_turns(frequency * samples)) * gain;
+        });
+        fit
     }
 }
 

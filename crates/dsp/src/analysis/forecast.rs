@@ -11,7 +11,6 @@ use super::sinusoid::Sinusoid;
 use super::spectrum::InputSpectrum;
 use crate::input::ChannelHistory;
 use crate::plan::Plan;
-use rustfft::FftPlanner;
 
 /// Steady partials change slowly, so one forecast serves this many frames.
 const LIFE_HOPS: usize = 3;
@@ -64,7 +63,7 @@ pub struct Forecast {
 }
 
 impl Forecast {
-    pub fn new(planner: &mut FftPlanner<f32>, plan: &Plan, channels: usize) -> Self {
+    pub fn new(plan: &Plan, channels: usize) -> Self {
         let window_samples = plan.longest_window_samples();
         let residual = Residual::new(plan);
         let lead_samples = residual.past_samples();
@@ -79,7 +78,7 @@ impl Forecast {
             lead_samples,
             fade_samples: plan.hop_samples,
         };
-        let past = InputSpectrum::new(planner, window_samples, channels, plan.steady_top());
+        let past = InputSpectrum::new(window_samples, channels, plan.steady_top());
         Self {
             sinusoids: Continuation::new(&past.spectrum, channels, span),
             past,

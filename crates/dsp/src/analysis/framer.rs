@@ -16,7 +16,6 @@ use super::undecimated::UndecimatedCutter;
 use super::voicing::{self, Voicing};
 use crate::input::{ChannelHistory, input_history};
 use crate::plan::{Grouping, Plan};
-use rustfft::FftPlanner;
 use sinebank_math::peak;
 
 /// What is known of a frame before its spectra are.
@@ -72,7 +71,7 @@ pub struct Framer {
 }
 
 impl Framer {
-    pub fn new(planner: &mut FftPlanner<f32>, plan: &Plan, channels: usize) -> Self {
+    pub fn new(plan: &Plan, channels: usize) -> Self {
         Self {
             plan: plan.clone(),
             input: input_history(plan, channels),
@@ -90,8 +89,8 @@ impl Framer {
                     UndecimatedCutter::new(plan),
                 )
             }),
-            close_partials: ClosePartials::new(planner, plan, channels),
-            cutter: SegmentCutter::new(planner, plan.decimated(), channels),
+            close_partials: ClosePartials::new(plan, channels),
+            cutter: SegmentCutter::new(plan.decimated(), channels),
             open_horizon: None,
         }
     }
@@ -213,27 +212,24 @@ struct SegmentCutter {
     repetition: Repetition,
     /// With a short look-ahead, the latest input is judged: a forecast makes any sound look voiced.
     latest_voicing: Option<(Voicing, InputSpectrum)>,
-    /// What follows the horizon, for each channel.
-    futures: Vec<Vec<f32>>,
     uses_forecast: bool,
 }
 
 impl SegmentCutter {
-    fn new(planner: &mut FftPlanner<f32>, plan: Plan, channels: usize) -> Self {
+    fn new(plan: Plan, channels: usize) -> Self {
         let main_samples = plan.main_window_samples();
         let lag_samples = (main_samples / 2).saturating_sub(plan.look_ahead_samples);
         let top = plan.cycles_per_sample(1.1 * voicing::TOP_HZ);
         Self {
             latest_voicing: plan.has_short_look_ahead.then(|| {
-                let spectrum = InputSpectrum::new(planner, main_samples, channels, top);
+                let spectrum = InputSpectrum::new(main_samples, channels, top);
                 (
                     Voicing::new(&plan, lag_samples / plan.hop_samples),
                     spectrum,
                 )
             }),
-            forecast: Forecast::new(planner, &plan, channels),
+            forecast: Forecast::new(&plan, channels),
             repetition: Repetition::new(&plan),
-            futures: vec![vec![0.0; plan.longest_window_samples()]; channels],
             uses_forecast: false,
         }
     }
@@ -272,14 +268,13 @@ impl SegmentCutter {
             self.forecast.renew(input, horizon);
         }
         if known < length {
-            for (channel, (history, future)) in input.iter().zip(&mut self.futures).enumerate() {
-                let future = &mut future[..length - known];
+            for (channel, history) in input.iter().enumerate() {
+                let future = &mut segment.channels[channel][known..];
                 match period_samples {
                     Some(period) => self.repetition.write(history, horizon, period, future),
                     None => self.forecast.write(channel, history, horizon, future),
                 }
             }
-            segment.write(known, |channel| &self.futures[channel][..length - known]);
         }
         voiced.is_some()
     }

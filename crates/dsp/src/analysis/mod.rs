@@ -25,6 +25,7 @@ mod phase_vocoder;
 mod pitch;
 mod prediction;
 mod region_copies;
+mod region_sums;
 mod regions;
 mod repetition;
 mod seams;

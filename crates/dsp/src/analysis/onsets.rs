@@ -5,6 +5,7 @@ use crate::plan::Plan;
 use std::collections::VecDeque;
 
 const TICK_SECONDS: f32 = 1.0 / 6000.0;
+const TICKS_AT_ONCE: usize = 64;
 /// The 2 ms in which a rise must show.
 const RISE_TICKS: usize = 12;
 /// The 21 ms that it is compared with.
@@ -73,17 +74,18 @@ impl OnsetFinder {
 
     /// Looks through the input up to `now`.
     pub fn scan(&mut self, channels: &[ChannelHistory], now: i64) {
-        while self.scanned_to + self.tick_samples as i64 <= now {
-            let energy = channels.iter().map(|history| {
-                let samples = history.slice(self.scanned_to - 1, self.tick_samples + 1);
-                samples
-                    .windows(2)
-                    .map(|pair| (pair[1] - pair[0]).powi(2))
-                    .sum::<f32>()
-            });
-            let energy = energy.sum::<f32>().into();
-            self.scanned_to += self.tick_samples as i64;
-            self.tick(energy);
+        while let ticks @ 1.. =
+            ((now - self.scanned_to) as usize / self.tick_samples).min(TICKS_AT_ONCE)
+        {
+            let mut energies = [0.0; TICKS_AT_ONCE];
+            for history in channels {
+                let samples = history.slice(self.scanned_to - 1, ticks * self.tick_samples + 1);
+                add_energies(&mut energies, samples, self.tick_samples);
+            }
+            for &energy in &energies[..ticks] {
+                self.scanned_to += self.tick_samples as i64;
+                self.tick(energy.into());
+            }
         }
     }
 
@@ -104,7 +106,11 @@ impl OnsetFinder {
             // Sum afresh after a loud tick leaves, or its rounding error would stay in the total.
             self.background = self.energies.range(..BACKGROUND_TICKS).sum();
         }
-        let rise: f64 = self.energies.range(BACKGROUND_TICKS..).sum();
+        let (leaving, last_rise) = (self.energies[BACKGROUND_TICKS - 1], self.rise(0));
+        let mut rise = last_rise + (energy - leaving);
+        if rise < leaving {
+            rise = self.energies.range(BACKGROUND_TICKS..).sum();
+        }
         self.rises.pop_front();
         self.rises.push_back(rise);
         self.ticks_since_onset += 1;
@@ -161,5 +167,17 @@ impl OnsetFinder {
         self.found
             .push_back(self.scanned_to - (ticks_ago * self.tick_samples) as i64);
         self.ticks_since_onset = 0;
+    }
+}
+
+/// For each tick, the energy of the first difference. `samples` begin one before the first tick.
+fn add_energies(energies: &mut [f32], samples: &[f32], tick_samples: usize) {
+    let ticks = samples
+        .chunks_exact(tick_samples)
+        .zip(samples[1..].chunks_exact(tick_samples));
+    for (energy, (before, after)) in energies.iter_mut().zip(ticks) {
+        for (before, after) in before.iter().zip(after) {
+            *energy += (after - before) * (after - before);
+        }
     }
 }

@@ -10,7 +10,6 @@ use super::note_finder::NoteFinder;
 use super::regions::RegionFinder;
 use super::spectra::Spectra;
 use crate::plan::Plan;
-use rustfft::FftPlanner;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::Builder;
 
@@ -48,11 +47,10 @@ impl ParallelAnalyser {
         max_bins: usize,
         needs: Needs,
     ) -> std::io::Result<Self> {
-        let mut planner = FftPlanner::new();
         let (used, empty) = channel::<Batch>();
-        let mut work = || FrameWork {
+        let work = || FrameWork {
             input: FrameInput::new(plan, channels),
-            spectra: Spectra::new(&mut planner, plan, channels),
+            spectra: Spectra::new(plan, channels),
             analysis: AnalysisFrame::new(plan, channels, max_bins),
         };
         let mut regions = RegionFinder::new(plan, &work().spectra, channels);
@@ -82,7 +80,7 @@ impl ParallelAnalyser {
             blocks,
             block: vec![Vec::new(); channels],
             read_samples: 0,
-            framer: Framer::new(&mut planner, plan, channels),
+            framer: Framer::new(plan, channels),
             has_started: false,
         };
         Builder::new().spawn(move || {

@@ -7,11 +7,12 @@
 use super::band_choice::Band;
 use super::frame::AnalysisFrame;
 use super::peak_region::{PeakRegion, PhaseLock, REGION_POWER_SHARE};
+use super::region_sums::RegionSums;
 use super::seams::Seams;
-use super::spectrum::{MAX_OFFSET_BINS, Spectrum, TINY_POWER};
+use super::spectrum::{MAX_OFFSET_BINS, Reassignment, Spectrum, TINY_POWER};
 use crate::plan::Plan;
-use multiversion::multiversion;
-use std::array::from_fn;
+use sinebank_math::simd::*;
+use sinebank_math::vectorised;
 
 /// At an onset, a region that gains 6 dB belongs to the new sound.
 const RESTART_POWER_RISE: f32 = 4.0;
@@ -22,24 +23,10 @@ const NEIGHBOUR_WEIGHT: f32 = 0.05;
 /// Where a region came from in the spectra.
 struct RegionSource {
     window: usize,
-    middle_bin: usize,
     /// The weakest power on the path that its phase comes by.
     path_weight: f32,
     /// The power where it meets the region below.
     valley_power: f32,
-}
-
-/// Totals over the bins of one region.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-struct RegionSums {
-    power: f32,
-    past_power: f32,
-    /// The square of power, so that a region's frequency is its peak's more than its skirts'.
-    weight: f32,
-    /// Weight times true frequency, in bins from the region's first.
-    moment: f32,
-    bins: f32,
 }
 
 pub struct PeakTracker {
@@ -51,8 +38,7 @@ pub struct PeakTracker {
     /// For each spectrum, which of the plan's windows it is as long as.
     layers: Vec<usize>,
     layer_count: usize,
-    slopes: Vec<f32>,
-    sums: Vec<RegionSums>,
+    sums: RegionSums,
     seams: Seams,
 }
 
@@ -67,15 +53,14 @@ impl PeakTracker {
             past_edges: Vec::with_capacity(max_regions),
             past_power: spectra
                 .iter()
-                .map(|spectrum| spectrum.power.clone())
+                .map(|spectrum| spectrum.power.to_vec())
                 .collect(),
             bin_regions: spectra
                 .iter()
                 .map(|spectrum| vec![0; spectrum.power.len()])
                 .collect(),
             seams: Seams::new(spectra, channels),
-            slopes: vec![0.0; max_regions],
-            sums: vec![RegionSums::default(); max_regions],
+            sums: RegionSums::new(max_regions),
         }
     }
 
@@ -99,7 +84,7 @@ impl PeakTracker {
 
     /// The region of the last frame that held a frequency.
     pub fn past_region(&self, frequency: f32) -> u32 {
-        region_at(&self.past_edges, frequency, 0) as u32
+        region_at(&self.past_edges, frequency) as u32
     }
 
     /// Call it after `track`, once the frame has all its regions.
@@ -110,105 +95,109 @@ impl PeakTracker {
 
     fn find_regions(&mut self, spectra: &[Spectrum], bands: &[Band], analysis: &mut AnalysisFrame) {
         self.sources.clear();
-        let mut past = 0;
         for band in bands {
-            let spectrum = &spectra[band.window];
-            let region_count = self.split_at_valleys(spectrum, band, analysis.regions.len() as u32);
-            let (power, width) = (&spectrum.power, spectrum.bin_width());
-            let mut first_bin = band.bins.start;
-            for sums in &self.sums[..region_count] {
-                let offset = sums.moment / (sums.weight + TINY_POWER);
-                let position =
-                    first_bin as f32 + offset.clamp(-MAX_OFFSET_BINS, sums.bins + MAX_OFFSET_BINS);
-                let frequency = position.max(0.0) * width;
-                past = region_at(&self.past_edges, frequency, past);
-                let restarts = analysis.onset_age_samples.is_some()
-                    && sums.power > RESTART_POWER_RISE * sums.past_power;
-                if restarts {
-                    analysis.restarts.push(analysis.regions.len() as u32);
-                }
-                analysis.regions.push(PeakRegion {
-                    frequency,
-                    lower_edge: (first_bin as f32 - 0.5).max(0.0) * width,
-                    power: sums.power / REGION_POWER_SHARE,
-                    past: past as u32,
-                });
-                self.sources.push(RegionSource {
-                    window: band.window,
-                    middle_bin: (position + 0.5) as usize,
-                    path_weight: if restarts {
-                        sums.power
-                    } else {
-                        sums.power.min(sums.past_power)
-                    } / sums.bins,
-                    valley_power: NEIGHBOUR_WEIGHT
-                        * power[first_bin].min(power[first_bin.saturating_sub(1)]),
-                });
-                first_bin += sums.bins as usize;
-            }
+            let (spectrum, window) = (&spectra[band.window], band.window);
+            let (past, bin_regions) = (&self.past_power[window], &mut self.bin_regions[window]);
+            let first_region = analysis.regions.len();
+            (self.sums).measure(spectrum, band.bins.clone(), past, first_region, bin_regions);
+            vectorised!(simd => for run in 0..self.sums.count.div_ceil(LANES) {
+                self.append_regions(simd, spectrum, band, run * LANES, analysis);
+            });
         }
     }
 
-    /// Numbers the band's bins by region and fills `sums`; returns how many regions it has. Regions are
-    /// a few bins wide, so this has no branch, which would be mispredicted at each of them.
-    fn split_at_valleys(&mut self, spectrum: &Spectrum, band: &Band, first_region: u32) -> usize {
-        let power = &spectrum.power[band.bins.clone()];
-        let past_power = &self.past_power[band.window][band.bins.clone()];
-        let bin_regions = &mut self.bin_regions[band.window][band.bins.clone()];
-        let slopes = &mut self.slopes[..power.len()];
-        spectrum.write_slopes(band.bins.clone(), slopes);
-        mark_region_starts(bin_regions, power, slopes);
+    /// Up to `LANES` of the band's regions, from its `first` on.
+    #[inline(always)]
+    fn append_regions<S: Simd>(
+        &mut self,
+        simd: S,
+        spectrum: &Spectrum,
+        band: &Band,
+        first: usize,
+        analysis: &mut AnalysisFrame,
+    ) {
+        let (sums, count) = (&self.sums, LANES.min(self.sums.count - first));
+        let (start, end) = (
+            read(simd, &sums.edges, first),
+            read(simd, &sums.edges, first + 1),
+        );
+        let [power, past_power, weight, moment] = &sums.totals;
+        let (power, past_power) = (read(simd, power, first), read(simd, past_power, first));
+        let (weight, moment) = (read(simd, weight, first), read(simd, moment, first));
+        let place = start.mul_add(TINY_POWER, moment) / (weight + TINY_POWER);
+        let place = place
+            .max(start - MAX_OFFSET_BINS)
+            .min(end + MAX_OFFSET_BINS);
+        let (first_bin, width) = (band.bins.start as f32, spectrum.bin_width());
+        let frequency = (place + first_bin).max(0.0) * width;
+        let is_used = lane_numbers(simd).simd_lt(count as i32);
+        let frequency = is_used.select(frequency, f32x16::splat(simd, frequency[0]));
 
-        let (mut region, mut bins, mut totals) = (0, 0, [0.0; 4]);
-        let values = power.iter().zip(past_power).zip(&*slopes);
-        for (bin_region, ((&power, &past_power), &slope)) in bin_regions.iter_mut().zip(values) {
-            region += *bin_region;
-            let keep = bin_region.wrapping_sub(1);
-            bins &= keep;
-            // Scaled and raised so that the products neither overflow nor turn denormal.
-            let emphasis = power * 1e6 + 1e-6;
-            let terms = [
-                power,
-                past_power,
-                emphasis * power,
-                emphasis * (power * bins as f32 + slope),
-            ];
-            totals =
-                from_fn(|lane| f32::from_bits(f32::to_bits(totals[lane]) & keep) + terms[lane]);
-            bins += 1;
-            let [power, past_power, weight, moment] = totals;
-            self.sums[region as usize] = RegionSums {
-                power,
-                past_power,
-                weight,
-                moment,
-                bins: bins as f32,
-            };
-            *bin_region = first_region + region;
+        let at_onset = mask32x16::splat(simd, analysis.onset_age_samples.is_some());
+        let restarts = at_onset & is_used & power.simd_gt(past_power * RESTART_POWER_RISE);
+        if restarts.any_true() {
+            let lanes = (0..count).filter(|&lane| restarts.test(lane));
+            (analysis.restarts).extend(lanes.map(|lane| (analysis.regions.len() + lane) as u32));
         }
-        region as usize + 1
+        let path_weight = restarts.select(power, power.min(past_power)) / (end - start);
+        let lower_edge = (start + (first_bin - 0.5)).max(0.0) * width;
+        let (power, past) = (
+            power / REGION_POWER_SHARE,
+            regions_at(&self.past_edges, frequency),
+        );
+        analysis.regions.extend((0..count).map(|lane| PeakRegion {
+            frequency: frequency[lane],
+            lower_edge: lower_edge[lane],
+            power: power[lane],
+            past: past[lane],
+        }));
+        let (bins, powers) = ((start + first_bin).to_int::<i32x16<S>>(), &*spectrum.power);
+        self.sources.extend((0..count).map(|lane| {
+            let bin = bins[lane] as usize;
+            RegionSource {
+                window: band.window,
+                path_weight: path_weight[lane],
+                valley_power: NEIGHBOUR_WEIGHT * powers[bin].min(powers[bin.saturating_sub(1)]),
+            }
+        }));
     }
 
     /// One sweep up and one down find the loudest path along a line.
     fn lock_neighbours(&mut self, spectra: &[Spectrum], analysis: &mut AnalysisFrame) {
-        let upwards = (1..self.sources.len()).map(|region| (region, region - 1));
-        let downwards = (1..self.sources.len())
-            .rev()
-            .map(|region| (region - 1, region));
-        for (region, leader) in upwards.chain(downwards) {
-            let offer = self.sources[leader]
-                .path_weight
-                .min(self.sources[region.max(leader)].valley_power);
-            if offer > self.sources[region].path_weight {
-                self.sources[region].path_weight = offer;
-                let time = |source: &RegionSource| {
-                    spectra[source.window].group_delay_samples(source.middle_bin)
-                };
+        let sources = &mut self.sources[..];
+        let count = sources.len();
+        let mut offer = |region: usize, leader: usize| {
+            let (path, valley) = (
+                sources[leader].path_weight,
+                sources[region.max(leader)].valley_power,
+            );
+            if (path > sources[region].path_weight) & (valley > sources[region].path_weight) {
+                sources[region].path_weight = path.min(valley);
                 analysis.locks.push(PhaseLock {
                     region: region as u32,
                     leader: leader as u32,
-                    meet_samples: (time(&self.sources[region]) + time(&self.sources[leader])) / 2.0,
+                    meet_samples: 0.0,
                 });
+            }
+        };
+        (1..count).for_each(|region| offer(region, region - 1));
+        (1..count)
+            .rev()
+            .for_each(|region| offer(region - 1, region));
+
+        // Two regions meet halfway between their group delays.
+        let spectrum = |region: u32| &spectra[sources[region as usize].window];
+        let middle = |region: u32| {
+            let place = analysis.regions[region as usize].frequency / spectrum(region).bin_width();
+            (spectrum(region), (place + 0.5) as usize)
+        };
+        for locks in analysis.locks.chunks_mut(LANES / 2) {
+            let regions = locks.iter().flat_map(|lock| [lock.region, lock.leader]);
+            let delays = Reassignment::of(regions.map(middle)).delay;
+            for (lock, &[own, leader]) in locks.iter_mut().zip(delays.as_chunks().0) {
+                let samples = |region: u32| spectrum(region).window_samples() as f32;
+                lock.meet_samples =
+                    (own * samples(lock.region) + leader * samples(lock.leader)) / 2.0;
             }
         }
     }
@@ -245,47 +234,23 @@ impl PeakTracker {
     }
 }
 
-/// Writes 1 for each bin that begins a region, the first aside, and 0 for the rest. A valley's own
-/// bin goes to the side that its true frequency lies on.
-#[multiversion(targets("x86_64+avx2+fma"))]
-fn mark_region_starts(starts: &mut [u32], power: &[f32], slopes: &[f32]) {
-    starts.fill(0);
-    if power.len() < 4 {
-        return;
-    }
-    let is_valley = |below: f32, here: f32, above: f32| (here < below) & (here <= above);
-    for ((start, power), slopes) in starts[2..]
-        .iter_mut()
-        .zip(power.windows(4))
-        .zip(slopes[1..].windows(2))
-    {
-        let follows_valley = is_valley(power[0], power[1], power[2]) & (slopes[0] <= 0.0);
-        let is_own_valley = is_valley(power[1], power[2], power[3]) & (slopes[1] > 0.0);
-        *start = u32::from(follows_valley | is_own_valley);
-    }
+fn region_at(lower_edges: &[f32], frequency: f32) -> usize {
+    (lower_edges.partition_point(|&edge| edge <= frequency)).saturating_sub(1)
 }
 
-/// The region that holds `frequency`, looking from one that is near it.
-#[inline]
-fn region_at(lower_edges: &[f32], frequency: f32, mut region: usize) -> usize {
-    while let Some(next) = lower_edges.get(region + 1..region + 5) {
-        let passed: usize = next
-            .iter()
-            .map(|&edge| usize::from(edge <= frequency))
-            .sum();
-        region += passed;
-        if passed < next.len() {
+/// As `region_at`, for frequencies that lie near each other.
+#[inline(always)]
+fn regions_at<S: Simd>(lower_edges: &[f32], frequencies: f32x16<S>) -> u32x16<S> {
+    let (lowest, highest) = (
+        region_at(lower_edges, frequencies.reduce_min()),
+        frequencies.reduce_max(),
+    );
+    let mut regions = u32x16::splat(frequencies.token(), lowest as u32);
+    for &edge in lower_edges.get(lowest + 1..).unwrap_or_default() {
+        if edge > highest {
             break;
         }
+        regions = frequencies.simd_ge(edge).select(regions + 1, regions);
     }
-    while lower_edges
-        .get(region + 1)
-        .is_some_and(|&edge| edge <= frequency)
-    {
-        region += 1;
-    }
-    while region > 0 && lower_edges[region] > frequency {
-        region -= 1;
-    }
-    region
+    regions
 }

@@ -3,7 +3,7 @@
 
 use super::frame::AnalysisFrame;
 use super::peak_region::{PeakRegion, PhaseLock, REGION_POWER_SHARE};
-use super::spectrum::{Spectrum, find_peaks};
+use super::spectrum::{MAX_OFFSET_BINS, Spectrum, TINY_POWER, find_peaks};
 use crate::plan::Plan;
 use multiversion::multiversion;
 use rustfft::num_complex::Complex32;
@@ -60,8 +60,11 @@ impl PhaseVocoder {
             );
         } else {
             // A phase advance is noisy over a tiny hop and ambiguous over a long one.
+            spectrum.write_slopes(0, &mut analysis.bin_frequency);
             for (bin, frequency) in analysis.bin_frequency.iter_mut().enumerate() {
-                *frequency = ((bin as f32 + spectrum.offset_bins(bin)) * width).clamp(0.0, 0.5);
+                let offset = *frequency / (spectrum.power[bin] + TINY_POWER);
+                let offset = offset.clamp(-MAX_OFFSET_BINS, MAX_OFFSET_BINS);
+                *frequency = ((bin as f32 + offset) * width).clamp(0.0, 0.5);
             }
         }
         self.past_phasors.copy_from_slice(&analysis.bin_phasors);
@@ -71,7 +74,7 @@ impl PhaseVocoder {
             analysis
                 .bin_frequency
                 .iter()
-                .zip(&spectrum.power)
+                .zip(&*spectrum.power)
                 .enumerate()
                 .map(|(bin, (&frequency, power))| PeakRegion {
                     frequency,

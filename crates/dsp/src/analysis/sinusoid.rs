@@ -28,17 +28,18 @@ impl Sinusoid {
 }
 
 /// Under no window, a bin's share of a sinusoid that lies `offset` bins away.
+#[inline(always)]
 pub fn sinc(offset: f32) -> f32 {
     let offset = offset.abs().max(1e-3);
     rotor(wrap_turns(offset / 2.0)).im / (PI * offset)
 }
 
 /// The same under a Hann window.
+#[inline(always)]
 pub fn hann_lobe(offset: f32) -> f32 {
-    match 1.0 - offset * offset {
-        rest if rest.abs() < 1e-3 => 0.25,
-        rest => 0.5 * sinc(offset) / rest,
-    }
+    let rest = 1.0 - offset * offset;
+    let lobe = 0.5 * sinc(offset) / rest;
+    if rest.abs() < 1e-3 { 0.25 } else { lobe }
 }
 
 /// How far a sinusoid lies above the middle one of three bins, from their magnitudes. It is exact

@@ -8,8 +8,6 @@ use super::framer::{FrameHeader, FrameInput};
 use super::sinusoid::Sinusoid;
 use super::spectrum::{Spectrum, SpectrumShape};
 use crate::plan::{Grouping, Plan};
-use rustfft::FftPlanner;
-use sinebank_math::AlignedBuffer;
 
 /// Which spectra reach Nyquist at a high sample rate, where the plan's windows do not.
 #[derive(Clone, Copy)]
@@ -29,11 +27,10 @@ pub struct Spectra {
     pub cells: CellMeter,
     has_bands: bool,
     window_count: usize,
-    scratch: AlignedBuffer,
 }
 
 impl Spectra {
-    pub fn new(planner: &mut FftPlanner<f32>, plan: &Plan, channels: usize) -> Self {
+    pub fn new(plan: &Plan, channels: usize) -> Self {
         let (decimation, window_count) = (plan.decimation, plan.window_samples.len());
         let is_decimated = decimation > 1;
         let windows = plan.window_samples.iter().enumerate();
@@ -58,13 +55,10 @@ impl Spectra {
                 }
             });
         let shapes = shapes.chain(whole.into_iter().filter(|_| is_decimated));
-        let all = Vec::from_iter(shapes.map(|shape| Spectrum::new(planner, shape, channels)));
+        let all = Vec::from_iter(shapes.map(|shape| Spectrum::new(shape, channels)));
         Self {
             header: FrameHeader::default(),
             close_partials: Vec::with_capacity(MAX_CLOSE_PARTIALS),
-            scratch: AlignedBuffer::zeroed(
-                all.iter().map(Spectrum::scratch_points).fold(0, usize::max),
-            ),
             all,
             undecimated: is_decimated.then_some(Undecimated {
                 ultrasonic: window_count,
@@ -95,14 +89,14 @@ impl Spectra {
             return;
         }
         for spectrum in &mut self.all[..self.window_count] {
-            spectrum.transform(&frame.segment, &mut self.scratch);
+            spectrum.transform(&frame.segment);
         }
         if let Some((undecimated, segment)) = self.undecimated.zip(frame.undecimated.as_ref()) {
             let wanted = match frame.header.needs.is_exact {
                 true => undecimated.exact,
                 false => undecimated.ultrasonic,
             };
-            self.all[wanted].transform(segment, &mut self.scratch);
+            self.all[wanted].transform(segment);
         }
         if self.has_bands {
             self.cells.measure(&self.all[..self.window_count]);

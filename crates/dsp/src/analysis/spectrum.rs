@@ -3,25 +3,27 @@
 //! The FFT is of the unwindowed samples. The window and its derivative are each three taps across
 //! bins, so one transform gives both the spectrum and, by reassignment, each bin's true frequency.
 //!
-//! Two channels share each FFT. A product summed over them is half its sum over the positive and the
-//! negative frequency, so they are parted only for the bins that are played.
+//! Two channels share each FFT, as its real and imaginary parts, and are parted by their symmetry.
 
 use super::segment::Segment;
 use super::sinusoid::{Sinusoid, sinc};
 use crate::input::ChannelHistory;
-use multiversion::multiversion;
 use rustfft::num_complex::Complex32;
-use rustfft::{Fft, FftPlanner};
-use sinebank_math::{AlignedBuffer, rotor, turns_of};
+use sinebank_math::simd::*;
+use sinebank_math::{AlignedBuffer, Fft, rotor, turns_of, vectorised};
 use std::ops::Range;
-use std::sync::Arc;
 
 /// Keeps quotients finite in silence.
 pub const TINY_POWER: f32 = 1e-30;
 /// Past the main lobe, a bin says little about where its sound lies.
 pub const MAX_OFFSET_BINS: f32 = 4.0;
 /// `subtract` follows a sinusoid this far either side.
-const TAPER_BINS: i32 = 40;
+const TAPER_BINS: usize = 40;
+/// Bin 0 is stored this far in, and as much again follows the last, so that whole vectors can be read.
+const MARGIN: usize = 2 * LANES;
+
+/// The real parts and the imaginary parts.
+type Bins = [AlignedBuffer<f32>; 2];
 
 #[derive(Clone, Copy)]
 pub struct SpectrumShape {
@@ -33,37 +35,35 @@ pub struct SpectrumShape {
 }
 
 pub struct Spectrum {
-    fft: Arc<dyn Fft<f32>>,
-    points: usize,
+    fft: Fft,
     window_samples: usize,
-    channels: usize,
-    /// For each pair of channels, the unwindowed transform from bin −1 to bin `points + 1`.
-    unwindowed: Vec<AlignedBuffer>,
-    /// Scaled so that the bins of a sinusoid add up to its amplitude.
-    tap_gain: f32,
+    phasor_bins: usize,
+    /// The transform of two channels.
+    pair: Bins,
+    /// The partner of an odd last channel.
+    silence: Vec<f32>,
+    /// For each channel, from bin −1. Once windowed, the bins of a sinusoid add up to its amplitude.
+    unwindowed: Vec<Bins>,
     /// Summed over the channels, never as samples, so that opposite polarity cannot cancel.
-    pub power: Vec<f32>,
+    pub power: AlignedBuffer<f32>,
 }
 
 impl Spectrum {
-    pub fn new(planner: &mut FftPlanner<f32>, shape: SpectrumShape, channels: usize) -> Self {
+    pub fn new(shape: SpectrumShape, channels: usize) -> Self {
         let points = shape.window_samples / shape.decimation;
-        let pair = |_| AlignedBuffer::with_lead(points + 3, 1);
         let top_bins = (shape.top * shape.window_samples as f32) as usize + 2;
+        // A seam reads a little past the top.
+        let phasor_bins = (top_bins + top_bins / 8).min(points / 2 + 1);
+        let bins = |count: usize| [(); 2].map(|()| AlignedBuffer::zeroed(count + 2 * MARGIN));
         Self {
-            fft: planner.plan_fft_forward(points),
-            points,
+            fft: Fft::new(points),
             window_samples: shape.window_samples,
-            channels,
-            unwindowed: (0..channels.div_ceil(2)).map(pair).collect(),
-            tap_gain: 0.5 / points as f32,
-            power: vec![0.0; top_bins.min(points / 2 + 1)],
+            phasor_bins,
+            pair: bins(points),
+            silence: vec![0.0; channels % 2 * points],
+            unwindowed: (0..channels).map(|_| bins(phasor_bins)).collect(),
+            power: AlignedBuffer::zeroed(top_bins.min(phasor_bins)),
         }
-    }
-
-    /// The length that `transform` needs.
-    pub fn scratch_points(&self) -> usize {
-        self.fft.get_immutable_scratch_len()
     }
 
     pub fn window_samples(&self) -> usize {
@@ -87,15 +87,29 @@ impl Spectrum {
 
     /// How many bins have a phasor, which can be more than have a power.
     pub fn phasor_bins(&self) -> usize {
-        self.points / 2 + 1
+        self.phasor_bins
     }
 
     /// Transforms the middle of the segment.
-    pub fn transform(&mut self, segment: &Segment, scratch: &mut [Complex32]) {
-        let points = self.points;
-        for (pair, bins) in self.unwindowed.iter_mut().enumerate() {
-            let samples = segment.middle(pair, points);
-            (self.fft).process_immutable_with_scratch(samples, &mut bins[1..=points], scratch);
+    pub fn transform(&mut self, segment: &Segment) {
+        let points = self.fft.points();
+        self.transform_samples(|channel| segment.middle(channel, points));
+    }
+
+    fn transform_samples<'a>(&mut self, samples: impl Fn(usize) -> &'a [f32]) {
+        let points = self.fft.points();
+        for (index, channels) in self.unwindowed.chunks_mut(2).enumerate() {
+            let odd = (channels.len() == 2).then(|| samples(2 * index + 1));
+            let input = [samples(2 * index), odd.unwrap_or(&self.silence)];
+            let output = self.pair.each_mut().map(|it| &mut it[MARGIN..][..points]);
+            self.fft.transform(input, output);
+            for part in &mut self.pair {
+                part[MARGIN + points] = part[MARGIN];
+            }
+            vectorised!(simd => part_channels(simd, &self.pair, self.phasor_bins + 1, channels));
+            for [re, im] in channels {
+                (re[MARGIN - 1], im[MARGIN - 1]) = (re[MARGIN + 1], -im[MARGIN + 1]);
+            }
         }
         self.measure_power(self.power.len());
     }
@@ -103,23 +117,19 @@ impl Spectrum {
     /// Takes sinusoids out, given as at the window's centre. They are tapered in frequency, which
     /// leaves a little of them at the window's ends, where it weighs nothing.
     pub fn subtract(&mut self, sinusoids: &[Sinusoid]) {
-        let (points, mut end) = (self.points as i32, 0);
+        let (points, mut end) = (self.fft.points() as f32, 0);
         for sinusoid in sinusoids {
             let place = sinusoid.frequency * self.window_samples as f32;
-            let around = place as i32 + 1 - TAPER_BINS..=place as i32 + TAPER_BINS;
-            end = end.max(*around.end() as usize + 2);
-            for bin in around {
-                let offset = place - bin as f32;
-                let taper = rotor(offset / (4 * TAPER_BINS) as f32).re.powi(2);
-                let gain = (points / 2 * (1 - 2 * (bin & 1))) as f32 * taper * sinc(offset);
-                for (bins, &[even, odd]) in self
-                    .unwindowed
-                    .iter_mut()
-                    .zip(sinusoid.phasors.as_chunks().0)
-                {
-                    bins[1 + bin.rem_euclid(points) as usize] -= (even + odd * Complex32::I) * gain;
-                    bins[1 + (-bin).rem_euclid(points) as usize] -=
-                        (even.conj() + odd.conj() * Complex32::I) * gain;
+            end = end.max(place as usize + TAPER_BINS + 2);
+            let (own, mirrored) = (sinusoid.phasors, sinusoid.phasors.map(|it| it.conj()));
+            for (place, phasors) in [(place, own), (-place, mirrored), (points - place, mirrored)] {
+                let edge = |bins: f32| (place + bins + (MARGIN + 1) as f32) as usize;
+                let start = edge(-(TAPER_BINS as f32)).max(MARGIN - 1);
+                let end = edge(TAPER_BINS as f32).min(MARGIN + self.phasor_bins + 1);
+                if start < end {
+                    let (channels, offset) =
+                        (&mut self.unwindowed, place - (start as f32 - MARGIN as f32));
+                    vectorised!(_ => subtract_lobe(channels, start..end, offset, &phasors));
                 }
             }
         }
@@ -128,221 +138,276 @@ impl Spectrum {
 
     /// Of the bins below `end`.
     fn measure_power(&mut self, end: usize) {
-        let (points, power) = (self.points, &mut self.power[..end]);
-        power.fill(0.0);
-        for bins in &mut self.unwindowed {
-            (bins[0], bins[points + 1], bins[points + 2]) = (bins[points], bins[1], bins[2]);
-            add_power(power, both_sides(bins, 0..end), self.tap_gain);
-        }
+        let power = &mut self.power[..end];
+        vectorised!(simd => sum_over_channels::<_, false>(simd, &self.unwindowed, 0, power));
+    }
+
+    /// As `power`, of one channel.
+    pub fn write_channel_power(&self, channel: usize, power: &mut [f32]) {
+        let channels = &self.unwindowed[channel..=channel];
+        vectorised!(simd => sum_over_channels::<_, false>(simd, channels, 0, power));
+    }
+
+    /// For each bin from `first_bin` on, its power times how far its sound lies above it, in bins.
+    pub fn write_slopes(&self, first_bin: usize, slopes: &mut [f32]) {
+        vectorised!(simd => sum_over_channels::<_, true>(simd, &self.unwindowed, first_bin, slopes));
     }
 
     #[inline]
     pub fn phasor(&self, channel: usize, bin: usize) -> Complex32 {
-        let [positive, negative] = both_sides(&self.unwindowed[channel / 2], bin..bin + 1);
-        part_channels(windowed(positive), windowed(negative), bin, self.tap_gain)[channel % 2]
+        let windowed = |part: &[f32]| {
+            let taps = &part[MARGIN - 1 + bin..][..3];
+            (taps[0] + taps[2]) + (taps[1] + taps[1])
+        };
+        let [re, im] = &self.unwindowed[channel];
+        Complex32::new(windowed(re), windowed(im))
     }
 
     /// Appends the bins' phasors, channel by channel within each bin.
     pub fn append_phasors(&self, bins: Range<usize>, phasors: &mut Vec<Complex32>) {
-        let (start, channels) = (phasors.len(), self.channels);
+        let (start, channels) = (phasors.len(), self.unwindowed.len());
         phasors.resize(start + bins.len() * channels, Complex32::ZERO);
-        for (pair, unwindowed) in self.unwindowed.iter().enumerate() {
-            let (phasors, sides) = (&mut phasors[start..], both_sides(unwindowed, bins.clone()));
-            write_phasors(
-                phasors,
-                channels,
-                2 * pair,
-                sides,
-                bins.start,
-                self.tap_gain,
-            );
-        }
+        let phasors = &mut phasors[start..];
+        vectorised!(simd => write_phasors(simd, &self.unwindowed, bins.start, phasors));
         // DC and Nyquist have no mirror image to stand in for.
-        for edge in [0, self.points / 2]
-            .into_iter()
-            .filter(|edge| bins.contains(edge))
-        {
-            let at = start + (edge - bins.start) * channels;
-            phasors[at..at + channels]
-                .iter_mut()
-                .for_each(|phasor| *phasor *= 0.5);
-        }
-    }
-
-    /// How far the sound in a bin lies above it, in bins.
-    #[inline]
-    pub fn offset_bins(&self, bin: usize) -> f32 {
-        let slopes = self.unwindowed.iter().map(|unwindowed| {
-            let [positive, negative] = both_sides(unwindowed, bin..bin + 1);
-            slope(positive, self.tap_gain) - slope(negative, self.tap_gain)
-        });
-        let offset = slopes.sum::<f32>() / (self.power[bin] + TINY_POWER);
-        offset.clamp(-MAX_OFFSET_BINS, MAX_OFFSET_BINS)
-    }
-
-    /// For each bin, `offset_bins` times its power.
-    pub fn write_slopes(&self, bins: Range<usize>, slopes: &mut [f32]) {
-        slopes.fill(0.0);
-        for unwindowed in &self.unwindowed {
-            add_slopes(slopes, both_sides(unwindowed, bins.clone()), self.tap_gain);
-        }
-    }
-
-    /// When the sound in a bin happens, from the window's centre.
-    pub fn group_delay_samples(&self, bin: usize) -> f32 {
-        let bin = bin.clamp(1, self.power.len() - 2);
-        let mut turn = Complex32::ZERO;
-        for unwindowed in &self.unwindowed {
-            for taps in both_sides(unwindowed, bin - 1..bin + 2) {
-                let (below, here, above) =
-                    (windowed(taps), windowed(&taps[1..]), windowed(&taps[2..]));
-                turn -= here * above.conj() + below * here.conj();
+        for edge in [0, self.fft.points() / 2] {
+            if bins.contains(&edge) {
+                let edge = &mut phasors[(edge - bins.start) * channels..][..channels];
+                edge.iter_mut().for_each(|phasor| *phasor *= 0.5);
             }
         }
-        turns_of(turn) * self.window_samples as f32
+    }
+
+    /// Of up to `LANES` bins.
+    pub fn reassign(&self, bins: &[u32]) -> Reassignment {
+        Reassignment::of(bins.iter().map(|&bin| (self, bin as usize)))
+    }
+}
+
+/// Where in frequency and time the sound of a bin lies, for a bin in each lane.
+pub struct Reassignment {
+    /// How far above the bin below, the bin itself and the bin above, each for its own sound.
+    pub offset_bins: [[f32; LANES]; 3],
+    /// The group delay: how long after the window's centre, as a share of the window.
+    pub delay: [f32; LANES],
+}
+
+impl Reassignment {
+    /// Of up to `LANES` bins, in spectra with the same channels. The outermost give way to their neighbours.
+    pub fn of<'a>(bins: impl Iterator<Item = (&'a Spectrum, usize)>) -> Self {
+        let (mut lanes, mut count) = ([(&[][..], 0); LANES], 0);
+        for (spectrum, bin) in bins {
+            let bin = bin.max(1).min(spectrum.power.len() - 2);
+            lanes[count] = (&spectrum.unwindowed[..], MARGIN - 2 + bin);
+            count += 1;
+        }
+        let first = lanes[0];
+        lanes[count..].fill(first);
+        vectorised!(simd => Self::measure(simd, &lanes))
+    }
+
+    /// Each lane has its channels, and where its five taps begin.
+    #[inline(always)]
+    fn measure<S: Simd>(simd: S, lanes: &[(&[Bins], usize); LANES]) -> Self {
+        let zero = f32x16::splat(simd, 0.0);
+        let (mut powers, mut slopes, mut turn) = ([zero; 3], [zero; 3], [zero; 2]);
+        for channel in 0..lanes[0].0.len() {
+            let mut values = [[zero; 3]; 2];
+            for part in 0..2 {
+                let mut taps = [zero; 8];
+                for pair in 0..LANES / 2 {
+                    let [(low, low_at), (high, high_at)] = [lanes[2 * pair], lanes[2 * pair + 1]];
+                    taps[pair] =
+                        f32x8::from_slice(simd, &low[channel][part][low_at..][..8]).combine(
+                            f32x8::from_slice(simd, &high[channel][part][high_at..][..8]),
+                        );
+                }
+                let taps = deinterleave(taps);
+                for bin in 0..3 {
+                    let value = windowed([taps[bin], taps[bin + 1], taps[bin + 2]]);
+                    powers[bin] = value.mul_add(value, powers[bin]);
+                    slopes[bin] = value.mul_add(taps[bin + 2] - taps[bin], slopes[bin]);
+                    values[part][bin] = value;
+                }
+            }
+            let [re, im] = values;
+            turn[0] += re[1] * (re[0] + re[2]) + im[1] * (im[0] + im[2]);
+            turn[1] += re[1] * (im[0] - im[2]) - im[1] * (re[0] - re[2]);
+        }
+        let (mut offset_bins, mut delay) = ([[0.0; LANES]; 3], [0.0; LANES]);
+        for bin in 0..3 {
+            let offset = slopes[bin] / (powers[bin] + TINY_POWER);
+            offset_bins[bin] = *offset.max(-MAX_OFFSET_BINS).min(MAX_OFFSET_BINS);
+        }
+        let [re, im] = [*turn[0], *turn[1]];
+        for lane in 0..LANES {
+            delay[lane] = turns_of(Complex32::new(re[lane], im[lane]));
+        }
+        Self { offset_bins, delay }
     }
 }
 
 /// The spectrum of input that has all arrived, and so needs no forecast.
 pub struct InputSpectrum {
     pub spectrum: Spectrum,
-    segment: Segment,
-    scratch: AlignedBuffer,
 }
 
 impl InputSpectrum {
     /// Bins above `top`, in cycles per sample, are left out.
-    pub fn new(
-        planner: &mut FftPlanner<f32>,
-        window_samples: usize,
-        channels: usize,
-        top: f32,
-    ) -> Self {
+    pub fn new(window_samples: usize, channels: usize, top: f32) -> Self {
         let shape = SpectrumShape {
             window_samples,
             decimation: 1,
             top,
         };
-        let spectrum = Spectrum::new(planner, shape, channels);
         Self {
-            segment: Segment::new(window_samples, channels),
-            scratch: AlignedBuffer::zeroed(spectrum.scratch_points()),
-            spectrum,
+            spectrum: Spectrum::new(shape, channels),
         }
     }
 
     /// Of the window that ends at `end`.
     pub fn transform(&mut self, input: &[ChannelHistory], end: i64) -> &Spectrum {
         let length = self.spectrum.window_samples;
-        (self.segment).write(0, |channel| {
-            input[channel].slice(end - length as i64, length)
-        });
-        self.spectrum.transform(&self.segment, &mut self.scratch);
+        let samples = |channel: usize| input[channel].slice(end - length as i64, length);
+        self.spectrum.transform_samples(samples);
         &self.spectrum
     }
 }
 
-/// Replaces `peaks` with the bins that are louder than both neighbours.
-pub fn find_peaks(power: &[f32], peaks: &mut Vec<u32>) {
-    peaks.resize(power.len(), 0);
-    let mut count = 0;
-    // Without a branch, which would be mispredicted half the time.
-    for (bin, power) in (1..).zip(power.windows(3)) {
-        peaks[count] = bin;
-        count += usize::from((power[1] > power[0]) & (power[1] >= power[2]));
-    }
-    peaks.truncate(count);
+/// Replaces `peaks` with the places of the values that are higher than both neighbours.
+pub fn find_peaks(values: &[f32], peaks: &mut Vec<u32>) {
+    peaks.clear();
+    vectorised!(simd => {
+        let inner = values.len().saturating_sub(2);
+        for run in 0..inner.div_ceil(LANES) {
+            let (values, places) = (&values[run * LANES..], lane_numbers(simd) + (run * LANES) as i32);
+            let here = load(simd, &values[1..]);
+            let is_peak = here.simd_gt(load(simd, values))
+                & here.simd_ge(load(simd, &values[2..]))
+                & places.simd_lt(inner as i32);
+            let (count, found) = (peaks.len(), (places + 1).cast_unsigned().compress(is_peak));
+            peaks.extend_from_slice(&*found);
+            peaks.truncate(count + count_true(is_peak));
+        }
+    });
 }
 
-/// The taps of some bins at the positive frequencies, and at the negative ones, which run backwards.
-type Sides<'a> = [&'a [Complex32]; 2];
+/// Writes the first `count` bins of one channel or two. Their phase moves to the window's centre by a
+/// half turn in each odd bin.
+#[inline(always)]
+fn part_channels<S: Simd>(simd: S, [re, im]: &Bins, count: usize, channels: &mut [Bins]) {
+    let (re, im, points) = (&re[..], &im[..], re.len() - 2 * MARGIN);
+    let signs = (lane_numbers(simd) & 1).simd_eq(0);
+    let gain = f32x16::splat(simd, 0.25 / points as f32);
+    let gain = signs.select(gain, -gain);
+    // The odd channel's bins are the even one's, a quarter turn on.
+    for (bins, (re, im, im_gain)) in channels.iter_mut().zip([(re, im, gain), (im, re, -gain)]) {
+        let [out_re, out_im] = bins.each_mut().map(|it| it[MARGIN..].as_chunks_mut().0);
+        for run in 0..count.div_ceil(LANES) {
+            let (up, down) = (
+                MARGIN + run * LANES,
+                MARGIN + points + 1 - (run + 1) * LANES,
+            );
+            let sum = read(simd, re, up) + read(simd, re, down).reverse();
+            let difference = read(simd, im, up) - read(simd, im, down).reverse();
+            (out_re[run], out_im[run]) = (*(sum * gain), *(difference * im_gain));
+        }
+    }
+}
 
 #[inline(always)]
-fn both_sides(unwindowed: &[Complex32], bins: Range<usize>) -> Sides<'_> {
-    let (length, last) = (bins.len() + 2, unwindowed.len() - 2);
+fn subtract_lobe(channels: &mut [Bins], places: Range<usize>, offset: f32, phasors: &[Complex32]) {
+    let mut shares = [0.0; 2 * TAPER_BINS + 1];
+    for step in 0..places.len().min(shares.len()) {
+        let offset = offset - step as i32 as f32;
+        let taper = rotor(offset * (0.25 / TAPER_BINS as f32)).re;
+        shares[step] = 0.25 * taper * taper * sinc(offset);
+    }
+    for (bins, phasor) in channels.iter_mut().zip(phasors) {
+        for (part, value) in bins.iter_mut().zip([phasor.re, phasor.im]) {
+            for (bin, share) in part[places.clone()].iter_mut().zip(&shares) {
+                *bin -= value * share;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn taps<S: Simd>(simd: S, part: &[f32], bin: usize) -> [f32x16<S>; 3] {
+    let taps = &part[MARGIN - 1 + bin..][..LANES + 2];
     [
-        &unwindowed[bins.start..][..length],
-        &unwindowed[last - bins.end..][..length],
+        read(simd, taps, 0),
+        read(simd, taps, 1),
+        read(simd, taps, 2),
     ]
 }
 
 #[inline(always)]
-fn windowed(taps: &[Complex32]) -> Complex32 {
-    (taps[1] + taps[1]) - (taps[0] + taps[2])
+fn windowed<S: Simd>([below, here, above]: [f32x16<S>; 3]) -> f32x16<S> {
+    here.mul_add(2.0, below + above)
 }
 
+/// Each bin's power, or its slope.
 #[inline(always)]
-fn slope(taps: &[Complex32], tap_gain: f32) -> f32 {
-    let (step, value) = (taps[0] - taps[2], windowed(taps));
-    (step.re * value.re + step.im * value.im) * (0.5 * tap_gain * tap_gain)
-}
-
-/// The even and the odd channel. Phase moves to the window's centre by a half turn in each odd bin.
-#[inline(always)]
-fn part_channels(
-    positive: Complex32,
-    negative: Complex32,
-    bin: usize,
-    tap_gain: f32,
-) -> [Complex32; 2] {
-    let gain = f32::from_bits((0.5 * tap_gain).to_bits() | (bin as u32) << 31);
-    [
-        Complex32::new(positive.re + negative.re, positive.im - negative.im) * gain,
-        Complex32::new(positive.im + negative.im, negative.re - positive.re) * gain,
-    ]
-}
-
-#[multiversion(targets("x86_64+avx2+fma"))]
-fn add_power(power: &mut [f32], sides: Sides, tap_gain: f32) {
-    let bin_power = |taps: &[Complex32]| windowed(taps).norm_sqr() * (0.5 * tap_gain * tap_gain);
-    for (power, taps) in power.iter_mut().zip(sides[0].windows(3)) {
-        *power += bin_power(taps);
-    }
-    for (power, taps) in power.iter_mut().rev().zip(sides[1].windows(3)) {
-        *power += bin_power(taps);
-    }
-}
-
-#[multiversion(targets("x86_64+avx2+fma"))]
-fn add_slopes(slopes: &mut [f32], sides: Sides, tap_gain: f32) {
-    for (sum, taps) in slopes.iter_mut().zip(sides[0].windows(3)) {
-        *sum += slope(taps, tap_gain);
-    }
-    for (sum, taps) in slopes.iter_mut().rev().zip(sides[1].windows(3)) {
-        *sum -= slope(taps, tap_gain);
-    }
-}
-
-#[multiversion(targets("x86_64+avx2+fma"))]
-fn write_phasors(
-    phasors: &mut [Complex32],
-    channels: usize,
-    even_channel: usize,
-    sides: Sides,
+fn sum_over_channels<S: Simd, const IS_SLOPE: bool>(
+    simd: S,
+    channels: &[Bins],
     first_bin: usize,
-    tap_gain: f32,
+    sums: &mut [f32],
 ) {
-    // Plain indices, since a zip of windows is not inlined across instruction sets.
-    let count = phasors.len() / channels;
-    let (positive, negative) = (&sides[0][..count + 2], &sides[1][..count + 2]);
-    if channels == 2 {
-        let pairs = &mut phasors.as_chunks_mut().0[..count];
-        for step in 0..count {
-            let [above, below] = [&positive[step..], &negative[count - 1 - step..]];
-            pairs[step] =
-                part_channels(windowed(above), windowed(below), first_bin + step, tap_gain);
+    // Two channels at a time, so that stereo is one pass.
+    for (index, pair) in channels.chunks(2).enumerate() {
+        let mut parts = [&[][..]; 4];
+        for (part, values) in parts.iter_mut().zip(pair.as_flattened()) {
+            *part = values;
         }
-        return;
-    }
-    for (step, bin) in phasors.chunks_exact_mut(channels).enumerate() {
-        let [above, below] = [&positive[step..], &negative[count - 1 - step..]];
-        let [even, odd] =
-            part_channels(windowed(above), windowed(below), first_bin + step, tap_gain);
-        bin[even_channel] = even;
-        if let Some(phasor) = bin.get_mut(even_channel + 1) {
-            *phasor = odd;
+        for (run, sums) in sums.chunks_mut(LANES).enumerate() {
+            let mut sum = if index == 0 {
+                f32x16::splat(simd, 0.0)
+            } else {
+                load(simd, sums)
+            };
+            for n in 0..4 {
+                if n < 2 * pair.len() {
+                    let taps = taps(simd, parts[n], first_bin + run * LANES);
+                    let value = windowed(taps);
+                    sum = value.mul_add(if IS_SLOPE { taps[2] - taps[0] } else { value }, sum);
+                }
+            }
+            store(*sum, sums);
         }
     }
+}
+
+#[inline(always)]
+fn write_phasors<S: Simd>(simd: S, channels: &[Bins], first_bin: usize, phasors: &mut [Complex32]) {
+    for (run, phasors) in phasors.chunks_mut(LANES * channels.len()).enumerate() {
+        let bin = first_bin + run * LANES;
+        if let [left, right] = channels {
+            let ([a, b], [c, d]) = (
+                phasor_parts(simd, left, bin),
+                phasor_parts(simd, right, bin),
+            );
+            let (parts, mut stereo) = (interleave([a, b, c, d]), [Complex32::ZERO; 2 * LANES]);
+            for n in 0..2 * LANES {
+                let (vector, lane) = (&parts[2 * n / LANES], 2 * n % LANES);
+                stereo[n] = Complex32::new(vector[lane], vector[lane + 1]);
+            }
+            store(stereo, phasors);
+            continue;
+        }
+        for (channel, bins) in channels.iter().enumerate() {
+            let [re, im] = phasor_parts(simd, bins, bin);
+            for (lane, bin) in phasors.chunks_exact_mut(channels.len()).enumerate() {
+                bin[channel] = Complex32::new(re[lane], im[lane]);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn phasor_parts<S: Simd>(simd: S, [re, im]: &Bins, bin: usize) -> [f32x16<S>; 2] {
+    [windowed(taps(simd, re, bin)), windowed(taps(simd, im, bin))]
 }
 
 #[cfg(test)]
@@ -356,7 +421,7 @@ mod tests {
             history.push(samples);
             history
         }));
-        let mut spectrum = InputSpectrum::new(&mut FftPlanner::new(), 1024, channels.len(), 1.0);
+        let mut spectrum = InputSpectrum::new(1024, channels.len(), 1.0);
         spectrum.transform(&input, 1024);
         spectrum.spectrum
     }
@@ -369,8 +434,8 @@ mod tests {
     #[test]
     fn reassignment_finds_the_frequency_though_the_channels_cancel() {
         let spectrum = spectrum_of(&[Complex32::I, -Complex32::I].map(|phase| cosine(40.3, phase)));
-        for bin in 39..=41 {
-            assert!((bin as f32 + spectrum.offset_bins(bin) - 40.3).abs() < 1e-3);
+        for (bin, offsets) in (39..).zip(spectrum.reassign(&[40]).offset_bins) {
+            assert!((bin as f32 + offsets[0] - 40.3).abs() < 1e-3);
         }
     }
 
@@ -401,6 +466,7 @@ mod tests {
     fn group_delay_finds_a_click() {
         let mut click = vec![0.0; 1024];
         click[512 + 100] = 1.0;
-        assert!((spectrum_of(&[click]).group_delay_samples(77) - 100.0).abs() < 0.01);
+        let delay = spectrum_of(&[click]).reassign(&[77]).delay[0];
+        assert!((1024.0 * delay - 100.0).abs() < 0.01);
     }
 }

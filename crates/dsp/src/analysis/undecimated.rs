@@ -5,7 +5,6 @@ use super::continuation::fade_out;
 use super::segment::Segment;
 use crate::input::ChannelHistory;
 use crate::plan::Plan;
-use rustfft::num_complex::Complex32;
 
 /// The input fades out over this long before the horizon, or its end would splash into every bin.
 const FADE_SECONDS: f32 = 0.001;
@@ -53,21 +52,21 @@ impl UndecimatedCutter {
             return;
         }
         let fade_start = known - self.fade.len();
-        for (pair, samples) in segment.pairs.iter_mut().enumerate() {
-            let decimated = continuation.map(|it| it.middle(pair, length / self.decimation));
+        for (channel, samples) in segment.channels.iter_mut().enumerate() {
+            let decimated = continuation.map(|it| it.middle(channel, length / self.decimation));
             let gains = self.fade.iter().chain(std::iter::repeat(&0.0));
             for ((n, sample), gain) in (fade_start..length)
                 .zip(&mut samples[first + fade_start..])
                 .zip(gains)
             {
-                let other = decimated.map_or(Complex32::ZERO, |it| self.interpolate(it, n));
+                let other = decimated.map_or(0.0, |it| self.interpolate(it, n));
                 *sample = other + (*sample - other) * gain;
             }
         }
     }
 
     /// A straight line will do, since a continuation is never heard.
-    fn interpolate(&self, decimated: &[Complex32], n: usize) -> Complex32 {
+    fn interpolate(&self, decimated: &[f32], n: usize) -> f32 {
         let (point, step) = (n >> self.decimation.ilog2(), n & (self.decimation - 1));
         let (before, after) = (
             decimated[point],

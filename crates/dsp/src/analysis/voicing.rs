@@ -8,6 +8,7 @@ use super::peaks::SpectralFloor;
 use super::pitch::Pitch;
 use super::spectrum::{Spectrum, find_peaks};
 use crate::plan::Plan;
+use sinebank_math::simd::LANES;
 use std::collections::VecDeque;
 
 /// A window must hold this many periods to part the harmonics.
@@ -220,8 +221,13 @@ impl Voicing {
         find_peaks(power, &mut self.peaks);
         let mut upper_harmonics = 0;
         let (mut total, mut foreign, mut strongest, mut first) = (1e-30, 0.0, 0.0, 0.0);
-        for bin in self.peaks.iter().map(|&bin| bin as usize) {
-            let frequency = (bin as f32 + spectrum.offset_bins(bin)) * width;
+        let peaks = self.peaks.chunks(LANES).flat_map(|bins| {
+            let [below, here, above] = spectrum.reassign(bins).offset_bins;
+            let spread_bins = move |lane: usize| above[lane] + 2.0 - below[lane];
+            (0..bins.len()).map(move |lane| (bins[lane] as usize, here[lane], spread_bins(lane)))
+        });
+        for (bin, offset_bins, spread_bins) in peaks {
+            let frequency = (bin as f32 + offset_bins) * width;
             let harmonic = (frequency / fundamental + 0.5) as i32 as f32;
             // Weighted by frequency, or a bass would outweigh the chord above it.
             let weight = power[bin] * frequency.abs();
@@ -232,19 +238,16 @@ impl Voicing {
                 distance
                     > self.plan.cycles_per_sample(TOLERANCE_HZ) + (TOLERANCE + movement) * frequency
             };
-            let is_steady = || {
-                (spectrum.offset_bins(bin + 1) + 2.0 - spectrum.offset_bins(bin - 1)).abs()
-                    < AGREEMENT_BINS
-            };
+            let is_steady = spread_bins.abs() < AGREEMENT_BINS;
             let height_db = self.floor.height_db(power, bin);
             let rings = height_db > RINGING_HEIGHT_DB
                 && is_beyond(pitch.movement.min(material.most_movement))
-                && is_steady();
+                && is_steady;
             if rings {
                 foreign += weight * material.ringing_weight;
             } else if height_db > LEAST_HEIGHT_DB
                 && (is_beyond(pitch.movement)
-                    || (distance > STEADY_TOLERANCE * fundamental && is_steady()))
+                    || (distance > STEADY_TOLERANCE * fundamental && is_steady))
             {
                 foreign += weight;
             } else if harmonic == 1.0 {

@@ -8,7 +8,7 @@ use super::minimum_phase::MinimumPhase;
 use super::smoothed_power::{FrequencyGrid, POINTS_PER_WIDTH, SmoothedPower};
 use super::sounding_regions::SoundingRegions;
 use super::timbre::FormantInput;
-use crate::fir::dot_whole;
+use crate::fir::dot;
 use crate::plan::Plan;
 use crate::ramp::ramp;
 use sinebank_math::exp2;
@@ -215,7 +215,7 @@ impl FormantFilter {
     }
 
     fn shaped_power(&self) -> f32 {
-        dot_whole(&self.powers, &self.power_gains) + TINY_POWER
+        dot(&self.powers, &self.power_gains) + TINY_POWER
     }
 
     fn scale_gains(&mut self, factor: f32) {
@@ -256,7 +256,7 @@ impl FormantFilter {
         for place in shares.iter_mut() {
             *place = (self.shaped.at(*place) * to_share).clamp(1e-4, 1e3).powi(3);
         }
-        let scale = shortfall / (dot_whole(&self.powers, shares) + TINY_POWER);
+        let scale = shortfall / (dot(&self.powers, shares) + TINY_POWER);
         for (gain, share) in self.power_gains.iter_mut().zip(shares) {
             *gain += (scale * *share).min(1.0);
         }

@@ -34,7 +34,7 @@ impl Treble {
         let window_samples = whole_lanes(plan.samples(WINDOW_SECONDS));
         let past_samples = (4 * window_samples).min(plan.longest_window_samples());
         Self {
-            correlations: Correlations::new(plan.samples(1.0 / LOWEST_HZ) + 2, window_samples),
+            correlations: Correlations::new(plan.samples(1.0 / LOWEST_HZ) + 2, window_samples, 1),
             window_samples,
             measured_lag_samples: MEASURED_LAG_SECONDS * plan.sample_rate_hz,
             reach_samples: [past_samples, past_samples.min(plan.look_ahead_samples)],

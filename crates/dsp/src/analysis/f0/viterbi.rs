@@ -3,6 +3,7 @@
 
 use super::correlation::{Correlations, parabolic_peak};
 use crate::analysis::pitch::FUNDAMENTALS_HZ;
+use crate::analysis::spectrum::find_peaks;
 use std::collections::VecDeque;
 
 /// Higher notes have too few samples to a period here, and are left to `treble`.
@@ -34,6 +35,8 @@ pub fn period_cost(lag: f32, clarity: f32) -> f32 {
 #[derive(Clone, Copy, Default)]
 pub struct Period {
     pub lag: f32,
+    /// The binary logarithm of that.
+    octaves: f32,
     /// How exactly the sound repeats, up to 1.
     pub clarity: f32,
     cost: f32,
@@ -62,6 +65,7 @@ pub struct PeriodLattice {
     lists: VecDeque<PeriodList>,
     depth: usize,
     correlations: Correlations,
+    peaks: Vec<u32>,
     candidates: Vec<Period>,
     rate_hz: f32,
     deep_lag: usize,
@@ -79,7 +83,8 @@ impl PeriodLattice {
         Self {
             lists: VecDeque::with_capacity(depth),
             depth,
-            correlations: Correlations::new(lags, window),
+            correlations: Correlations::new(lags, window, 2),
+            peaks: Vec::with_capacity(lags),
             candidates: Vec::with_capacity(lags),
             rate_hz,
             deep_lag: (rate_hz / DEEP_HZ) as usize,
@@ -106,7 +111,7 @@ impl PeriodLattice {
         self.hold_octave(before.cheapest());
         let least_cost = before.cheapest().map_or(0.0, |period| period.cost);
         for (period, candidate) in list.periods.iter_mut().zip(&self.candidates) {
-            let leap = |past: &Period| LEAP_COST * (candidate.lag / past.lag).log2().abs();
+            let leap = |past: &Period| LEAP_COST * (candidate.octaves - past.octaves).abs();
             let ways = (before.periods().iter()).map(|past| past.cost - least_cost + leap(past));
             let way = ways.enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
             *period = Period {
@@ -147,18 +152,21 @@ impl PeriodLattice {
         let last = correlations.len() - 1;
         let slope = correlations.iter().rev().take(last / 8);
         let longest = last - slope.take_while(|&&it| it <= correlations[last]).count();
-        for (&[before, here, after], lag) in correlations[..longest + 2].array_windows().zip(1..) {
+        find_peaks(&correlations[..longest + 2], &mut self.peaks);
+        for lag in self.peaks.iter().map(|&lag| lag as usize) {
             let least = if lag < self.deep_lag {
                 LEAST_CLARITY
             } else {
                 LEAST_DEEP_CLARITY
             };
-            if lag >= shortest && here > before.max(least) && here >= after {
-                let (offset, height) = parabolic_peak([before, here, after]);
+            if lag >= shortest && correlations[lag] > least {
+                let (offset, height) =
+                    parabolic_peak([lag - 1, lag, lag + 1].map(|it| correlations[it]));
                 let lag = lag as f32 + offset;
                 let clarity = self.lasting_clarity(lag, height);
                 self.candidates.push(Period {
                     lag,
+                    octaves: lag.log2(),
                     clarity,
                     cost: period_cost(lag, clarity),
                     past: None,
