@@ -1,6 +1,7 @@
 //! Sums of products that vectorise, and the FIR decimator that is made of them.
 
 use crate::input::ChannelHistory;
+use crate::lanes::runs;
 use sinebank_math::simd::*;
 use sinebank_math::vectorised;
 
@@ -11,9 +12,15 @@ const OUTPUTS_AT_ONCE: usize = 4;
 pub fn dot(first: &[f32], second: &[f32]) -> f32 {
     vectorised!(simd => {
         let mut sums = f32x16::splat(simd, 0.0);
-        for (a, b) in first.chunks(LANES).zip(second.chunks(LANES)) {
-            sums = load(simd, a).mul_add(load(simd, b), sums);
+        let (count, second) = (first.len() / LANES, &second[..first.len()]);
+        let (a, b) = (runs(first, 0, count), runs(second, 0, count));
+        for run in 0..count {
+            sums = f32x16::load_array(simd, a[run]).mul_add(b[run], sums);
         }
+        // The last vector overlaps the one before, and leaves out the values that were in that.
+        let last = first.len().saturating_sub(LANES);
+        let is_new = lane_numbers(simd).simd_ge((count * LANES - last) as i32);
+        sums = is_new.select(load(simd, &first[last..]).mul_add(load(simd, &second[last..]), sums), sums);
         sums.reduce_sum()
     })
 }

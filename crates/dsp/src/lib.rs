@@ -16,6 +16,7 @@ mod fir;
 pub mod follow;
 pub mod formants;
 mod input;
+mod lanes;
 pub mod midi;
 pub mod pitch;
 mod plan;

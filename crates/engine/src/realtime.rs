@@ -131,10 +131,13 @@ impl Shifter {
                 stream.begin_frame(None);
                 let is_kept = self.song.begin_frame(stream.song_seconds());
                 let needs = &mut stream.groups[0].needs;
-                if self.display.begin_frame(needs) || is_kept {
-                    needs.fundamental = needs.fundamental.max(Need::ToShow);
-                    needs.notes = needs.notes.max(Need::ToShow);
-                }
+                let need = match self.display.begin_frame(needs) {
+                    true => Need::ToShow,
+                    false if is_kept => Need::ToKeep,
+                    false => Need::No,
+                };
+                (needs.fundamental, needs.notes) =
+                    (needs.fundamental.max(need), needs.notes.max(need));
                 self.midi_out.begin_frame(stream);
                 self.analysers.begin_frame(&stream.groups);
             }
@@ -144,7 +147,8 @@ impl Shifter {
                 let tuning = stream.frame_settings.synthesis.voices.tuning;
                 let (analysis, rate_hz) = (&stream.groups[0].analysis, stream.plan.sample_rate_hz);
                 let notes = LazyCell::new(|| NoteFrame::new(analysis, rate_hz, tuning));
-                self.song.hear(|| *notes);
+                self.song
+                    .hear(analysis.onset_age_samples.is_some(), || *notes);
                 self.display.show_notes(stream.song_seconds(), || *notes);
                 self.midi_out.hear_frame(stream);
                 stream.apply_effects();

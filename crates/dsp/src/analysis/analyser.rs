@@ -33,6 +33,7 @@ impl Analyser {
     /// Forgets all input.
     pub fn reset(&mut self) {
         self.framer.reset();
+        self.frame_input.segment.reset();
         self.regions.reset();
         self.notes.reset();
     }

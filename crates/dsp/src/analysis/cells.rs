@@ -51,13 +51,17 @@ impl CellMeter {
     #[inline(always)]
     fn sum_cells<S: Simd>(&mut self, simd: S, window: usize, power: &[f32]) {
         let (bins, [roots, powers]) = (self.bins_per_cell[window], &mut self.scratch);
-        let (roots, powers, count) = (&mut roots[..], &mut powers[..], power.len() / bins);
-        for (run, power) in power[..count * bins].chunks(LANES).enumerate() {
+        let count = power.len() / bins;
+        let runs = roots
+            .as_chunks_mut()
+            .0
+            .iter_mut()
+            .zip(powers.as_chunks_mut().0);
+        for ((roots, powers), power) in runs.zip(power[..count * bins].chunks(LANES)) {
             let power = load(simd, power);
             // A quarter of the exponent, with the mantissa standing in for its fraction: within 5 %.
             let root = f32x16::from_bits((power.to_bits() >> 2) + 0x2f9b_0000);
-            root.store_slice(&mut roots[run * LANES..][..LANES]);
-            power.store_slice(&mut powers[run * LANES..][..LANES]);
+            (*roots, *powers) = (*root, *power);
         }
         for values in [&mut *roots, &mut *powers] {
             sum_runs(simd, values, bins, count);
@@ -101,14 +105,18 @@ impl CellMeter {
 fn sum_runs<S: Simd>(simd: S, values: &mut [f32], mut width: usize, count: usize) {
     while width.is_multiple_of(2) {
         width /= 2;
-        for run in 0..(count * width).div_ceil(LANES) {
-            let pairs = &values[2 * run * LANES..][..2 * LANES];
-            let (even, odd) = read(simd, pairs, 0).deinterleave(read(simd, pairs, LANES));
-            (even + odd).store_slice(&mut values[run * LANES..][..LANES]);
+        let runs = &mut values.as_chunks_mut().0[..2 * (count * width).div_ceil(LANES)];
+        for run in 0..runs.len() / 2 {
+            let (even, odd) =
+                f32x16::load_array(simd, runs[2 * run]).deinterleave(runs[2 * run + 1]);
+            runs[run] = *(even + odd);
         }
     }
     for run in 0..count * usize::from(width > 1) {
-        values[run] = values[run * width..][..width].iter().sum();
+        values[run] = match values[run * width..][..width] {
+            [a, b, c] => a + b + c,
+            ref others => others.iter().sum(),
+        };
     }
 }
 

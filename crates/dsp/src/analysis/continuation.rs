@@ -1,9 +1,10 @@
 //! Fits sinusoids to the steady partials of a window and continues them past its end.
 
+use super::close_partials::MAX_CLOSE_PARTIALS;
 use super::sinusoid::{Sinusoid, hann_lobe};
+use super::sinusoid_sum::SinusoidSum;
 use super::spectrum::{Spectrum, find_peaks};
 use rustfft::num_complex::Complex32;
-use sinebank_bank::{CpuEngine, Frame, FrameLayout, FrameVoice, NyquistFade};
 use sinebank_math::simd::{LANES, first_lanes};
 use sinebank_math::{exp2, rotor, vectorised, wrap_turns};
 use std::f32::consts::{FRAC_PI_2, LOG2_E};
@@ -25,9 +26,10 @@ pub struct Span {
 
 pub struct Continuation {
     peaks: Vec<u32>,
-    /// One layer, with one region that one voice plays unshifted.
-    frame: Frame,
-    bank: CpuEngine,
+    frequencies: Vec<f32>,
+    /// Channel by channel for each frequency.
+    phasors: Vec<Complex32>,
+    sum: SinusoidSum,
     /// One span for each channel in turn.
     samples: Vec<f32>,
     span: Span,
@@ -41,19 +43,12 @@ impl Continuation {
                 span.fade_samples,
             )
         });
-        let layout = FrameLayout {
-            channels,
-            span_samples: span.samples,
-            window_compensation: vec![fade.collect()],
-            max_bins: window.power.len(),
-            max_regions: 1,
-            max_voices: 1,
-            max_copies: 0,
-        };
+        let most = window.power.len() + MAX_CLOSE_PARTIALS;
         Self {
-            peaks: Vec::with_capacity(window.power.len()),
-            frame: Frame::new(&layout),
-            bank: CpuEngine::new(&layout),
+            peaks: Vec::with_capacity(most),
+            frequencies: Vec::with_capacity(most),
+            phasors: Vec::with_capacity(most * channels),
+            sum: SinusoidSum::new(&Vec::from_iter(fade)),
             samples: vec![0.0; channels * span.samples],
             span,
         }
@@ -68,8 +63,8 @@ impl Continuation {
         let channels = self.samples.len() / self.span.samples;
         let to_middle_samples =
             (window.window_samples() + self.span.samples) / 2 - self.span.lead_samples;
-        let frame = &mut self.frame;
-        frame.clear();
+        self.frequencies.clear();
+        self.phasors.clear();
         find_peaks(&window.power, &mut self.peaks);
         for peaks in self.peaks.chunks(LANES) {
             let fit = PeakFit::new(window, peaks, to_middle_samples as f32);
@@ -79,26 +74,17 @@ impl Continuation {
                     |it: Sinusoid| (it.frequency / window.bin_width() - peak as f32).abs() < 2.0;
                 if !known.clone().any(is_near) {
                     let phasor = |channel| window.phasor(channel, peak) * fit.changes[lane];
-                    frame.bin_frequency.push(fit.frequencies[lane]);
-                    frame.bin_phasors.extend((0..channels).map(phasor));
+                    self.frequencies.push(fit.frequencies[lane]);
+                    self.phasors.extend((0..channels).map(phasor));
                 }
             }
         }
         for sinusoid in known {
             let later = sinusoid.after((to_middle_samples - window.window_samples() / 2) as f32);
-            frame.bin_frequency.push(later.frequency);
-            frame.bin_phasors.extend(&later.phasors[..channels]);
+            self.frequencies.push(later.frequency);
+            self.phasors.extend(&later.phasors[..channels]);
         }
-        frame.bin_region.resize(frame.bin_frequency.len(), 0);
-        frame.layer_ends.push(frame.bin_frequency.len() as u32);
-        frame.region_count = 1;
-        frame.region_shift.push(0.0);
-        frame.region_rotor.push(Complex32::ONE);
-        frame.voices.push(FrameVoice {
-            channel_gains: [1.0; 2],
-            nyquist_fade: NyquistFade::OPEN,
-        });
-        self.bank.render(frame, &mut self.samples);
+        (self.sum).render(&self.frequencies, &self.phasors, &mut self.samples);
     }
 }
 

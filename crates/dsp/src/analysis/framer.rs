@@ -252,7 +252,7 @@ impl SegmentCutter {
         let length = segment.length_samples();
         let start = centre - length as i64 / 2;
         let known = length.min((horizon - start) as usize);
-        segment.write(0, |channel| input[channel].slice(start, known));
+        segment.begin_with(input, start..start + known as i64);
 
         let voiced = self.latest_voicing.as_mut().and_then(|(voicing, latest)| {
             voicing.decide(
@@ -269,7 +269,7 @@ impl SegmentCutter {
         }
         if known < length {
             for (channel, history) in input.iter().enumerate() {
-                let future = &mut segment.channels[channel][known..];
+                let future = &mut segment.channel_mut(channel)[known..];
                 match period_samples {
                     Some(period) => self.repetition.write(history, horizon, period, future),
                     None => self.forecast.write(channel, history, horizon, future),

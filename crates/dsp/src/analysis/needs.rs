@@ -20,6 +20,8 @@ pub struct Needs {
 pub enum Need {
     #[default]
     No,
+    /// For a transcription, which has hindsight, and needs neither every frame nor the notes' centres.
+    ToKeep,
     ToShow,
     ToPlay,
 }

@@ -16,6 +16,12 @@ pub struct PeakRegion {
     pub past: u32,
 }
 
+/// The most power that any has. Powers sort as their bits do, and integers vectorise.
+pub fn loudest_power(regions: &[PeakRegion]) -> f32 {
+    let bits = regions.iter().map(|region| region.power.abs().to_bits());
+    f32::from_bits(bits.fold(0, u32::max))
+}
+
 /// Makes a region take its phase rotation from another region of the same frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PhaseLock {

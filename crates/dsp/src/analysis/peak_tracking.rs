@@ -12,7 +12,7 @@ use super::seams::Seams;
 use super::spectrum::{MAX_OFFSET_BINS, Reassignment, Spectrum, TINY_POWER};
 use crate::plan::Plan;
 use sinebank_math::simd::*;
-use sinebank_math::vectorised;
+use sinebank_math::{AlignedBuffer, vectorised};
 
 /// At an onset, a region that gains 6 dB belongs to the new sound.
 const RESTART_POWER_RISE: f32 = 4.0;
@@ -20,19 +20,14 @@ const RESTART_POWER_RISE: f32 = 4.0;
 /// drag each other along.
 const NEIGHBOUR_WEIGHT: f32 = 0.05;
 
-/// Where a region came from in the spectra.
-struct RegionSource {
-    window: usize,
-    /// The weakest power on the path that its phase comes by.
-    path_weight: f32,
-    /// The power where it meets the region below.
-    valley_power: f32,
-}
-
 pub struct PeakTracker {
-    sources: Vec<RegionSource>,
+    /// For each region: its spectrum, the weakest power on the path that its phase comes by, and the
+    /// most that a path can have where it meets the region below.
+    windows: Vec<u8>,
+    path_weights: Vec<f32>,
+    valley_weights: Vec<f32>,
     past_edges: Vec<f32>,
-    past_power: Vec<Vec<f32>>,
+    past_power: Vec<AlignedBuffer<f32>>,
     /// For each window, the region of each bin that is played.
     bin_regions: Vec<Vec<u32>>,
     /// For each spectrum, which of the plan's windows it is as long as.
@@ -49,11 +44,13 @@ impl PeakTracker {
         Self {
             layers: spectra.iter().map(layer).collect(),
             layer_count: windows.len(),
-            sources: Vec::with_capacity(max_regions),
+            windows: Vec::with_capacity(max_regions),
+            path_weights: vec![0.0; max_regions + LANES],
+            valley_weights: vec![0.0; max_regions + LANES],
             past_edges: Vec::with_capacity(max_regions),
             past_power: spectra
                 .iter()
-                .map(|spectrum| spectrum.power.to_vec())
+                .map(|spectrum| AlignedBuffer::zeroed(spectrum.power.len()))
                 .collect(),
             bin_regions: spectra
                 .iter()
@@ -69,22 +66,28 @@ impl PeakTracker {
         self.past_power.iter_mut().for_each(|power| power.fill(0.0));
     }
 
-    /// Fills `analysis`, which holds only its onset so far.
-    pub fn track(&mut self, spectra: &[Spectrum], bands: &[Band], analysis: &mut AnalysisFrame) {
+    /// Fills `analysis`, which holds only its onset so far. It keeps the spectra's powers, and leaves
+    /// them stale ones.
+    pub fn track(
+        &mut self,
+        spectra: &mut [Spectrum],
+        bands: &[Band],
+        analysis: &mut AnalysisFrame,
+    ) {
         self.find_regions(spectra, bands, analysis);
         self.lock_neighbours(spectra, analysis);
         self.gather_bins(spectra, bands, analysis);
         for (window, (past, spectrum)) in self.past_power.iter_mut().zip(spectra).enumerate() {
             // Only one of the spectra after the plan's own is transformed, and it has the last band.
             if window < self.layer_count || bands.last().is_some_and(|band| band.window == window) {
-                past.copy_from_slice(&spectrum.power);
+                std::mem::swap(past, &mut spectrum.power);
             }
         }
     }
 
     /// The region of the last frame that held a frequency.
     pub fn past_region(&self, frequency: f32) -> u32 {
-        region_at(&self.past_edges, frequency) as u32
+        (self.past_edges.partition_point(|&edge| edge <= frequency)).saturating_sub(1) as u32
     }
 
     /// Call it after `track`, once the frame has all its regions.
@@ -94,12 +97,13 @@ impl PeakTracker {
     }
 
     fn find_regions(&mut self, spectra: &[Spectrum], bands: &[Band], analysis: &mut AnalysisFrame) {
-        self.sources.clear();
+        self.windows.clear();
         for band in bands {
             let (spectrum, window) = (&spectra[band.window], band.window);
             let (past, bin_regions) = (&self.past_power[window], &mut self.bin_regions[window]);
             let first_region = analysis.regions.len();
             (self.sums).measure(spectrum, band.bins.clone(), past, first_region, bin_regions);
+            (self.windows).resize(first_region + self.sums.count, window as u8);
             vectorised!(simd => for run in 0..self.sums.count.div_ceil(LANES) {
                 self.append_regions(simd, spectrum, band, run * LANES, analysis);
             });
@@ -141,9 +145,22 @@ impl PeakTracker {
         }
         let path_weight = restarts.select(power, power.min(past_power)) / (end - start);
         let lower_edge = (start + (first_bin - 0.5)).max(0.0) * width;
+        let near = analysis
+            .regions
+            .last()
+            .map_or(0, |region| region.past as usize);
         let (power, past) = (
             power / REGION_POWER_SHARE,
-            regions_at(&self.past_edges, frequency),
+            regions_at(&self.past_edges, frequency, near),
+        );
+        let valley_weight = read(simd, &sums.valleys, first) * NEIGHBOUR_WEIGHT;
+        store(
+            *path_weight,
+            &mut self.path_weights[analysis.regions.len()..],
+        );
+        store(
+            *valley_weight,
+            &mut self.valley_weights[analysis.regions.len()..],
         );
         analysis.regions.extend((0..count).map(|lane| PeakRegion {
             frequency: frequency[lane],
@@ -151,28 +168,19 @@ impl PeakTracker {
             power: power[lane],
             past: past[lane],
         }));
-        let (bins, powers) = ((start + first_bin).to_int::<i32x16<S>>(), &*spectrum.power);
-        self.sources.extend((0..count).map(|lane| {
-            let bin = bins[lane] as usize;
-            RegionSource {
-                window: band.window,
-                path_weight: path_weight[lane],
-                valley_power: NEIGHBOUR_WEIGHT * powers[bin].min(powers[bin.saturating_sub(1)]),
-            }
-        }));
     }
 
     /// One sweep up and one down find the loudest path along a line.
     fn lock_neighbours(&mut self, spectra: &[Spectrum], analysis: &mut AnalysisFrame) {
-        let sources = &mut self.sources[..];
-        let count = sources.len();
+        let count = analysis.regions.len();
+        let (paths, valleys) = (
+            &mut self.path_weights[..count],
+            &self.valley_weights[..count],
+        );
         let mut offer = |region: usize, leader: usize| {
-            let (path, valley) = (
-                sources[leader].path_weight,
-                sources[region.max(leader)].valley_power,
-            );
-            if (path > sources[region].path_weight) & (valley > sources[region].path_weight) {
-                sources[region].path_weight = path.min(valley);
+            let (path, valley) = (paths[leader], valleys[region.max(leader)]);
+            if (path > paths[region]) & (valley > paths[region]) {
+                paths[region] = path.min(valley);
                 analysis.locks.push(PhaseLock {
                     region: region as u32,
                     leader: leader as u32,
@@ -180,13 +188,15 @@ impl PeakTracker {
                 });
             }
         };
-        (1..count).for_each(|region| offer(region, region - 1));
-        (1..count)
-            .rev()
-            .for_each(|region| offer(region - 1, region));
+        for region in 1..count {
+            offer(region, region - 1);
+        }
+        for region in (1..count).rev() {
+            offer(region - 1, region);
+        }
 
         // Two regions meet halfway between their group delays.
-        let spectrum = |region: u32| &spectra[sources[region as usize].window];
+        let spectrum = |region: u32| &spectra[usize::from(self.windows[region as usize])];
         let middle = |region: u32| {
             let place = analysis.regions[region as usize].frequency / spectrum(region).bin_width();
             (spectrum(region), (place + 0.5) as usize)
@@ -234,17 +244,17 @@ impl PeakTracker {
     }
 }
 
-fn region_at(lower_edges: &[f32], frequency: f32) -> usize {
-    (lower_edges.partition_point(|&edge| edge <= frequency)).saturating_sub(1)
-}
-
-/// As `region_at`, for frequencies that lie near each other.
+/// The regions that hold frequencies which lie near each other, and near the region `lowest`.
 #[inline(always)]
-fn regions_at<S: Simd>(lower_edges: &[f32], frequencies: f32x16<S>) -> u32x16<S> {
-    let (lowest, highest) = (
-        region_at(lower_edges, frequencies.reduce_min()),
-        frequencies.reduce_max(),
-    );
+fn regions_at<S: Simd>(
+    lower_edges: &[f32],
+    frequencies: f32x16<S>,
+    mut lowest: usize,
+) -> u32x16<S> {
+    let (least, highest) = (frequencies.reduce_min(), frequencies.reduce_max());
+    while lowest > 0 && lower_edges[lowest] > least {
+        lowest -= 1;
+    }
     let mut regions = u32x16::splat(frequencies.token(), lowest as u32);
     for &edge in lower_edges.get(lowest + 1..).unwrap_or_default() {
         if edge > highest {

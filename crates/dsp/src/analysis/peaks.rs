@@ -2,8 +2,10 @@
 
 use super::frame::AnalysisFrame;
 use super::peak_region::PeakRegion;
+use crate::lanes::{look_up, pick};
 use crate::plan::{Grouping, Plan};
-use crate::ramp::ramp;
+use sinebank_math::simd::*;
+use sinebank_math::vectorised;
 use std::ops::Range;
 
 /// The floor under a bin is the geometric mean of this many on either side.
@@ -42,8 +44,7 @@ impl PeakList {
     }
 
     pub fn update(&mut self, analysis: &AnalysisFrame) {
-        let main_power = &analysis.main_power;
-        self.floor.update(main_power);
+        self.floor.update(&analysis.main_power);
         self.list.clear();
         let regions = &analysis.regions;
         let mut start = 0;
@@ -57,54 +58,87 @@ impl PeakList {
             self.list.push(Peak {
                 frequency,
                 power: regions[start..end].iter().map(|region| region.power).sum(),
-                tonality: self.floor.tonality(main_power, frequency),
+                tonality: 0.0,
                 regions: start..end,
                 top_region,
             });
             start = end;
         }
+        vectorised!(simd => for peaks in self.list.chunks_mut(LANES) {
+            let tonalities = self.floor.tonalities(pick(simd, peaks, |peak| peak.frequency));
+            for lane in 0..peaks.len() {
+                peaks[lane].tonality = tonalities[lane];
+            }
+        });
     }
 }
 
 /// The local geometric mean of a power spectrum.
 pub struct SpectralFloor {
-    /// Running sums of logarithms, which are exact as integers.
-    sums: Vec<i64>,
+    /// How far each bin stands above it.
+    pub heights_db: Vec<f32>,
+    /// Running sums of logarithms, which are exact as integers, even when they wrap. They begin one
+    /// reach before the first bin.
+    sums: Vec<u32>,
 }
 
 impl SpectralFloor {
+    /// Leaves room for a sum of logarithms.
+    const SHIFT: u32 = 5;
+
     pub fn new(plan: &Plan) -> Self {
         Self {
-            sums: Vec::with_capacity(plan.max_bins() + 1),
+            heights_db: Vec::with_capacity(plan.max_bins()),
+            sums: vec![0; plan.max_bins() + 3 * LANES],
         }
     }
 
     pub fn update(&mut self, power: &[f32]) {
-        self.sums.clear();
-        self.sums.push(0);
-        self.sums.extend(power.iter().scan(0, |sum, &power| {
-            *sum += rough_logarithm(power);
-            Some(*sum)
-        }));
+        self.heights_db.resize(power.len(), 0.0);
+        vectorised!(simd => self.measure(simd, power));
     }
 
-    /// From 0 for noise to 1 for a partial, at a frequency in cycles per sample. `power` is the same
-    /// spectrum, and reaches Nyquist.
-    pub fn tonality(&self, power: &[f32], frequency: f32) -> f32 {
-        let last = power.len() - 1;
-        let height_db = self.height_db(
-            power,
-            ((frequency * 2.0 * last as f32 + 0.5) as usize).min(last),
-        );
-        ramp(height_db, &DOUBTFUL_DB)
+    #[inline(always)]
+    fn measure<S: Simd>(&mut self, simd: S, power: &[f32]) {
+        let (sums, mut total) = (&mut self.sums[..], 0u32);
+        for run in 0..(power.len() + FLOOR_REACH_BINS).div_ceil(LANES) {
+            let power = power.get(run * LANES..).unwrap_or_default();
+            let mut scan = load(simd, power).to_bits() >> Self::SHIFT;
+            scan += scan.shift_elements_right::<1>(0);
+            scan += scan.shift_elements_right::<2>(0);
+            scan += scan.shift_elements_right::<4>(0);
+            scan += scan.shift_elements_right::<8>(0);
+            store(
+                *(scan + total),
+                &mut sums[FLOOR_REACH_BINS + 1 + run * LANES..],
+            );
+            total = total.wrapping_add(scan[LANES - 1]);
+        }
+        let (reach, last) = (FLOOR_REACH_BINS as i32, power.len() as i32 - 1);
+        for (run, heights_db) in self.heights_db.chunks_mut(LANES).enumerate() {
+            let (at, bins) = (run * LANES, lane_numbers(simd) + (run * LANES) as i32);
+            let count = (bins + reach).min(last) - (bins - reach).max(0) + 1;
+            let sum = u32x16::from_slice(simd, &sums[at + 2 * FLOOR_REACH_BINS + 1..][..LANES])
+                - u32x16::from_slice(simd, &sums[at..][..LANES]);
+            let own = (load(simd, &power[at..]).to_bits() >> Self::SHIFT).cast_signed();
+            let steps = (own * count - sum.cast_signed()).to_float::<f32x16<S>>()
+                / count.to_float::<f32x16<S>>();
+            store(
+                *(steps * (DB_PER_STEP * (1 << Self::SHIFT) as f32)),
+                heights_db,
+            );
+        }
     }
 
-    /// How far a bin of the same spectrum stands above the floor.
-    pub fn height_db(&self, power: &[f32], bin: usize) -> f32 {
-        let last = power.len() - 1;
-        let around = bin.saturating_sub(FLOOR_REACH_BINS)..(bin + FLOOR_REACH_BINS).min(last) + 1;
-        let floor = (self.sums[around.end] - self.sums[around.start]) as f32 / around.len() as f32;
-        (rough_logarithm(power[bin]) as f32 - floor) * DB_PER_STEP
+    /// From 0 for noise to 1 for a partial, at frequencies in cycles per sample. The spectrum must reach
+    /// Nyquist.
+    #[inline(always)]
+    pub fn tonalities<S: Simd>(&self, frequencies: f32x16<S>) -> f32x16<S> {
+        let bins = frequencies * (2 * (self.heights_db.len() - 1)) as f32 + 0.5;
+        let way_db = look_up(&self.heights_db, bins) - DOUBTFUL_DB.start;
+        (way_db / (DOUBTFUL_DB.end - DOUBTFUL_DB.start))
+            .max(0.0)
+            .min(1.0)
     }
 }
 

@@ -2,7 +2,7 @@
 //! milliseconds. It follows a new or decaying partial far sooner than the forecast's sinusoids do.
 
 use super::continuation::fade_out;
-use crate::fir::dot_whole;
+use crate::fir::dot;
 use crate::input::ChannelHistory;
 use crate::plan::Plan;
 use multiversion::multiversion;
@@ -75,7 +75,7 @@ impl Predictor {
         let mut response = [0.0; 2 * RUN - 1];
         response[RUN - 1] = -1.0;
         for n in RUN..response.len() {
-            response[n] = -dot_whole(older, &response[n + 1 - RUN..n]);
+            response[n] = -dot(older, &response[n + 1 - RUN..n]);
         }
         self.response = std::array::from_fn(|n| response[2 * RUN - 2 - n]);
     }
@@ -133,7 +133,7 @@ fn levinson_durbin(autocorrelation: &[f32], forward: &mut [f32], backward: &mut 
     let mut error_power = autocorrelation[0];
     for order in 1..autocorrelation.len() {
         let backward = &mut backward[last - order..];
-        let reflection = -dot_whole(backward, &autocorrelation[..=order]) / error_power;
+        let reflection = -dot(backward, &autocorrelation[..=order]) / error_power;
         error_power *= 1.0 - reflection * reflection;
         // Rounding would make the model unstable from here on.
         if error_power <= 0.0 {

@@ -35,8 +35,8 @@ impl RegionCopies {
         self.sources.clear();
     }
 
-    /// `is_wanted` is given each region's index and frequency.
-    pub fn append(&mut self, analysis: &mut AnalysisFrame, is_wanted: impl Fn(usize, f32) -> bool) {
+    /// `is_wanted` is given each region's index.
+    pub fn append(&mut self, analysis: &mut AnalysisFrame, is_wanted: impl Fn(usize) -> bool) {
         std::mem::swap(&mut self.copies, &mut self.past_copies);
         self.reset();
         // Only the very longest windows can lack the room.
@@ -50,14 +50,10 @@ impl RegionCopies {
         }
     }
 
-    fn copy_regions(
-        &mut self,
-        analysis: &mut AnalysisFrame,
-        is_wanted: impl Fn(usize, f32) -> bool,
-    ) {
+    fn copy_regions(&mut self, analysis: &mut AnalysisFrame, is_wanted: impl Fn(usize) -> bool) {
         for index in 0..analysis.regions.len() {
             let region = analysis.regions[index];
-            if !is_wanted(index, region.frequency) {
+            if !is_wanted(index) {
                 self.copies.push(NO_COPY);
                 continue;
             }

@@ -16,6 +16,8 @@ pub struct RegionSums {
     /// Power, and the same bins' power a frame before. Then a weight, and that times the true frequency
     /// in bins from the band's first.
     pub totals: [Vec<f32>; 4],
+    /// The power where each region meets the one below.
+    pub valleys: Vec<f32>,
     slopes: Vec<f32>,
 }
 
@@ -26,6 +28,7 @@ impl RegionSums {
             count: 0,
             edges: room(),
             totals: [(); 4].map(|()| room()),
+            valleys: room(),
             slopes: room(),
         }
     }
@@ -43,6 +46,7 @@ impl RegionSums {
         let (first, count) = (bins.start, bins.len());
         spectrum.write_slopes(first, &mut self.slopes[..count.next_multiple_of(LANES)]);
         let powers = [&spectrum.power[first..], &past_power[first..]];
+        self.valleys[0] = spectrum.power[first].min(spectrum.power[first.saturating_sub(1)]);
         let bin_regions = &mut bin_regions[first..];
         vectorised!(simd => self.scan(simd, count, powers, first_region, bin_regions));
     }
@@ -98,6 +102,8 @@ impl RegionSums {
                 carried[n] = is_end.select(zero, sums)[LANES - 1];
             }
             ((places + 1.0).compress(is_end)).store_slice(&mut self.edges[count + 1..][..LANES]);
+            (power.min(above).compress(is_end))
+                .store_slice(&mut self.valleys[count + 1..][..LANES]);
             (count, last_power) = (count + count_true(is_end), power);
         }
         self.count = count;

@@ -87,7 +87,7 @@ impl RegionFinder {
             spectra.close_partials.clear();
         }
         spectra.subtract_close_partials();
-        (self.peak_tracker).track(&spectra.all, &self.band_choice.bands, analysis);
+        (self.peak_tracker).track(&mut spectra.all, &self.band_choice.bands, analysis);
         let past = |frequency| self.peak_tracker.past_region(frequency);
         own_regions::insert(analysis, &spectra.close_partials, self.close_reach, past);
         self.peak_tracker.end_frame(analysis);

@@ -9,6 +9,7 @@ use super::frame::AnalysisFrame;
 use super::spectrum::Spectrum;
 use crate::plan::{MOST_BINS_PER_SEAM, SEAM_REACH_BINS};
 use rustfft::num_complex::Complex32;
+use sinebank_math::MAX_CHANNELS;
 use std::f32::consts::{PI, TAU};
 
 /// Every ratio of two window lengths divides this.
@@ -59,26 +60,58 @@ impl Seams {
         long.append_phasors(long_bins.clone(), &mut self.long_phasors);
 
         let (table, channels) = (&self.leakage[band.window][other.window], analysis.channels);
-        for bin in short_edge.saturating_sub(SEAM_REACH_BINS)
-            ..(short_edge + SEAM_REACH_BINS).min(short.power.len())
-        {
-            let (across, sign) = match bin < short_edge {
-                true => (long_edge..long_bins.end, -sign),
-                false => (long_bins.start..long_edge, sign),
-            };
+        let bins = short_edge.saturating_sub(SEAM_REACH_BINS)
+            ..(short_edge + SEAM_REACH_BINS).min(short.power.len());
+        let (below, above) = self
+            .long_phasors
+            .split_at((long_edge - long_bins.start) * channels);
+        for bin in bins {
+            // What lies across the seam, from the nearest long bin outwards.
+            let (edge, place) = (long_edge * long_step, bin * STEPS_PER_BIN);
+            let mut leaked = [Complex32::ZERO; MAX_CHANNELS];
+            let leaked = &mut leaked[..channels];
+            if bin < short_edge {
+                let distance = edge as isize - place as isize;
+                add_leakage(
+                    leaked,
+                    above.chunks_exact(channels),
+                    (table, distance, long_step),
+                    -sign,
+                );
+            } else {
+                let distance = (place + long_step) as isize - edge as isize;
+                add_leakage(
+                    leaked,
+                    below.rchunks_exact(channels),
+                    (table, distance, long_step),
+                    sign,
+                );
+            }
             analysis.bin_frequency.push(bin as f32 * short.bin_width());
             analysis.bin_region.push(region);
-            analysis.bin_phasors.extend((0..channels).map(|channel| {
-                let leaked = across.clone().filter_map(|long_bin| {
-                    let share = table.get((long_bin * long_step).abs_diff(bin * STEPS_PER_BIN))?;
-                    Some(
-                        self.long_phasors[(long_bin - long_bins.start) * channels + channel]
-                            * share,
-                    )
-                });
-                leaked.sum::<Complex32>() * sign
-            }));
+            analysis.bin_phasors.extend(leaked.iter().copied());
         }
+    }
+}
+
+/// The first of the `long_bins` lies `distance` steps of the table away, and each next one `step` more.
+#[inline(always)]
+fn add_leakage<'a>(
+    sums: &mut [Complex32],
+    long_bins: impl Iterator<Item = &'a [Complex32]>,
+    (table, mut distance, step): (&[f32], isize, usize),
+    sign: f32,
+) {
+    for phasors in long_bins {
+        let Some(share) = table.get(distance.unsigned_abs()) else {
+            break;
+        };
+        if let ([left, right], [a, b]) = (&mut *sums, phasors) {
+            (*left, *right) = (*left + a * (sign * share), *right + b * (sign * share));
+        } else {
+            (sums.iter_mut().zip(phasors)).for_each(|(sum, it)| *sum += it * (sign * share));
+        }
+        distance += step as isize;
     }
 }
 

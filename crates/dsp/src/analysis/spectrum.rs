@@ -8,6 +8,7 @@
 use super::segment::Segment;
 use super::sinusoid::{Sinusoid, sinc};
 use crate::input::ChannelHistory;
+use crate::lanes::runs;
 use rustfft::num_complex::Complex32;
 use sinebank_math::simd::*;
 use sinebank_math::{AlignedBuffer, Fft, rotor, turns_of, vectorised};
@@ -300,17 +301,19 @@ fn part_channels<S: Simd>(simd: S, [re, im]: &Bins, count: usize, channels: &mut
     let signs = (lane_numbers(simd) & 1).simd_eq(0);
     let gain = f32x16::splat(simd, 0.25 / points as f32);
     let gain = signs.select(gain, -gain);
+    let count = count.div_ceil(LANES);
+    let mirror = MARGIN + points + 1 - count * LANES;
     // The odd channel's bins are the even one's, a quarter turn on.
     for (bins, (re, im, im_gain)) in channels.iter_mut().zip([(re, im, gain), (im, re, -gain)]) {
-        let [out_re, out_im] = bins.each_mut().map(|it| it[MARGIN..].as_chunks_mut().0);
-        for run in 0..count.div_ceil(LANES) {
-            let (up, down) = (
-                MARGIN + run * LANES,
-                MARGIN + points + 1 - (run + 1) * LANES,
-            );
-            let sum = read(simd, re, up) + read(simd, re, down).reverse();
-            let difference = read(simd, im, up) - read(simd, im, down).reverse();
-            (out_re[run], out_im[run]) = (*(sum * gain), *(difference * im_gain));
+        for (part, (from, sign, gain)) in
+            bins.iter_mut().zip([(re, 1.0, gain), (im, -1.0, im_gain)])
+        {
+            let (up, down) = (runs(from, MARGIN, count), runs(from, mirror, count));
+            let to = &mut part[MARGIN..].as_chunks_mut().0[..count];
+            for run in 0..count {
+                let mirrored = f32x16::load_array(simd, down[count - 1 - run]).reverse();
+                to[run] = *(mirrored.mul_add(sign, up[run]) * gain);
+            }
         }
     }
 }
@@ -332,14 +335,37 @@ fn subtract_lobe(channels: &mut [Bins], places: Range<usize>, offset: f32, phaso
     }
 }
 
-#[inline(always)]
-fn taps<S: Simd>(simd: S, part: &[f32], bin: usize) -> [f32x16<S>; 3] {
-    let taps = &part[MARGIN - 1 + bin..][..LANES + 2];
-    [
-        read(simd, taps, 0),
-        read(simd, taps, 1),
-        read(simd, taps, 2),
-    ]
+/// Runs of one part of a channel's bins, and of their neighbours.
+struct Taps<'a>([&'a [[f32; LANES]]; 3]);
+
+impl<'a> Taps<'a> {
+    /// For the real and the imaginary part.
+    #[inline(always)]
+    fn of([re, im]: &'a Bins, first_bin: usize, count: usize) -> [Self; 2] {
+        let at = MARGIN + first_bin;
+        [
+            Self([
+                runs(re, at - 1, count),
+                runs(re, at, count),
+                runs(re, at + 1, count),
+            ]),
+            Self([
+                runs(im, at - 1, count),
+                runs(im, at, count),
+                runs(im, at + 1, count),
+            ]),
+        ]
+    }
+
+    #[inline(always)]
+    fn at<S: Simd>(&self, simd: S, run: usize) -> [f32x16<S>; 3] {
+        let [below, here, above] = self.0;
+        [
+            below[run].simd_into(simd),
+            here[run].simd_into(simd),
+            above[run].simd_into(simd),
+        ]
+    }
 }
 
 #[inline(always)]
@@ -355,24 +381,18 @@ fn sum_over_channels<S: Simd, const IS_SLOPE: bool>(
     first_bin: usize,
     sums: &mut [f32],
 ) {
-    // Two channels at a time, so that stereo is one pass.
-    for (index, pair) in channels.chunks(2).enumerate() {
-        let mut parts = [&[][..]; 4];
-        for (part, values) in parts.iter_mut().zip(pair.as_flattened()) {
-            *part = values;
-        }
+    for (channel, bins) in channels.iter().enumerate() {
+        let parts = Taps::of(bins, first_bin, sums.len().div_ceil(LANES));
         for (run, sums) in sums.chunks_mut(LANES).enumerate() {
-            let mut sum = if index == 0 {
+            let mut sum = if channel == 0 {
                 f32x16::splat(simd, 0.0)
             } else {
                 load(simd, sums)
             };
-            for n in 0..4 {
-                if n < 2 * pair.len() {
-                    let taps = taps(simd, parts[n], first_bin + run * LANES);
-                    let value = windowed(taps);
-                    sum = value.mul_add(if IS_SLOPE { taps[2] - taps[0] } else { value }, sum);
-                }
+            for part in &parts {
+                let taps = part.at(simd, run);
+                let value = windowed(taps);
+                sum = value.mul_add(if IS_SLOPE { taps[2] - taps[0] } else { value }, sum);
             }
             store(*sum, sums);
         }
@@ -381,33 +401,35 @@ fn sum_over_channels<S: Simd, const IS_SLOPE: bool>(
 
 #[inline(always)]
 fn write_phasors<S: Simd>(simd: S, channels: &[Bins], first_bin: usize, phasors: &mut [Complex32]) {
-    for (run, phasors) in phasors.chunks_mut(LANES * channels.len()).enumerate() {
-        let bin = first_bin + run * LANES;
-        if let [left, right] = channels {
-            let ([a, b], [c, d]) = (
-                phasor_parts(simd, left, bin),
-                phasor_parts(simd, right, bin),
-            );
-            let (parts, mut stereo) = (interleave([a, b, c, d]), [Complex32::ZERO; 2 * LANES]);
-            for n in 0..2 * LANES {
-                let (vector, lane) = (&parts[2 * n / LANES], 2 * n % LANES);
-                stereo[n] = Complex32::new(vector[lane], vector[lane + 1]);
+    let count = phasors.len().div_ceil(LANES * channels.len());
+    if let [left, right] = channels {
+        let ([a, b], [c, d]) = (
+            Taps::of(left, first_bin, count),
+            Taps::of(right, first_bin, count),
+        );
+        for (run, phasors) in phasors.chunks_mut(2 * LANES).enumerate() {
+            let [a, b, c, d] = interleave([
+                windowed(a.at(simd, run)),
+                windowed(b.at(simd, run)),
+                windowed(c.at(simd, run)),
+                windowed(d.at(simd, run)),
+            ]);
+            let parts = [*a, *b, *c, *d];
+            for (phasor, &[re, im]) in phasors.iter_mut().zip(parts.as_flattened().as_chunks().0) {
+                *phasor = Complex32::new(re, im);
             }
-            store(stereo, phasors);
-            continue;
         }
-        for (channel, bins) in channels.iter().enumerate() {
-            let [re, im] = phasor_parts(simd, bins, bin);
+        return;
+    }
+    for (channel, bins) in channels.iter().enumerate() {
+        let [re, im] = Taps::of(bins, first_bin, count);
+        for (run, phasors) in phasors.chunks_mut(LANES * channels.len()).enumerate() {
+            let (re, im) = (windowed(re.at(simd, run)), windowed(im.at(simd, run)));
             for (lane, bin) in phasors.chunks_exact_mut(channels.len()).enumerate() {
                 bin[channel] = Complex32::new(re[lane], im[lane]);
             }
         }
     }
-}
-
-#[inline(always)]
-fn phasor_parts<S: Simd>(simd: S, [re, im]: &Bins, bin: usize) -> [f32x16<S>; 2] {
-    [windowed(taps(simd, re, bin)), windowed(taps(simd, im, bin))]
 }
 
 #[cfg(test)]

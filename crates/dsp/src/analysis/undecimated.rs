@@ -47,12 +47,13 @@ impl UndecimatedCutter {
         let length = continuation.map_or(self.shortest_window_samples, |_| whole);
         let (first, start) = ((whole - length) / 2, centre - length as i64 / 2);
         let known = length.min((horizon - start) as usize);
-        segment.write(first, |channel| input[channel].slice(start, known));
-        if known == length {
-            return;
-        }
         let fade_start = known - self.fade.len();
-        for (channel, samples) in segment.channels.iter_mut().enumerate() {
+        for (channel, history) in input.iter().enumerate() {
+            let samples = segment.channel_mut(channel);
+            samples[first..][..known].copy_from_slice(history.slice(start, known));
+            if known == length {
+                continue;
+            }
             let decimated = continuation.map(|it| it.middle(channel, length / self.decimation));
             let gains = self.fade.iter().chain(std::iter::repeat(&0.0));
             for ((n, sample), gain) in (fade_start..length)

@@ -239,7 +239,7 @@ impl Voicing {
                     > self.plan.cycles_per_sample(TOLERANCE_HZ) + (TOLERANCE + movement) * frequency
             };
             let is_steady = spread_bins.abs() < AGREEMENT_BINS;
-            let height_db = self.floor.height_db(power, bin);
+            let height_db = self.floor.heights_db[bin];
             let rings = height_db > RINGING_HEIGHT_DB
                 && is_beyond(pitch.movement.min(material.most_movement))
                 && is_steady;

@@ -7,7 +7,7 @@
 
 use super::HarmonicSlope;
 use super::phase_advance::PhaseAdvance;
-use crate::analysis::{AnalysisFrame, PeakRegion, Pitch};
+use crate::analysis::{AnalysisFrame, PeakRegion, Pitch, loudest_power};
 use crate::plan::Plan;
 use rustfft::num_complex::Complex32;
 
@@ -114,8 +114,7 @@ impl Harmonics {
         self.loudest.clear();
         self.loudest.resize(count, 0.0);
         self.homes.clear();
-        let faint =
-            FAINT_SHARE * (analysis.regions.iter()).fold(0.0, |most, it| it.power.max(most));
+        let faint = FAINT_SHARE * loudest_power(&analysis.regions);
         for peak in &analysis.regions {
             let number = nearest_harmonic(peak.frequency, fundamental, count);
             let distance = (peak.frequency - number as f32 * fundamental).abs();

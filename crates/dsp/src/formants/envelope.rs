@@ -3,8 +3,11 @@
 //! It rests on the loudest region in each stretch of about one harmonic spacing, so it neither dips
 //! between the harmonics of a high voice nor blurs the formants of a low one.
 
-use crate::analysis::{AnalysisFrame, PeakRegion};
+use crate::analysis::{AnalysisFrame, PeakRegion, loudest_power};
+use crate::lanes::{each_lane, interpolate};
 use crate::plan::Plan;
+use sinebank_math::simd::*;
+use sinebank_math::{log2, vectorised};
 
 /// The curve is kept at this many points, evenly spaced in the square root of frequency.
 const GRID_POINTS: usize = 384;
@@ -24,6 +27,7 @@ const MOST_OVERSHOOT: f32 = 2.0;
 /// From one support to the next the curve falls by 18 dB at most, even where the sound ends.
 const STEEPEST_STEP: f32 = 8.0;
 const SMOOTHING_SECONDS: f32 = 0.01;
+const SILENT_LEVEL: f32 = -64.0;
 
 #[derive(Clone, Copy)]
 struct Support {
@@ -62,9 +66,7 @@ impl Envelope {
 
     pub fn update(&mut self, analysis: &AnalysisFrame) {
         let regions = &analysis.regions[..];
-        let loudest = regions
-            .iter()
-            .fold(0.0, |loudest, region| region.power.max(loudest));
+        let loudest = loudest_power(regions);
         if loudest < 1e-20 {
             return self.reset();
         }
@@ -80,19 +82,13 @@ impl Envelope {
             self.coefficient
         };
         self.levels.resize(GRID_POINTS, 0.0);
-        let mut above = 0;
-        for (point, level) in self.levels.iter_mut().enumerate() {
-            let frequency = 0.5 * (point as f32 / (GRID_POINTS - 1) as f32).powi(2);
-            while self
-                .supports
-                .get(above)
-                .is_some_and(|support| support.frequency <= frequency)
-            {
-                above += 1;
+        vectorised!(simd => {
+            let depths = trace(simd, &self.supports);
+            for (levels, depths) in self.levels.chunks_mut(LANES).zip(depths.chunks(LANES)) {
+                let (now, before) = (-each_lane(load(simd, depths), log2), load(simd, levels));
+                store(*(now - before).mul_add(coefficient, before), levels);
             }
-            let depth = interpolate(&self.supports, above, frequency);
-            *level += coefficient * (-depth.log2() - *level);
-        }
+        });
     }
 
     /// The binary logarithm of amplitude, at a frequency in cycles per sample.
@@ -103,8 +99,18 @@ impl Envelope {
         let point = position as usize;
         match self.levels.get(point..point + 2) {
             Some(&[below, above]) => below + (position - point as f32) * (above - below),
-            _ => -64.0,
+            _ => SILENT_LEVEL,
         }
+    }
+
+    /// As `level`, in each lane.
+    #[inline(always)]
+    pub fn levels<S: Simd>(&self, frequencies: f32x16<S>) -> f32x16<S> {
+        if self.levels.is_empty() {
+            return f32x16::splat(frequencies.token(), SILENT_LEVEL);
+        }
+        let places = (frequencies.abs() * 2.0).sqrt() * (GRID_POINTS - 1) as f32;
+        interpolate(&self.levels, places)
     }
 
     /// Between the harmonics, in cycles per sample.
@@ -187,10 +193,14 @@ impl Envelope {
 
     /// Limits the step from each support to the next.
     fn soften(&mut self) {
-        let mut neighbour = f32::INFINITY;
+        let mut most = f32::INFINITY;
         let mut soften = |support: &mut Support| {
-            support.depth = support.depth.min(STEEPEST_STEP * neighbour);
-            neighbour = support.depth;
+            support.depth = if most < support.depth {
+                most
+            } else {
+                support.depth
+            };
+            most = STEEPEST_STEP * support.depth;
         };
         self.supports.iter_mut().for_each(&mut soften);
         self.supports.iter_mut().rev().for_each(&mut soften);
@@ -213,33 +223,79 @@ fn room_around_loudest(regions: &[PeakRegion], loudest: f32) -> f32 {
     distances.fold(top, f32::min)
 }
 
-/// A cubic through the supports either side of `frequency`. A resonance is a smooth trough in the
-/// inverse of amplitude, so working there finds a formant's top even between two harmonics.
-fn interpolate(supports: &[Support], above: usize, frequency: f32) -> f32 {
-    let at = |index: usize| supports[index.min(supports.len() - 1)];
-    let (low, high) = (at(above.saturating_sub(1)), at(above));
-    let width = high.frequency - low.frequency;
-    if width <= 0.0 {
-        return low.depth;
-    }
-    let (t, rise) = ((frequency - low.frequency) / width, high.depth - low.depth);
-    let slope = |from: Support, to: Support| {
-        let span = to.frequency - from.frequency;
-        if span > 0.0 {
-            (to.depth - from.depth) / span * width
-        } else {
-            rise
+/// The depth at each point of the grid, on a cubic through the supports either side. A resonance is a
+/// smooth trough in the inverse of amplitude, so working there finds a formant's top even between two
+/// harmonics.
+#[inline(always)]
+fn trace<S: Simd>(simd: S, supports: &[Support]) -> [f32; GRID_POINTS + LANES] {
+    let last = supports.len() - 1;
+    let (mut depths, mut point) = ([0.0; GRID_POINTS + LANES], 0);
+    for above in 0..=supports.len() {
+        let end = supports.get(above).map_or(GRID_POINTS, |support| {
+            let place = (2.0 * support.frequency).sqrt() * (GRID_POINTS - 1) as f32;
+            GRID_POINTS.min(place.ceil() as usize)
+        });
+        if end <= point {
+            continue;
         }
-    };
-    // Beside a cliff the slope is the gentler side's, or the last partial would sit below the edge.
-    let tangent = |outer: f32, depth: f32| {
-        let most = 2.0 * outer.abs().min(rise.abs()) + 0.5 * depth;
-        ((outer + rise) / 2.0).max(-most).min(most)
-    };
-    let low_slope = tangent(slope(at(above.saturating_sub(2)), low), low.depth);
-    let high_slope = tangent(slope(high, at(above + 1)), high.depth);
-    let curve = low.depth
-        + t * rise
-        + t * (1.0 - t) * ((1.0 - t) * (low_slope - rise) - t * (high_slope - rise));
-    curve.max(low.depth.min(high.depth) / MOST_OVERSHOOT)
+        let around = [
+            above.saturating_sub(2),
+            above.saturating_sub(1),
+            above,
+            above + 1,
+        ];
+        let cubic = Cubic::through(around.map(|index| supports[index.min(last)]));
+        // What a vector writes past the end is replaced by the next.
+        while point < end {
+            let root = (lane_numbers(simd) + point as i32).to_float::<f32x16<S>>();
+            let frequencies = root * root * (0.5 / ((GRID_POINTS - 1) as f32).powi(2));
+            store(*cubic.at(frequencies), &mut depths[point..]);
+            point += LANES;
+        }
+        point = end;
+    }
+    depths
+}
+
+/// From one support to the next.
+struct Cubic {
+    low: Support,
+    inverse_width: f32,
+    rise: f32,
+    /// How much steeper than the straight line it is at each end.
+    bends: [f32; 2],
+    least: f32,
+}
+
+impl Cubic {
+    #[inline(always)]
+    fn through([below, low, high, above]: [Support; 4]) -> Self {
+        let (width, rise) = (high.frequency - low.frequency, high.depth - low.depth);
+        // Beside a cliff the slope is the gentler side's, or the last partial would sit below the edge.
+        let bend = |from: Support, to: Support, depth: f32| {
+            let span = to.frequency - from.frequency;
+            let outer = if span > 0.0 {
+                (to.depth - from.depth) / span * width
+            } else {
+                rise
+            };
+            let most = 2.0 * outer.abs().min(rise.abs()) + 0.5 * depth;
+            ((outer + rise) / 2.0).max(-most).min(most) - rise
+        };
+        Self {
+            low,
+            inverse_width: if width > 0.0 { width.recip() } else { 0.0 },
+            rise,
+            bends: [bend(below, low, low.depth), bend(high, above, high.depth)],
+            least: low.depth.min(high.depth) / MOST_OVERSHOOT,
+        }
+    }
+
+    #[inline(always)]
+    fn at<S: Simd>(&self, frequencies: f32x16<S>) -> f32x16<S> {
+        let t = (frequencies - self.low.frequency) * self.inverse_width;
+        let rest = -t + 1.0;
+        let bend = rest * (rest * self.bends[0] - t * self.bends[1]);
+        (t * (bend + self.rise) + self.low.depth).max(self.least)
+    }
 }

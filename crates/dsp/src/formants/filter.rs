@@ -8,10 +8,11 @@ use super::minimum_phase::MinimumPhase;
 use super::smoothed_power::{FrequencyGrid, POINTS_PER_WIDTH, SmoothedPower};
 use super::sounding_regions::SoundingRegions;
 use super::timbre::FormantInput;
-use crate::fir::dot;
+use crate::lanes::each_lane;
 use crate::plan::Plan;
 use crate::ramp::ramp;
-use sinebank_math::exp2;
+use sinebank_math::simd::*;
+use sinebank_math::{exp2, log2, vectorised};
 use std::ops::Range;
 
 /// Gains here are of power. Noise may be raised by 18 dB to match other noise.
@@ -65,17 +66,22 @@ impl Warp {
     }
 }
 
+/// What one voice makes of a run of regions.
+struct ShapedRun {
+    /// Where each lands on the grid, its power there, and its gain in power.
+    place: [f32; LANES],
+    power: [f32; LANES],
+    gain: [f32; LANES],
+    most_gain: [f32; LANES],
+    /// The share of its power that is not left to the breath copies.
+    pitched_share: [f32; LANES],
+}
+
 /// Serves each voice in turn, and keeps nothing from frame to frame.
 pub struct FormantFilter {
     pub phase: MinimumPhase,
     regions: SoundingRegions,
-    /// For each of those, in one voice: where it lands on the grid, its power there, and its gain.
-    places: Vec<f32>,
-    powers: Vec<f32>,
-    most_gains: Vec<f32>,
-    power_gains: Vec<f32>,
-    /// The share of its power that is not left to the breath copies.
-    pitched_shares: Vec<f32>,
+    runs: Vec<ShapedRun>,
     wanted: SmoothedPower,
     shaped: SmoothedPower,
     plan: Plan,
@@ -86,11 +92,7 @@ impl FormantFilter {
         Self {
             phase: MinimumPhase::new(max_regions),
             regions: SoundingRegions::new(plan, max_regions),
-            places: Vec::with_capacity(max_regions),
-            powers: Vec::with_capacity(max_regions),
-            most_gains: Vec::with_capacity(max_regions),
-            power_gains: Vec::with_capacity(max_regions),
-            pitched_shares: Vec::with_capacity(max_regions),
+            runs: Vec::with_capacity(max_regions.div_ceil(LANES)),
             wanted: SmoothedPower::new(),
             shaped: SmoothedPower::new(),
             plan: plan.clone(),
@@ -99,17 +101,7 @@ impl FormantFilter {
 
     /// Call once for a frame, before `apply`.
     pub fn prepare(&mut self, input: FormantInput) {
-        self.regions.update(input);
-        let columns = [
-            &mut self.places,
-            &mut self.powers,
-            &mut self.most_gains,
-            &mut self.power_gains,
-            &mut self.pitched_shares,
-        ];
-        for column in columns {
-            column.resize(self.regions.list.len(), 0.0);
-        }
+        vectorised!(simd => self.regions.update(simd, input));
     }
 
     /// Scales the `gains` of the frame's own regions, and sets those and the `shifts` of its breath
@@ -132,31 +124,35 @@ impl FormantFilter {
             ..warp
         };
         for (copy, &source) in (count..).zip(&analysis.breath_sources) {
-            let frequency = analysis.regions[copy].frequency;
-            shifts[copy] = (warp.formant_ratio - 1.0) * frequency;
-            gains[copy] = gains[source as usize]
-                * (warp.breath_depth * input.noisiness.breath(frequency)).sqrt();
+            let breath = warp.breath_depth * input.noisiness.region_breath[source as usize];
+            shifts[copy] = (warp.formant_ratio - 1.0) * analysis.regions[copy].frequency;
+            gains[copy] = gains[source as usize] * breath.sqrt();
         }
 
         let grid = self.grid(input, warp);
-        let wanted_power = self.measure_wanted(input, warp, grid);
-        self.follow_envelope(input, warp, grid, shifts);
         let most_make_up = MOST_MAKE_UP * (warp.pitch_ratio / warp.formant_ratio).max(1.0);
-        self.scale_gains((wanted_power / self.shaped_power()).min(most_make_up));
-        self.match_smoothed_power(grid, wanted_power, analysis.fundamental.is_some());
-        self.match_total_power(grid, wanted_power);
-        for (region, power_gain) in self.regions.list.iter().zip(&self.power_gains) {
-            gains[region.index] *= power_gain.sqrt();
-        }
+        vectorised!(simd => {
+            let wanted_power = self.measure_wanted(simd, input, warp, grid);
+            self.follow_envelope(simd, input, warp, grid, &shifts[..count]);
+            self.scale_gains(simd, (wanted_power / self.shaped_power(simd)).min(most_make_up));
+            self.match_smoothed_power(simd, grid, wanted_power, analysis.fundamental.is_some());
+            self.match_total_power(simd, grid, wanted_power);
+            for (gains, run) in gains[..count].chunks_mut(LANES).zip(&self.runs) {
+                store(*(load(simd, gains) * load(simd, &run.gain).sqrt()), gains);
+            }
+        });
         // Where breath takes over, the harmonics fade out, but that is no resonance.
-        let columns = self.power_gains.iter().zip(&self.pitched_shares);
-        let resonance = columns.scan(1.0, |last, (gain, &share)| {
+        let columns = (0..analysis.harmonic_count).map(|number| {
+            let (run, lane) = (&self.runs[number / LANES], number % LANES);
+            (run.gain[lane], run.pitched_share[lane])
+        });
+        let resonance = columns.scan(1.0, |last, (gain, share)| {
             if share > LEAST_PITCHED_SHARE {
                 *last = gain / share;
             }
             Some(*last)
         });
-        self.phase.update(resonance.take(analysis.harmonic_count));
+        self.phase.update(resonance);
     }
 
     /// Its triangle spans the wider of the input's and the output's harmonic spacing.
@@ -173,92 +169,139 @@ impl FormantFilter {
     }
 
     /// Smooths the input's power, less its breath, where the resonances should go. Returns its sum.
-    fn measure_wanted(&mut self, input: FormantInput, warp: Warp, grid: FrequencyGrid) -> f32 {
+    #[inline(always)]
+    fn measure_wanted<S: Simd>(
+        &mut self,
+        simd: S,
+        input: FormantInput,
+        warp: Warp,
+        grid: FrequencyGrid,
+    ) -> f32 {
         // What lies below the new fundamental has no other harmonic to go to.
         let lowest = (input.analysis.fundamental).map_or(0.0, |it| it * warp.pitch_ratio);
-        let columns = self.places.iter_mut().zip(&mut self.powers);
-        for ((place, power), region) in columns.zip(&self.regions.list) {
-            let frequency = region.frequency * warp.formant_ratio;
-            let kept = 1.0 - warp.breath_depth * region.breath;
-            *place = frequency.max(lowest) * f32::from(frequency > 0.0);
-            *power = region.power * kept * f32::from(frequency < 0.5);
+        let zero = f32x16::splat(simd, 0.0);
+        let mut total = zero;
+        self.wanted.begin(grid);
+        for run in &self.regions.runs {
+            let frequency = load(simd, &run.frequency) * warp.formant_ratio;
+            let kept = load(simd, &run.breath) * -warp.breath_depth + 1.0;
+            let power = (frequency.simd_lt(0.5)).select(kept * load(simd, &run.power), zero);
+            let frequency = frequency.simd_gt(0.0).select(frequency.max(lowest), zero);
+            self.wanted.add(grid.places(frequency), power);
+            total += power;
         }
-        grid.place_all(&mut self.places);
-        (self.wanted).measure(grid, &self.places, self.powers.iter().copied());
-        self.powers.iter().sum::<f32>() + TINY_POWER
+        self.wanted.smooth(simd);
+        total.reduce_sum() + TINY_POWER
     }
 
-    fn follow_envelope(
+    #[inline(always)]
+    fn follow_envelope<S: Simd>(
         &mut self,
+        simd: S,
         input: FormantInput,
         warp: Warp,
         grid: FrequencyGrid,
         shifts: &[f32],
     ) {
-        let to_source = warp.formant_ratio.recip();
-        for (n, region) in self.regions.list.iter().enumerate() {
-            let frequency = region.frequency + shifts[region.index];
-            let source = frequency * to_source;
+        let zero = f32x16::splat(simd, 0.0);
+        self.runs.clear();
+        for (run, shifts) in self.regions.runs.iter().zip(shifts.chunks(LANES)) {
+            let frequency = load(simd, &run.frequency) + load(simd, shifts);
+            let (source, sounds) = (
+                frequency * warp.formant_ratio.recip(),
+                frequency.simd_lt(TOP),
+            );
             // What lands past the top counts for no power, yet a kernel can bring it back.
-            let most_gain = match frequency < TOP {
-                true => (MOST_NOISE_BOOST * input.noisiness.flatness(source)).max(region.most_gain),
-                false => 1.0,
-            };
-            let change = input.envelope.level(source) - region.level;
-            let kept = 1.0 - warp.breath_depth * input.noisiness.breath(source);
-            self.power_gains[n] = exp2(2.0 * change).min(most_gain) * kept;
-            self.pitched_shares[n] = kept;
-            self.powers[n] = region.power * f32::from(frequency < TOP);
-            (self.places[n], self.most_gains[n]) = (frequency, most_gain);
-        }
-        grid.place_all(&mut self.places);
-    }
-
-    fn shaped_power(&self) -> f32 {
-        dot(&self.powers, &self.power_gains) + TINY_POWER
-    }
-
-    fn scale_gains(&mut self, factor: f32) {
-        for (gain, most_gain) in self.power_gains.iter_mut().zip(&self.most_gains) {
-            *gain = (*gain * factor).min(*most_gain);
+            let most_gain =
+                (input.noisiness.flatness(source) * MOST_NOISE_BOOST).max(run.most_gain);
+            let most_gain = sounds.select(most_gain, zero + 1.0);
+            let change = input.envelope.levels(source) - load(simd, &run.level);
+            let kept = input.noisiness.breath(source) * -warp.breath_depth + 1.0;
+            self.runs.push(ShapedRun {
+                place: *grid.places(frequency),
+                power: *sounds.select(load(simd, &run.power), zero),
+                gain: *(each_lane(change * 2.0, exp2).min(most_gain) * kept),
+                most_gain: *most_gain,
+                pitched_share: *kept,
+            });
         }
     }
 
-    fn match_smoothed_power(&mut self, grid: FrequencyGrid, wanted_power: f32, is_voiced: bool) {
-        let powers = self.powers.iter().zip(&self.power_gains);
-        (self.shaped).measure(grid, &self.places, powers.map(|(power, gain)| power * gain));
-        let floor = wanted_power * 1e-9 + TINY_POWER;
-        let ratio = |place: f32| (self.wanted.at(place) + floor) / (self.shaped.at(place) + floor);
-        let width = POINTS_PER_WIDTH as f32;
-        let columns = self.places.iter().zip(&self.most_gains);
-        for (gain, (&place, &most_gain)) in self.power_gains.iter_mut().zip(columns) {
-            let mut factor = ratio(place);
+    #[inline(always)]
+    fn shaped_power<S: Simd>(&self, simd: S) -> f32 {
+        let mut total = f32x16::splat(simd, 0.0);
+        for run in &self.runs {
+            total = load(simd, &run.power).mul_add(run.gain, total);
+        }
+        total.reduce_sum() + TINY_POWER
+    }
+
+    #[inline(always)]
+    fn scale_gains<S: Simd>(&mut self, simd: S, factor: f32) {
+        for run in &mut self.runs {
+            run.gain = *(load(simd, &run.gain) * factor).min(run.most_gain);
+        }
+    }
+
+    #[inline(always)]
+    fn match_smoothed_power<S: Simd>(
+        &mut self,
+        simd: S,
+        grid: FrequencyGrid,
+        wanted_power: f32,
+        is_voiced: bool,
+    ) {
+        self.shaped.begin(grid);
+        for run in &self.runs {
+            let power = load(simd, &run.power) * load(simd, &run.gain);
+            self.shaped.add(load(simd, &run.place), power);
+        }
+        self.shaped.smooth(simd);
+        let (floor, width) = (wanted_power * 1e-9 + TINY_POWER, POINTS_PER_WIDTH as f32);
+        for run in &mut self.runs {
+            let place = load(simd, &run.place);
+            let places = [place, (place - width / 2.0).max(width), place + width / 2.0];
+            let mut ratios = places;
+            for n in 0..if is_voiced { 3 } else { 1 } {
+                ratios[n] =
+                    (self.wanted.at(places[n]) + floor) / (self.shaped.at(places[n]) + floor);
+            }
+            let [mut factor, below, above] = ratios;
             if is_voiced {
                 // A harmonic also fills the valleys beside it. And the envelope between harmonics
                 // is nearly right already, so only part of the correction is made.
-                let [below, above] =
-                    [(place - width / 2.0).max(width), place + width / 2.0].map(ratio);
-                factor = (factor * (below * above).sqrt()).powf(VOICED_CORRECTION_SHARE / 2.0);
+                let octaves = each_lane(factor * (below * above).sqrt(), log2);
+                factor = each_lane(octaves * (VOICED_CORRECTION_SHARE / 2.0), exp2);
             }
-            *gain = (*gain * factor).min(most_gain);
+            run.gain = *(load(simd, &run.gain) * factor).min(run.most_gain);
         }
     }
 
     /// A shortfall, as when a lone partial leaves its own envelope, goes to the bands that were
     /// loud before the filter, so that it lifts no breath. None of them gets more than it had.
-    fn match_total_power(&mut self, grid: FrequencyGrid, wanted_power: f32) {
-        let shortfall = wanted_power - self.shaped_power();
+    #[inline(always)]
+    fn match_total_power<S: Simd>(&mut self, simd: S, grid: FrequencyGrid, wanted_power: f32) {
+        let shortfall = wanted_power - self.shaped_power(simd);
         if shortfall < 0.0 {
-            return self.scale_gains(wanted_power / (wanted_power - shortfall));
+            return self.scale_gains(simd, wanted_power / (wanted_power - shortfall));
         }
-        (self.shaped).measure(grid, &self.places, self.powers.iter().copied());
-        let (shares, to_share) = (&mut self.places, wanted_power.recip());
-        for place in shares.iter_mut() {
-            *place = (self.shaped.at(*place) * to_share).clamp(1e-4, 1e3).powi(3);
+        self.shaped.begin(grid);
+        for run in &self.runs {
+            (self.shaped).add(load(simd, &run.place), load(simd, &run.power));
         }
-        let scale = shortfall / (dot(&self.powers, shares) + TINY_POWER);
-        for (gain, share) in self.power_gains.iter_mut().zip(shares) {
-            *gain += (scale * *share).min(1.0);
+        self.shaped.smooth(simd);
+        let mut total = f32x16::splat(simd, 0.0);
+        for run in &mut self.runs {
+            let share = (self.shaped.at(load(simd, &run.place)) / wanted_power)
+                .max(1e-4)
+                .min(1e3);
+            // The place has served, and holds the region's claim from here on.
+            run.place = *(share * share * share);
+            total = load(simd, &run.power).mul_add(run.place, total);
+        }
+        let scale = shortfall / (total.reduce_sum() + TINY_POWER);
+        for run in &mut self.runs {
+            run.gain = *((load(simd, &run.place) * scale).min(1.0) + load(simd, &run.gain));
         }
     }
 }

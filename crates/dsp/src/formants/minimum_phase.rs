@@ -1,7 +1,10 @@
 //! The phase that goes with the formant filter's gains, by a Hilbert transform of their logarithm.
 //! With it a resonance that has moved still rings after each glottal pulse, and not before.
 
-use std::f32::consts::PI;
+use crate::lanes::each_lane;
+use sinebank_math::simd::*;
+use sinebank_math::{log2, vectorised};
+use std::f32::consts::{LN_2, PI};
 
 /// The transform is cut off this many harmonics either side.
 const REACH: usize = 15;
@@ -14,7 +17,7 @@ const LEAST_POWER_GAIN: f32 = 1e-6;
 pub struct MinimumPhase {
     /// For each harmonic, from 0 Hz.
     pub turns: Vec<f32>,
-    /// Natural logarithms of amplitude, extended past both ends.
+    /// Binary logarithms of power, extended past both ends.
     levels: Vec<f32>,
 }
 
@@ -35,9 +38,12 @@ impl MinimumPhase {
     pub fn update(&mut self, power_gains: impl Iterator<Item = f32>) {
         self.turns.clear();
         self.levels.clear();
-        let levels = (power_gains.skip(1)).map(|gain| 0.5 * gain.max(LEAST_POWER_GAIN).ln());
+        let levels = power_gains.skip(1);
         self.levels.resize(REACH + 1, 0.0);
         self.levels.extend(levels);
+        vectorised!(simd => for gains in self.levels[REACH + 1..].chunks_mut(LANES) {
+            store(*each_lane(load(simd, gains).max(LEAST_POWER_GAIN), log2), gains);
+        });
         let [_, .., last] = self.levels[REACH..] else {
             return;
         };
@@ -45,11 +51,16 @@ impl MinimumPhase {
         for away in 0..=REACH {
             self.levels[REACH - away] = self.levels[REACH + away.max(1)];
         }
-        let transform = |levels: &[f32; 2 * REACH + 1]| {
-            let term = |away| (levels[REACH + away] - levels[REACH - away]) / away as f32;
-            (1..=REACH).step_by(2).map(term).sum::<f32>() * RESONANT_SHARE / (PI * PI)
-        };
-        (self.turns).extend(self.levels.array_windows().map(transform));
+        self.turns.resize(self.levels.len() - 2 * REACH, 0.0);
+        vectorised!(simd => for (run, turns) in self.turns.chunks_mut(LANES).enumerate() {
+            let (levels, mut sum) = (&self.levels[run * LANES..], f32x16::splat(simd, 0.0));
+            for step in 0..REACH.div_ceil(2) {
+                let away = 2 * step + 1;
+                let rise = load(simd, &levels[REACH + away..]) - load(simd, &levels[REACH - away..]);
+                sum = rise.mul_add(1.0 / away as f32, sum);
+            }
+            store(*(sum * (0.5 * LN_2 * RESONANT_SHARE / (PI * PI))), turns);
+        });
     }
 }
 

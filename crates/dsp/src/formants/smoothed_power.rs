@@ -1,5 +1,8 @@
 //! A power spectrum smoothed with a triangle, so that harmonics merge into their envelope.
 
+use crate::lanes::interpolate;
+use sinebank_math::simd::*;
+
 pub const POINTS_PER_WIDTH: usize = 4;
 const MAX_POINTS: usize = 2048;
 const PADDING: usize = POINTS_PER_WIDTH - 1;
@@ -18,24 +21,22 @@ impl FrequencyGrid {
             inverse_knee: knee.recip(),
             scale: POINTS_PER_WIDTH as f32 / width,
         };
-        let fit = ((MAX_POINTS - 2) as f32 / grid.place(0.5)).min(1.0);
+        let fit = ((MAX_POINTS - 2) as f32 / grid.last_place()).min(1.0);
         Self {
             scale: grid.scale * fit,
             ..grid
         }
     }
 
-    /// Turns frequencies into places.
-    pub fn place_all(self, values: &mut [f32]) {
-        for value in values {
-            *value = self.place(*value);
-        }
+    #[inline(always)]
+    pub fn places<S: Simd>(self, frequencies: f32x16<S>) -> f32x16<S> {
+        let frequencies = frequencies.abs().min(0.5);
+        frequencies * self.scale / (frequencies * self.inverse_knee + 1.0).sqrt()
     }
 
-    #[inline]
-    fn place(self, frequency: f32) -> f32 {
-        let frequency = frequency.abs().min(0.5);
-        self.scale * frequency / (1.0 + frequency * self.inverse_knee).sqrt()
+    /// Of Nyquist.
+    fn last_place(self) -> f32 {
+        self.scale * 0.5 / (1.0 + 0.5 * self.inverse_knee).sqrt()
     }
 }
 
@@ -52,56 +53,71 @@ impl SmoothedPower {
         }
     }
 
-    /// From places on `grid`, each with its power.
-    #[inline]
-    pub fn measure(
-        &mut self,
-        grid: FrequencyGrid,
-        places: &[f32],
-        powers: impl Iterator<Item = f32>,
-    ) {
-        let count = (grid.place(0.5) as usize + 2).min(MAX_POINTS);
+    /// Forgets all power.
+    pub fn begin(&mut self, grid: FrequencyGrid) {
+        let count = (grid.last_place() as usize + 2).min(MAX_POINTS);
+        self.points.resize(count, 0.0);
         self.deposits.clear();
         self.deposits.resize(count + 2 * PADDING, 0.0);
-        for (&place, power) in places.iter().zip(powers) {
-            let (point, fraction) = split(place, count);
-            self.deposits[PADDING + point] += (1.0 - fraction) * power;
-            self.deposits[PADDING + point + 1] += fraction * power;
+    }
+
+    /// Takes places on the grid, each with its power.
+    #[inline(always)]
+    pub fn add<S: Simd>(&mut self, places: f32x16<S>, powers: f32x16<S>) {
+        let points = places
+            .to_int::<i32x16<S>>()
+            .max(0)
+            .min(self.points.len() as i32 - 2);
+        let above = (places - points.to_float::<f32x16<S>>()).min(1.0) * powers;
+        let (below, deposits) = (powers - above, &mut self.deposits[PADDING..]);
+        // Neighbours often share a point, and would each wait for the last.
+        for step in 0..LANES {
+            let lane = step * 5 % LANES;
+            let pair = &mut deposits[points[lane] as u32 as usize..][..2];
+            pair[0] += below[lane];
+            pair[1] += above[lane];
         }
-        let triangle =
-            |[a, b, c, d, e, f, g]: &[f32; 7]| 0.25 * (a + g) + 0.5 * (b + f) + 0.75 * (c + e) + d;
-        self.points.clear();
-        self.points
-            .extend(self.deposits.array_windows().map(triangle));
     }
 
-    #[inline]
-    pub fn at(&self, place: f32) -> f32 {
-        let (point, fraction) = split(place, self.points.len());
-        (1.0 - fraction) * self.points[point] + fraction * self.points[point + 1]
+    /// Call it between `add` and `at`.
+    #[inline(always)]
+    pub fn smooth<S: Simd>(&mut self, simd: S) {
+        for (run, points) in self.points.chunks_mut(LANES).enumerate() {
+            let mut sum = f32x16::splat(simd, 0.0);
+            for tap in 0..=2 * PADDING {
+                let weight = 1.0 - tap.abs_diff(PADDING) as f32 / POINTS_PER_WIDTH as f32;
+                sum = load(simd, &self.deposits[run * LANES + tap..]).mul_add(weight, sum);
+            }
+            store(*sum, points);
+        }
     }
-}
 
-#[inline]
-fn split(place: f32, count: usize) -> (usize, f32) {
-    let point = (place as i32).clamp(0, count as i32 - 2);
-    (point as usize, (place - point as f32).clamp(0.0, 1.0))
+    #[inline(always)]
+    pub fn at<S: Simd>(&self, places: f32x16<S>) -> f32x16<S> {
+        interpolate(&self.points, places)
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use sinebank_math::vectorised;
 
     #[test]
     fn harmonics_one_width_apart_leave_no_ripple() {
-        let (grid, mut smoothed) = (
-            FrequencyGrid::new(0.01, f32::INFINITY),
-            SmoothedPower::new(),
-        );
-        let places = Vec::from_iter((0..50).map(|number| grid.place(0.003 + 0.01 * number as f32)));
-        smoothed.measure(grid, &places, std::iter::repeat(2.0));
-        for step in 20..400 {
-            assert!((smoothed.at(grid.place(step as f32 / 1e3)) - 2.0).abs() < 1e-4);
-        }
+        let grid = FrequencyGrid::new(0.01, f32::INFINITY);
+        let mut smoothed = SmoothedPower::new();
+        smoothed.begin(grid);
+        let harmonics = Vec::from_iter((0..48).map(|number| 0.003 + 0.01 * number as f32));
+        let between = Vec::from_iter((16..400).map(|step| step as f32 / 1e3));
+        vectorised!(simd => {
+            for run in harmonics.chunks(LANES) {
+                smoothed.add(grid.places(load(simd, run)), f32x16::splat(simd, 2.0));
+            }
+            smoothed.smooth(simd);
+            for run in between.chunks(LANES) {
+                assert!((smoothed.at(grid.places(load(simd, run))) - 2.0).abs().reduce_max() < 1e-4);
+            }
+        });
     }
 }

@@ -1,8 +1,10 @@
 //! What the formant filter needs to know of a frame's regions, whatever the voice.
 
 use super::timbre::FormantInput;
-use crate::analysis::SpectralFloor;
+use crate::analysis::{SpectralFloor, loudest_power};
+use crate::lanes::pick;
 use crate::plan::Plan;
+use sinebank_math::simd::*;
 
 /// Gains here are of power. A partial may be raised by 30 dB, but only as far as it stands above
 /// −90 dB against the loudest.
@@ -13,60 +15,62 @@ const FAINTEST_PARTIAL: f32 = 1e-9;
 const MOST_HISS_BOOST: f32 = 4.0;
 const FAINTEST_HISS: f32 = 2e-7;
 
-#[derive(Clone, Copy)]
-pub struct SoundingRegion {
-    pub index: usize,
-    pub frequency: f32,
+/// A region in each lane. Lanes past the last are silent.
+pub struct RegionRun {
+    pub frequency: [f32; LANES],
     /// After `bins` and `keep`.
-    pub power: f32,
+    pub power: [f32; LANES],
     /// Of the envelope, at its frequency.
-    pub level: f32,
-    pub breath: f32,
-    pub most_gain: f32,
+    pub level: [f32; LANES],
+    pub breath: [f32; LANES],
+    pub most_gain: [f32; LANES],
 }
 
 pub struct SoundingRegions {
-    /// Begins with every harmonic of a voiced frame, even a silent one.
-    pub list: Vec<SoundingRegion>,
+    pub runs: Vec<RegionRun>,
     floor: SpectralFloor,
 }
 
 impl SoundingRegions {
     pub fn new(plan: &Plan, max_regions: usize) -> Self {
         Self {
-            list: Vec::with_capacity(max_regions),
+            runs: Vec::with_capacity(max_regions.div_ceil(LANES)),
             floor: SpectralFloor::new(plan),
         }
     }
 
-    pub fn update(&mut self, input: FormantInput) {
+    #[inline(always)]
+    pub fn update<S: Simd>(&mut self, simd: S, input: FormantInput) {
         let (analysis, regions) = (input.analysis, input.analysis.own_regions());
         self.floor.update(&analysis.main_power);
-        let loudest = regions.iter().map(|it| it.power).fold(1e-30, f32::max);
+        let loudest = loudest_power(regions).max(1e-30);
         // A moving voice's harmonics are blurred and look like noise, but count as partials.
         let movement = (analysis.voiced).map_or(0.0, |pitch| 1.0 - pitch.steadiness());
-        self.list.clear();
-        for (index, (region, &gain)) in regions.iter().zip(&analysis.gains).enumerate() {
-            let is_harmonic = index < analysis.harmonic_count;
-            if gain == 0.0 && !is_harmonic {
-                continue;
-            }
-            let share = region.power / loudest;
-            let hiss = (share * FAINTEST_HISS.recip()).clamp(1.0, MOST_HISS_BOOST);
-            let partial = (share * FAINTEST_PARTIAL.recip()).clamp(1.0, MOST_PARTIAL_BOOST);
-            // The model's sinusoids are not in the input's spectrum.
-            let tonality = match analysis.is_modelled {
-                true => 1.0,
-                false => self.floor.tonality(&analysis.main_power, region.frequency),
-            };
-            self.list.push(SoundingRegion {
-                index,
-                frequency: region.frequency,
-                power: region.power * gain * gain,
-                level: input.envelope.level(region.frequency),
-                breath: input.noisiness.breath(region.frequency),
-                most_gain: hiss
-                    + tonality.powi(3).max(movement * f32::from(is_harmonic)) * (partial - hiss),
+        // The model's sinusoids are not in the input's spectrum.
+        let least_tonality = f32::from(analysis.is_modelled);
+        self.runs.clear();
+        for (run, regions) in regions.chunks(LANES).enumerate() {
+            let frequency = pick(simd, regions, |region| region.frequency);
+            let power = pick(simd, regions, |region| region.power);
+            let gain = load(simd, &analysis.gains[run * LANES..]);
+            let share = power / loudest;
+            let hiss = (share * FAINTEST_HISS.recip())
+                .max(1.0)
+                .min(MOST_HISS_BOOST);
+            let partial = (share * FAINTEST_PARTIAL.recip())
+                .max(1.0)
+                .min(MOST_PARTIAL_BOOST);
+            let tonality = self.floor.tonalities(frequency).max(least_tonality);
+            let weight = tonality * tonality * tonality;
+            let is_harmonic =
+                (lane_numbers(simd) + (run * LANES) as i32).simd_lt(analysis.harmonic_count as i32);
+            let weight = is_harmonic.select(weight.max(movement), weight);
+            self.runs.push(RegionRun {
+                frequency: *frequency,
+                power: *(power * gain * gain),
+                level: *input.envelope.levels(frequency),
+                breath: *load(simd, &input.noisiness.region_breath[run * LANES..]),
+                most_gain: *(hiss + weight * (partial - hiss)),
             });
         }
     }

@@ -22,7 +22,7 @@ impl Timbre {
     pub fn new(plan: &Plan, channels: usize, max_regions: usize) -> Self {
         Self {
             envelope: Envelope::new(plan),
-            noisiness: Noisiness::new(plan),
+            noisiness: Noisiness::new(plan, max_regions),
             breath: RegionCopies::new(channels, max_regions),
         }
     }
@@ -51,12 +51,15 @@ impl Timbre {
     /// Adds a copy of the regions that hold breath and sibilance, which a voice plays where its
     /// formants lie while the first follows its pitch.
     pub fn copy_breath(&mut self, analysis: &mut AnalysisFrame, needs: Needs) {
+        if needs.formants {
+            self.noisiness.measure_regions(&analysis.regions);
+        }
         // The noisiness is the input's, which says nothing of a frozen or blurred sound.
         if !needs.formants || analysis.is_modelled {
             return self.breath.reset();
         }
-        (self.breath).append(analysis, |_, frequency| {
-            self.noisiness.breath(frequency) != 0.0
+        (self.breath).append(analysis, |region| {
+            self.noisiness.region_breath[region] != 0.0
         });
         analysis.breath_sources.clone_from(&self.breath.sources);
     }

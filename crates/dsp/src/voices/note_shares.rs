@@ -2,7 +2,7 @@
 //! all its partials. A region that two notes share gets a copy, and each of them plays one.
 
 use crate::analysis::{
-    AnalysisFrame, MAX_CHORD_NOTES, NO_NOTE, PeakRegion, RUN, RegionCopies, claims,
+    AnalysisFrame, MAX_CHORD_NOTES, NO_NOTE, PeakRegion, RUN, RegionCopies, claims, loudest_power,
 };
 use crate::edits::{EditedNotes, NoteChange};
 use crate::plan::Plan;
@@ -62,7 +62,7 @@ impl NoteShares {
         self.choose_owners(edited, &analysis.regions);
         self.drop_rivals_with_partials(&analysis.regions);
         let count = analysis.regions.len();
-        (self.copies).append(analysis, |region, _| self.rivals[region].is_some());
+        (self.copies).append(analysis, |region| self.rivals[region].is_some());
         for (copy, &source) in (count..).zip(&self.copies.sources) {
             let source = source as usize;
             self.owners.extend(self.rivals[source].map(|it| it.slot));
@@ -139,7 +139,7 @@ impl NoteShares {
         }
         let doubtful = self.plan.cycles_per_sample(DOUBTFUL_HZ);
         let top = (notes.iter().map(|(_, note)| note.series.salience)).fold(0.0, f32::max);
-        let loudest = regions.iter().map(|it| it.power).fold(0.0, f32::max);
+        let loudest = loudest_power(regions);
         // For each note, the first that has its pitch class and the same edit, if any.
         let mut classes = [NO_NOTE; MAX_CHORD_NOTES + 1];
         for (slot, note) in notes.iter() {

@@ -251,12 +251,19 @@ impl Stretcher {
             while let lacking @ 1.. = samples.saturating_sub(self.queue.unread_samples())
                 && let ready @ 1.. = first.ready_samples()
             {
+                let start = self.queue.channels[0].len();
                 first.advance(ready.min(lacking as u64), &mut self.queue.channels);
+                let newest = self
+                    .queue
+                    .channels
+                    .iter_mut()
+                    .flat_map(|it| &mut it[start..]);
+                newest.for_each(|sample| *sample = sanitise(*sample));
             }
         }
         if !matches!(self.route, Route::Analysis(_)) {
-            self.queue.read(samples, |channel, input| {
-                (block[channel].iter_mut().zip(input)).for_each(|(to, &it)| *to = sanitise(it));
+            (self.queue).read(samples, |channel, input| {
+                block[channel].copy_from_slice(input)
             });
         }
         let block = &mut block[..self.stream.format.output_channels];

@@ -5,8 +5,8 @@ use super::link::{HostPosition, Message, Recorder, SongLink};
 use super::take::NoteFrame;
 use std::sync::Arc;
 
-/// Frames are sent no closer together than this.
-const LEAST_STEP_SECONDS: f64 = 0.0039;
+/// Frames are sent no closer together than this, but for those with an onset.
+const LEAST_STEP_SECONDS: f64 = 0.0075;
 
 pub(crate) struct SongTap {
     recorder: Option<Arc<Recorder>>,
@@ -49,10 +49,11 @@ impl SongTap {
         self.seconds.is_some()
     }
 
-    pub fn hear(&mut self, frame: impl FnOnce() -> NoteFrame) {
+    pub fn hear(&mut self, has_onset: bool, frame: impl FnOnce() -> NoteFrame) {
+        let is_soon = |seconds: f64| !has_onset && (0.0..LEAST_STEP_SECONDS).contains(&seconds);
         let message = match (self.sent_seconds, self.seconds) {
             (None, None) => return,
-            (Some(sent), Some(now)) if (0.0..LEAST_STEP_SECONDS).contains(&(now - sent)) => return,
+            (Some(sent), Some(now)) if is_soon(now - sent) => return,
             (_, Some(now)) => Message::Frame(now, frame()),
             (Some(_), None) => Message::Stop,
         };

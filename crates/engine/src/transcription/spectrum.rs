@@ -1,7 +1,9 @@
 //! What a snapshot keeps of the spectrum. `power` has the power in each bin up to Nyquist, and
 //! frequencies are in cycles per sample.
 
+use sinebank_math::log2;
 use std::array::from_fn;
+use std::f32::consts::LOG10_2;
 
 /// How many of a note's lowest harmonics are looked at.
 pub const HARMONICS: usize = 6;
@@ -79,15 +81,22 @@ impl Default for SemitoneSpectrum {
 
 impl SemitoneSpectrum {
     pub fn new(power: &[f32], a4_frequency: f32) -> Self {
-        let a4_bins = in_bins(power, a4_frequency);
-        let bin_at = |pitch: f32| (a4_bins * ((pitch - 69.0) / 12.0).exp2() + 0.5) as usize;
-        let mut first = bin_at(-0.5);
-        Self(from_fn(|key| {
-            let last = bin_at(key as f32 + 0.5);
-            let bins = std::mem::replace(&mut first, last)..=last;
-            let highest = power.get(bins).into_iter().flatten().copied();
-            (decibels(highest.fold(0.0, f32::max)) - FLOOR_DB).round() as u8
-        }))
+        let semitone = (1.0f64 / 12.0).exp2();
+        let mut edge = f64::from(in_bins(power, a4_frequency)) * (-69.5f64 / 12.0).exp2();
+        let mut highest = [0; SEMITONES];
+        for highest in &mut highest {
+            let first = (edge + 0.5) as usize;
+            edge *= semitone;
+            let bins = power.get(first..=(edge + 0.5) as usize).unwrap_or_default();
+            // Powers sort as their bits do.
+            *highest = bins.iter().map(|it| it.to_bits()).fold(0, u32::max);
+        }
+        let mut levels = [0; SEMITONES];
+        for (level, bits) in levels.iter_mut().zip(highest) {
+            let db = 10.0 * LOG10_2 * log2(f32::from_bits(bits).max(f32::MIN_POSITIVE));
+            *level = (db - FLOOR_DB + 0.5) as u8;
+        }
+        Self(levels)
     }
 
     /// At each of a note's harmonics.

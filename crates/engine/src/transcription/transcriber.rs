@@ -114,7 +114,7 @@ impl Transcriber {
         let needs = Needs {
             is_exact: true,
             fundamental: Need::ToShow,
-            notes: Need::ToShow,
+            notes: Need::ToKeep,
             ..Needs::default()
         };
         self.analyser.analyse(needs, &mut self.analysis);

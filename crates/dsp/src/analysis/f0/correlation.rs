@@ -1,5 +1,6 @@
 //! Normalised cross-correlation of a signal with itself one lag later.
 
+use crate::lanes::runs;
 use sinebank_math::simd::*;
 use sinebank_math::vectorised;
 
@@ -17,21 +18,19 @@ pub fn segments(signal: &[f32], centre: f32, lag: usize, length: usize) -> [&[f3
     both.map_or([&[]; 2], |both| [&both[..length], &both[lag..]])
 }
 
-/// The correlation at every lag from 0 up.
-pub struct Correlations {
+/// The correlation at every lag from 0 up. Its sums take one product in `STEP`, which is 1, or 2 for a
+/// signal with no treble.
+pub struct Correlations<const STEP: usize> {
     /// For each lag, −1 to 1.
     pub values: Vec<f32>,
     window: usize,
-    step: usize,
 }
 
-impl Correlations {
-    /// The sums take one product in `step`, 1 or 2. A signal with no treble loses nothing by 2.
-    pub fn new(lags: usize, window: usize, step: usize) -> Self {
+impl<const STEP: usize> Correlations<STEP> {
+    pub fn new(lags: usize, window: usize) -> Self {
         Self {
             values: vec![1.0; lags],
             window,
-            step,
         }
     }
 
@@ -46,7 +45,8 @@ impl Correlations {
     /// With a lag in each lane.
     #[inline(always)]
     fn correlate<S: Simd>(&mut self, simd: S, signal: &[f32], lags: usize) {
-        let (step, mut later_energy, mut summed) = (self.step, 0.0, 0);
+        let zero = f32x16::splat(simd, 0.0);
+        let is_summed = (lane_numbers(simd) & (STEP as i32 - 1)).simd_eq(0);
         for (run, values) in self.values[1..].chunks_mut(LANES).enumerate() {
             let longest = (run + 1) * LANES;
             let length = self.window.max(longest);
@@ -57,21 +57,22 @@ impl Correlations {
                 values.fill(0.0);
                 continue;
             };
-            let (earlier, later) = (&signal[start..], &signal[start + longest..]);
-            for n in 0..(length - summed) / step {
-                later_energy += later[n * step] * later[n * step];
-            }
-            summed = length;
+            let (earlier, later) = (
+                &signal[start..],
+                runs(signal, start + longest, length / LANES),
+            );
             // Two of each sum, so that no addition waits for the last.
-            let [mut products, mut energies] = [[f32x16::splat(simd, 0.0); 2]; 2];
-            for pair in 0..length / (2 * step) {
-                for sum in 0..2 {
-                    let n = (2 * pair + sum) * step;
-                    let samples = read(simd, earlier, n);
-                    products[sum] = samples.mul_add(later[n], products[sum]);
-                    energies[sum] = samples.mul_add(samples, energies[sum]);
+            let (mut products, mut energies, mut later_energies) = ([zero; 2], [zero; 2], zero);
+            for (index, later) in later.iter().enumerate() {
+                let earlier = &earlier[index * LANES..][..2 * LANES];
+                for n in 0..LANES / STEP {
+                    let samples = read(simd, earlier, n * STEP);
+                    products[n % 2] = samples.mul_add(later[n * STEP], products[n % 2]);
+                    energies[n % 2] = samples.mul_add(samples, energies[n % 2]);
                 }
+                later_energies = f32x16::load_array(simd, *later).mul_add(*later, later_energies);
             }
+            let later_energy = is_summed.select(later_energies, zero).reduce_sum();
             let scale = (energies[0] + energies[1]).sqrt() * later_energy.sqrt() + TINY_ENERGY;
             store(*((products[0] + products[1]) / scale).reverse(), values);
         }

@@ -21,7 +21,7 @@ const HOLDING_CLARITY: f32 = 0.6;
 const PEAK_SHARE: f32 = 0.9;
 
 pub struct Treble {
-    correlations: Correlations,
+    correlations: Correlations<1>,
     window_samples: usize,
     measured_lag_samples: f32,
     /// How much of the input it reads before and after the centre.
@@ -34,7 +34,7 @@ impl Treble {
         let window_samples = whole_lanes(plan.samples(WINDOW_SECONDS));
         let past_samples = (4 * window_samples).min(plan.longest_window_samples());
         Self {
-            correlations: Correlations::new(plan.samples(1.0 / LOWEST_HZ) + 2, window_samples, 1),
+            correlations: Correlations::new(plan.samples(1.0 / LOWEST_HZ) + 2, window_samples),
             window_samples,
             measured_lag_samples: MEASURED_LAG_SECONDS * plan.sample_rate_hz,
             reach_samples: [past_samples, past_samples.min(plan.look_ahead_samples)],

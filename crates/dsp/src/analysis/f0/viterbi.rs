@@ -64,7 +64,7 @@ pub struct PeriodLattice {
     /// The newest first.
     lists: VecDeque<PeriodList>,
     depth: usize,
-    correlations: Correlations,
+    correlations: Correlations<2>,
     peaks: Vec<u32>,
     candidates: Vec<Period>,
     rate_hz: f32,
@@ -83,7 +83,7 @@ impl PeriodLattice {
         Self {
             lists: VecDeque::with_capacity(depth),
             depth,
-            correlations: Correlations::new(lags, window, 2),
+            correlations: Correlations::new(lags, window),
             peaks: Vec::with_capacity(lags),
             candidates: Vec::with_capacity(lags),
             rate_hz,

@@ -23,11 +23,20 @@ pub fn fit_notes(notes: &mut Notes, partials: &[Partial], unowned_claim: f32, pl
             (totals.iter_mut().zip(all[slot].weights)).for_each(|(total, it)| *total += it);
         }
         for (slot, note) in notes.iter() {
-            for (n, partial) in run.iter().enumerate() {
-                let share = all[slot].weights[n] / totals[n];
-                if share > LEAST_SHARE {
-                    fits[slot].add(&note.series, (&all[slot], n), partial, share);
-                }
+            // Few partials are any one note's, and a branch for each would be mispredicted.
+            let (claims, mut owned) = (&all[slot], 0u32);
+            for n in 0..RUN {
+                owned |= u32::from(claims.weights[n] > LEAST_SHARE * totals[n]) << n;
+            }
+            while let Some(partial) = run.get(owned.trailing_zeros() as usize) {
+                let n = owned.trailing_zeros() as usize;
+                fits[slot].add(
+                    &note.series,
+                    (claims, n),
+                    partial,
+                    claims.weights[n] / totals[n],
+                );
+                owned &= owned - 1;
             }
         }
     }

@@ -12,4 +12,4 @@ mod vibrato;
 
 pub use note::{MAX_CHORD_NOTES, NO_NOTE, Note, Notes};
 pub(crate) use series::{RUN, claims};
-pub(crate) use tracker::NoteTracker;
+pub(crate) use tracker::{NoteTracker, Pace};

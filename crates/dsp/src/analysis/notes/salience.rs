@@ -6,8 +6,10 @@
 
 use super::series::{Partial, harmonic_weight};
 use crate::analysis::pitch::FUNDAMENTALS_HZ;
+use crate::lanes::{each_lane, pick};
 use crate::plan::Plan;
-use multiversion::multiversion;
+use sinebank_math::simd::*;
+use sinebank_math::{log2, vectorised};
 use std::array::from_fn;
 
 const CELLS_PER_OCTAVE: f32 = 36.0;
@@ -18,10 +20,11 @@ pub const TOP_HZ: f32 = 7300.0;
 const CELLS: usize = 296;
 const NOTE_CELLS: usize = 272;
 const HARMONICS: usize = 24;
-/// Room for the highest harmonic of the highest note, which has no partial to meet.
-const PADDED_CELLS: usize = NOTE_CELLS + 176;
+/// Cells are summed this many at a time, in vectors that do not wait for each other.
+const GROUP_CELLS: usize = 4 * LANES;
+const WHOLE_CELLS: usize = CELLS.next_multiple_of(GROUP_CELLS);
 /// A partial may lie a cell or two from its place.
-const BLUR: [f32; 5] = [0.02, 0.23, 0.5, 0.23, 0.02];
+const BLUR: [(isize, f32); 5] = [(0, 0.5), (-1, 0.23), (1, 0.23), (-2, 0.02), (2, 0.02)];
 /// The floor is a share of the mean over an octave.
 const FLOOR_REACH_CELLS: usize = 18;
 const FLOOR_SHARE: f32 = 0.5;
@@ -37,7 +40,7 @@ const FIRST_UPDATES: usize = 12;
 const UPDATES: usize = 3;
 const TINY: f32 = 1e-9;
 
-type Cells = [f32; PADDED_CELLS];
+type Cells = [f32; WHOLE_CELLS];
 
 /// A peak of the activations.
 #[derive(Clone, Copy)]
@@ -49,11 +52,9 @@ pub struct Candidate {
 }
 
 pub struct Salience {
-    /// The compressed spectrum.
-    observed: Cells,
     activations: [f32; NOTE_CELLS],
-    /// The template, as a weight at each distance in cells.
-    taps: Vec<(usize, f32)>,
+    /// The template, as a weight at each distance in cells, and its mirror image.
+    taps: [Vec<(isize, f32)>; 2],
     /// For each note, the inverse of its template's sum and price.
     inverse_costs: [f32; NOTE_CELLS],
     /// Cycles per sample.
@@ -76,10 +77,13 @@ impl Salience {
             (NOTE_PRICE + heard.map(|(_, weight)| weight).sum::<f32>()).recip()
         };
         Self {
-            observed: [0.0; PADDED_CELLS],
             activations: [0.0; NOTE_CELLS],
             inverse_costs: from_fn(inverse_cost),
-            taps,
+            taps: [1, -1].map(|sign| {
+                taps.iter()
+                    .map(|&(at, weight)| (sign * at as isize, weight))
+                    .collect()
+            }),
             lowest: plan.cycles_per_sample(LOWEST_HZ),
             is_running: false,
         }
@@ -92,28 +96,47 @@ impl Salience {
     /// Returns the sum of the compressed spectrum.
     pub fn update(&mut self, partials: &[Partial]) -> f32 {
         let was_running = std::mem::replace(&mut self.is_running, true);
-        self.observed.fill(0.0);
-        for partial in partials {
-            let place = CELLS_PER_OCTAVE * (partial.frequency / self.lowest).log2();
-            if (0.0..CELLS as f32 - 1.0).contains(&place) {
-                self.observed[place as usize] += partial.magnitude * (1.0 - place.fract());
-                self.observed[place as usize + 1] += partial.magnitude * place.fract();
+        let (mut observed, mut total) = ([0.0; WHOLE_CELLS], 0.0);
+        vectorised!(simd => for run in partials.chunks(LANES) {
+            let ratios = pick(simd, run, |partial| partial.frequency) / self.lowest;
+            let places = each_lane(ratios.max(0.5), log2) * CELLS_PER_OCTAVE;
+            for lane in 0..run.len() {
+                let (place, magnitude) = (places[lane], run[lane].magnitude);
+                if (0.0..CELLS as f32 - 1.0).contains(&place) {
+                    observed[place as usize] += magnitude * (1.0 - place.fract());
+                    observed[place as usize + 1] += magnitude * place.fract();
+                    total += magnitude;
+                }
             }
-        }
-        let total: f32 = self.observed.iter().sum();
-        let least = LEAST_ACTIVATION * total / CELLS as f32 + TINY;
-        let kept = f32::from(was_running);
-        self.activations = self.activations.map(|it| least.max(kept * it));
-        let (floor, blurred) = (noise_floor(&self.observed), blur(&self.observed));
-        let has_partial = |cell: usize| blurred[cell] > floor[cell];
-        let gains = from_fn(|cell| {
-            let is_played = has_partial(cell) || has_partial(cell + FOURTH_HARMONIC_CELLS);
-            self.inverse_costs[cell] * if is_played { 1.0 } else { IMPLIED_NOTE_SHARE }
         });
+        let least = LEAST_ACTIVATION * total / CELLS as f32 + TINY;
+        let (floor, kept) = (noise_floor(&observed), f32::from(was_running));
+        let (blurred, mut gains) = (convolve(&observed, &BLUR), self.inverse_costs);
+        let has_partial = |cell: usize| cell < WHOLE_CELLS && blurred[cell] > floor[cell];
+        for cell in 0..NOTE_CELLS {
+            let is_played = has_partial(cell) | has_partial(cell + FOURTH_HARMONIC_CELLS);
+            gains[cell] *= if is_played { 1.0 } else { IMPLIED_NOTE_SHARE };
+            self.activations[cell] = least.max(kept * self.activations[cell]);
+        }
         for _ in 0..if was_running { UPDATES } else { FIRST_UPDATES } {
-            factorise(self, &floor, &gains);
+            self.factorise(&observed, &floor, &gains);
         }
         total
+    }
+
+    /// One step against the Kullback-Leibler divergence, taken half as far again to arrive sooner.
+    /// `gains` turn each note's support into its step.
+    fn factorise(&mut self, observed: &Cells, floor: &Cells, gains: &[f32; NOTE_CELLS]) {
+        let [template, mirrored] = &self.taps;
+        let mut ratios = convolve(&convolve(&self.activations, mirrored), &BLUR);
+        vectorised!(_ => for cell in 0..WHOLE_CELLS {
+            ratios[cell] = observed[cell] / (ratios[cell] + floor[cell]);
+        });
+        let support = convolve(&convolve(&ratios, &BLUR), template);
+        vectorised!(_ => for cell in 0..NOTE_CELLS {
+            let step = support[cell] * gains[cell];
+            self.activations[cell] = (self.activations[cell] * step * step.sqrt()).clamp(TINY, 1e6);
+        });
     }
 
     /// From low to high.
@@ -137,46 +160,35 @@ impl Salience {
 
 fn noise_floor(observed: &Cells) -> Cells {
     let mut sum: f32 = observed[..FLOOR_REACH_CELLS].iter().sum();
-    let at = |cell: usize| observed.get(cell).unwrap_or(&0.0);
-    from_fn(|cell| {
+    let (mut floor, at) = ([0.0; WHOLE_CELLS], |cell: usize| {
+        observed.get(cell).unwrap_or(&0.0)
+    });
+    for cell in 0..WHOLE_CELLS {
         sum += at(cell + FLOOR_REACH_CELLS) - at(cell.wrapping_sub(FLOOR_REACH_CELLS + 1));
-        FLOOR_SHARE / (2 * FLOOR_REACH_CELLS + 1) as f32 * sum.max(0.0) + TINY
-    })
+        floor[cell] = FLOOR_SHARE / (2 * FLOOR_REACH_CELLS + 1) as f32 * sum.max(0.0) + TINY;
+    }
+    floor
 }
 
-/// One step against the Kullback-Leibler divergence, taken half as far again to arrive sooner.
-/// `gains` turn each note's support into its step.
-#[multiversion(targets("x86_64+avx2+fma"))]
-fn factorise(all: &mut Salience, floor: &Cells, gains: &[f32; NOTE_CELLS]) {
-    let mut explained = [0.0; PADDED_CELLS];
-    for &(distance, weight) in &all.taps {
-        for (sum, activation) in explained[distance..].iter_mut().zip(&all.activations) {
-            *sum += weight * activation;
+/// For each cell, the sum of the `cells` at the taps' distances above it, times their weights.
+fn convolve(cells: &[f32], taps: &[(isize, f32)]) -> Cells {
+    let (mut padded, mut sums) = ([0.0; WHOLE_CELLS + 2 * GROUP_CELLS], [0.0; WHOLE_CELLS]);
+    padded[GROUP_CELLS..][..cells.len()].copy_from_slice(cells);
+    vectorised!(simd => for (index, sums) in sums.as_chunks_mut::<GROUP_CELLS>().0.iter_mut().enumerate() {
+        let mut group = [f32x16::splat(simd, 0.0); GROUP_CELLS / LANES];
+        for &(distance, weight) in taps {
+            let first = (index * GROUP_CELLS) as isize + distance;
+            if first <= -(GROUP_CELLS as isize) || first >= cells.len() as isize {
+                continue;
+            }
+            let cells = &padded[(first + GROUP_CELLS as isize) as usize..][..GROUP_CELLS];
+            for n in 0..group.len() {
+                group[n] = read(simd, cells, n * LANES).mul_add(weight, group[n]);
+            }
         }
-    }
-    let mut ratios = blur(&explained);
-    for cell in 0..PADDED_CELLS {
-        ratios[cell] = all.observed[cell] / (ratios[cell] + floor[cell]);
-    }
-    let (ratios, mut support) = (blur(&ratios), [0.0; NOTE_CELLS]);
-    for &(distance, weight) in &all.taps {
-        for (sum, ratio) in support.iter_mut().zip(&ratios[distance..]) {
-            *sum += weight * ratio;
+        for n in 0..group.len() {
+            store(*group[n], &mut sums[n * LANES..]);
         }
-    }
-    let steps = support.iter().zip(gains).map(|(a, b)| a * b);
-    for (activation, step) in all.activations.iter_mut().zip(steps) {
-        *activation = (*activation * step * step.sqrt()).clamp(TINY, 1e6);
-    }
-}
-
-#[inline(always)]
-fn blur(cells: &Cells) -> Cells {
-    let mut blurred = [0.0; PADDED_CELLS];
-    for (tap, weight) in BLUR.into_iter().enumerate() {
-        for (sum, value) in blurred[BLUR.len() / 2..].iter_mut().zip(&cells[tap..]) {
-            *sum += weight * value;
-        }
-    }
-    blurred
+    });
+    sums
 }

@@ -6,7 +6,10 @@ use super::salience::{Candidate, Salience, TOP_HZ};
 use super::segmenter::NoteSegmenter;
 use super::series::{Partial, Series};
 use crate::analysis::pitch::Pitch;
+use crate::lanes::{each_lane, pick};
 use crate::plan::Plan;
+use sinebank_math::simd::*;
+use sinebank_math::{exp2, log2, vectorised};
 
 /// Partials more than 65 dB below the loudest are left out.
 const FAINTEST_POWER: f32 = 3e-7;
@@ -45,6 +48,14 @@ const CREAK_SECONDS: f32 = 0.15;
 const STEADY_VARIANCE: f32 = 0.002;
 const MOVING_VARIANCE: f32 = 0.01;
 
+#[derive(Clone, Copy)]
+pub struct Pace {
+    /// From one frame that it is given to the next.
+    pub hops: usize,
+    /// Otherwise a note's centre is its pitch.
+    pub finds_centres: bool,
+}
+
 pub struct NoteTracker {
     notes: Notes,
     /// For each slot.
@@ -56,6 +67,9 @@ pub struct NoteTracker {
     /// Since the last frame that held a single voice.
     unvoiced_seconds: f32,
     notes_heard: u32,
+    hop_samples: usize,
+    finds_centres: bool,
+    /// With the hop of its own pace.
     plan: Plan,
 }
 
@@ -70,6 +84,8 @@ impl NoteTracker {
             recent_salience: 0.0,
             unvoiced_seconds: f32::INFINITY,
             notes_heard: 0,
+            hop_samples: plan.hop_samples,
+            finds_centres: true,
             plan: plan.clone(),
         }
     }
@@ -78,6 +94,15 @@ impl NoteTracker {
         (self.notes, self.recent_salience) = (Notes::default(), 0.0);
         self.unvoiced_seconds = f32::INFINITY;
         self.salience.reset();
+    }
+
+    pub fn set_pace(&mut self, pace: Pace) {
+        self.plan.hop_samples = pace.hops * self.hop_samples;
+        self.finds_centres = pace.finds_centres;
+    }
+
+    pub fn notes(&self) -> Notes {
+        self.notes
     }
 
     /// Whether several notes have settled, and one at `frequency` would be the lesser part of them.
@@ -128,10 +153,9 @@ impl NoteTracker {
     }
 
     fn take_partials(&mut self, partials: impl Iterator<Item = (f32, f32, f32)> + Clone) {
-        let loudest = partials
-            .clone()
-            .map(|(_, power, _)| power)
-            .fold(0.0, f32::max);
+        // Powers sort as their bits do.
+        let bits = partials.clone().map(|(_, power, _)| power.abs().to_bits());
+        let loudest = f32::from_bits(bits.fold(0, u32::max));
         let (faintest, top) = (
             FAINTEST_POWER * loudest,
             self.plan.cycles_per_sample(TOP_HZ),
@@ -144,8 +168,15 @@ impl NoteTracker {
                 tonality,
                 frequency,
                 power,
-                magnitude: power.powf(COMPRESSION) - floor,
+                magnitude: 0.0,
             }));
+        vectorised!(simd => for run in self.partials.chunks_mut(LANES) {
+            let octaves = each_lane(pick(simd, run, |partial| partial.power), log2);
+            let magnitudes = (each_lane(octaves * COMPRESSION, exp2) - floor).max(0.0);
+            for lane in 0..run.len() {
+                run[lane].magnitude = magnitudes[lane];
+            }
+        });
     }
 
     fn age(&mut self) {
@@ -290,7 +321,8 @@ impl NoteTracker {
             let Some(note) = note else { continue };
             let pitch = 12.0 * note.series.frequency.log2();
             // A chord's note is measured poorly until the window has filled with it.
-            if note.centre == 0.0 || !(note.is_solo || note.is_settled()) {
+            let is_measured = note.centre != 0.0 && (note.is_solo || note.is_settled());
+            if !(is_measured && self.finds_centres) {
                 segmenter.begin(pitch);
             } else {
                 note.step_count += u32::from(segmenter.follow(pitch));

@@ -100,7 +100,7 @@ impl NoiseRenewal {
 
     fn find_noise(&mut self, power: &[f32], movement: f32) {
         self.floor.update(power);
-        let heights = (0..power.len()).map(|bin| self.floor.height_db(power, bin).min(30.0));
+        let heights = self.floor.heights_db.iter().map(|db| db.min(30.0));
         self.height_sums.clear();
         self.height_sums.push(0.0);
         self.height_sums.extend(heights.scan(0.0, |sum, height_db| {
