@@ -3,19 +3,41 @@
 use crate::audio::Block;
 
 const MAX_DITHERED_BITS: u16 = 16;
+/// Dither outlasts the last sample that needs it, since others are whole numbers by chance.
+const DITHER_HOLD_SAMPLES: usize = 64;
 
 pub(super) struct Quantiser {
     bits: u16,
+    /// One for each channel, so that the file does not depend on how its samples come in blocks.
+    dithers: Vec<Dither>,
+    interleaved: Vec<i32>,
+}
+
+struct Dither {
     /// Seeded, so that the same command writes the same file.
     noise: fastrand::Rng,
-    interleaved: Vec<i32>,
+    remaining_samples: usize,
+}
+
+impl Dither {
+    /// Silence and bypassed audio need no rounding, so they get no noise.
+    fn next(&mut self, is_exact: bool) -> f64 {
+        self.remaining_samples = match is_exact {
+            true => self.remaining_samples.saturating_sub(1),
+            false => DITHER_HOLD_SAMPLES,
+        };
+        match self.remaining_samples {
+            0 => 0.0,
+            _ => triangular(&mut self.noise),
+        }
+    }
 }
 
 impl Quantiser {
     pub fn new(bits: u16) -> Self {
         Self {
             bits,
-            noise: fastrand::Rng::with_seed(1),
+            dithers: Vec::new(),
             interleaved: Vec::new(),
         }
     }
@@ -25,13 +47,17 @@ impl Quantiser {
         let to_steps = |sample: f32| f64::from(sample) * full_scale;
         let round = |steps: f64| nearest_integer(steps.clamp(-full_scale, full_scale - 1.0));
         self.interleaved.resize(block.len() * block[0].len(), 0);
-        for (channel, samples) in block.iter().enumerate() {
-            // Silence and bypassed audio need no rounding, so they get no noise.
-            let is_exact = |&sample: &f32| to_steps(sample) == f64::from(round(to_steps(sample)));
+        self.dithers
+            .extend((self.dithers.len()..block.len()).map(|channel| Dither {
+                noise: fastrand::Rng::with_seed(1 + channel as u64),
+                remaining_samples: 0,
+            }));
+        for (channel, (samples, dither)) in block.iter().zip(&mut self.dithers).enumerate() {
             let frames = self.interleaved.chunks_exact_mut(block.len()).zip(samples);
-            if self.bits <= MAX_DITHERED_BITS && !samples.iter().all(is_exact) {
+            if self.bits <= MAX_DITHERED_BITS {
                 for (frame, &sample) in frames {
-                    frame[channel] = round(to_steps(sample) + triangular(&mut self.noise));
+                    let steps = to_steps(sample);
+                    frame[channel] = round(steps + dither.next(steps == f64::from(round(steps))));
                 }
             } else {
                 for (frame, &sample) in frames {
@@ -54,4 +80,22 @@ fn nearest_integer(value: f64) -> i32 {
 fn triangular(noise: &mut fastrand::Rng) -> f64 {
     let bits = noise.u64(..);
     (f64::from(bits as u32) - f64::from((bits >> 32) as u32)) / f64::from(u32::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_dither_does_not_depend_on_the_blocks() {
+        let sound = Vec::from_iter((0..900).map(|n| f32::from(n % 400 < 200) * 0.1));
+        let write = |block_samples| {
+            let mut quantiser = Quantiser::new(16);
+            let write = |block: &[f32]| quantiser.interleave(&vec![block.to_vec(); 2]).to_vec();
+            Vec::from_iter(sound.chunks(block_samples).flat_map(write))
+        };
+        let whole = write(900);
+        assert!(whole.contains(&3276) && whole.contains(&3278) && whole[600..800] == [0; 200]);
+        assert!(write(70) == whole);
+    }
 }
