@@ -37,8 +37,9 @@ pub struct Measurements {
 #[allow(unsafe_code)]
 fn take_audio_priority() {
     #[cfg(target_os = "linux")]
-    // SAFETY: it sets this thread's own scheduling, through a valid pointer.
+    // SAFETY: these set this thread's own scheduling, through a valid pointer.
     unsafe {
+        libc::setpriority(libc::PRIO_PROCESS, 0, -20);
         libc::sched_setscheduler(
             0,
             libc::SCHED_FIFO,

@@ -4,10 +4,11 @@ use crate::player::{fill, timing};
 use crate::swarm::play;
 use assert_no_alloc::{assert_no_alloc, violation_count};
 use sinebank_bank::{CpuEngine, Frame, Load, Thinner, error_db};
+use sinebank_engine::controls::Control;
 use sinebank_engine::{DeviceChoice, DeviceLink, DeviceStatus, Pacing, Renderer};
-use sinebank_test_support::measure::level_db;
+use sinebank_test_support::measure::{level_db, peak};
 use sinebank_test_support::rig::{Rig, Setup};
-use sinebank_test_support::signals::{RATE_HZ, music, noise};
+use sinebank_test_support::signals::{RATE_HZ, music, noise, sine};
 
 const HEAVY: Load = Load {
     channels: 2,
@@ -128,4 +129,24 @@ fn a_kernel_that_is_too_slow_is_shed_from_its_first_frame() {
     rig.play(&noise(1, 0.08), &[]);
     let frames = rig.links.device.status().frames;
     assert!(frames.cpu > 10 && frames.shed == frames.cpu, "{frames:?}");
+}
+
+#[test]
+fn copies_that_were_shed_come_back_at_the_same_level() {
+    let input = sine(440.0, 0.25);
+    let setup = Setup::new("swarm=1024 swarm-detune=0 swarm-time=0 mode=classic window=1024");
+    let slow = crate::swarm::kernel(&"p->pan += 1e-6f * sin(p->pan + p->copy);".repeat(10));
+    let mut rig = setup.in_blocks_of(32).rig_on(DeviceChoice::Cpu, slow);
+    rig.shifter.host_pace().declared_playback = Some(true);
+    let output = rig.play_with(&[&input], &[], |rig, start| {
+        rig.setup = rig.setup.with(Control::SHED, f32::from(start < 11_000));
+        32
+    });
+    let frames = rig.links.device.status().frames;
+    assert!(frames.shed > 10 && frames.cpu > frames.shed, "{frames:?}");
+    assert!(
+        peak(&output[0]) < 3.0 * peak(&input),
+        "{}",
+        peak(&output[0])
+    );
 }

@@ -36,6 +36,7 @@ pub struct CopyPass<'a> {
     pub past: &'a [u32],
     pub next: &'a mut [u32],
     /// Only this many copies of each voice sound, louder to make up for the rest. At least 1.
+    /// The rest leave `next` as it is, since writing it would take longer than those that sound.
     pub kept_copies: usize,
 }
 
@@ -183,18 +184,17 @@ impl CpuEngine {
                 slice.clear();
                 for place in places.clone().skip(skipped).take(SLICE_COPIES) {
                     let (mut copy, row) = (expansion.copies[place], expansion.rows[place]);
-                    let next =
-                        &mut pass.next[row.phases().start - first_phase..][..row.phases().len()];
                     if copy.index as usize >= kept_below {
-                        next.fill(copy.start_phase);
+                        continue;
                     } else if interrupt() {
                         return false;
-                    } else {
-                        copy.gain *= make_up;
-                        let past = pass.past.get(row.past_phases()).unwrap_or(&[]);
-                        slice.regions = row.regions();
-                        (self.expander).append(frame, &copy, bus.nyquist_fade, (past, next), slice);
                     }
+                    copy.gain *= make_up;
+                    let past = pass.past.get(row.past_phases()).unwrap_or(&[]);
+                    let next =
+                        &mut pass.next[row.phases().start - first_phase..][..row.phases().len()];
+                    slice.regions = row.regions();
+                    (self.expander).append(frame, &copy, bus.nyquist_fade, (past, next), slice);
                 }
             }
             let rows = self.slices.each_ref().map(CopySlice::rows);

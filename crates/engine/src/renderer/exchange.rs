@@ -123,11 +123,7 @@ impl Exchange {
     }
 
     pub fn is_passed(&self, number: u64) -> bool {
-        number < self.first_wanted()
-    }
-
-    pub fn first_wanted(&self) -> u64 {
-        self.passed.load(Acquire) + 1
+        number <= self.passed.load(Acquire)
     }
 
     pub fn pass(&self, number: u64) {

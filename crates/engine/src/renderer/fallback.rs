@@ -10,8 +10,11 @@ use std::time::{Duration, Instant};
 /// The process's streams whose audio thread only stands in for a device or the pool. They can all
 /// lose that at once, and a host may play them on one thread.
 static STAND_INS: AtomicUsize = AtomicUsize::new(0);
-/// The share of a deadline that they have between them.
-const STAND_IN_SHARE: f32 = 0.5;
+/// The share of a deadline that they have between them. Each one's analysis takes some of it, down
+/// to the least.
+const STAND_IN_SHARE: f32 = 0.6;
+const ANALYSIS_SHARE: f32 = 0.11;
+const LEAST_STAND_IN_SHARE: f32 = 0.15;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Rendered {
@@ -56,7 +59,9 @@ impl Fallback {
         interrupt: Interrupt,
     ) -> Option<Rendered> {
         if self.is_stand_in {
-            self.shedder.deadline_share = STAND_IN_SHARE / STAND_INS.load(Relaxed) as f32;
+            let streams = STAND_INS.load(Relaxed) as f32;
+            let share = (STAND_IN_SHARE - streams * ANALYSIS_SHARE).max(LEAST_STAND_IN_SHARE);
+            self.shedder.deadline_share = share / streams;
         }
         let mut portion = self.shedder.portion(whole, may_shed);
         loop {

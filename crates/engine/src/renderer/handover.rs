@@ -5,7 +5,6 @@
 
 use super::exchange::{Server, join_into};
 use parking_lot::{MappedRwLockReadGuard, RwLock, RwLockReadGuard};
-use sinebank_bank::touch;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
@@ -17,20 +16,30 @@ const UNUSED_FACTOR: usize = 8;
 #[derive(Default)]
 pub struct FramePhases {
     pub number: u64,
-    pub count: usize,
-    /// Longer than `count`. Pages that are never written take no memory.
+    /// Longer than a frame needs. Pages that are never written take no memory.
     pub values: Vec<u32>,
+    /// How many of them are no longer zeros.
+    scattered: usize,
 }
 
 impl FramePhases {
     pub fn new(max_phases: usize) -> Self {
-        let mut values = vec![0; max_phases];
-        touch(&mut values[..max_phases / UNUSED_FACTOR]);
-        Self {
-            number: 0,
-            count: 0,
-            values,
-        }
+        let mut phases = Self {
+            values: vec![0; max_phases],
+            ..Self::default()
+        };
+        phases.room_for(max_phases / UNUSED_FACTOR);
+        phases
+    }
+
+    /// For `CopyPass::next`. A copy that is shed goes on from whatever is here, and from zeros all
+    /// would come back in phase, as a burst.
+    pub fn room_for(&mut self, count: usize) -> &mut [u32] {
+        let mut random = fastrand::Rng::with_seed(self.scattered as u64);
+        let fresh = self.scattered..count.max(self.scattered);
+        self.scattered = fresh.end;
+        self.values[fresh].fill_with(|| random.u32(..));
+        &mut self.values[..count]
     }
 }
 
@@ -57,34 +66,42 @@ impl PhaseHandover {
         Some(RwLockReadGuard::map(found, |kept| &kept.values[..]))
     }
 
-    /// Replaces the older phases. False if they are being read.
-    pub fn leave<'a>(&self, number: u64, phases: impl IntoIterator<Item = &'a [u32]>) -> bool {
+    /// Has `write` replace the older phases, unless this frame's are here. False if they are busy.
+    fn keep(&self, number: u64, write: impl FnOnce(&mut FramePhases)) -> bool {
         let number_of = |kept: &RwLock<FramePhases>| Some(kept.try_read()?.number);
         let [Some(first), Some(second)] = self.kept.each_ref().map(number_of) else {
             return false;
         };
-        let place = usize::from(second == number || (first != number && second < first));
-        let Some(mut kept) = self.kept[place].try_write() else {
-            return false;
-        };
-        kept.number = number;
-        join_into(&mut kept.values, phases);
-        true
+        if [first, second].contains(&number) {
+            return true;
+        }
+        // Another thread may have just put newer phases there.
+        let older = self.kept[usize::from(second < first)].try_write();
+        let older = older.filter(|kept| kept.number == first.min(second));
+        older.map(|mut kept| write(&mut kept)).is_some()
     }
 
-    /// Leaves the past of this frame, unless it is here. False if it could not.
-    pub fn provide_past_of(&self, number: u64, past: &[u32]) -> bool {
-        self.left_by(number - 1).is_some() || self.leave(number - 1, [past])
+    /// False if it must be tried again.
+    pub fn leave<'a>(&self, number: u64, phases: impl IntoIterator<Item = &'a [u32]>) -> bool {
+        self.keep(number, |kept| {
+            kept.number = number;
+            join_into(&mut kept.values, phases);
+        })
+    }
+
+    /// Swaps the audio thread's phases for stale ones, since it has no time to copy them.
+    pub fn swap_in(&self, own: &mut FramePhases) {
+        self.keep(own.number, |kept| std::mem::swap(kept, own));
     }
 
     pub fn ask_for_past_of(&self, server: Server, number: u64) {
         self.blocked_frames[server as usize].store(number, Release);
     }
 
-    /// Provides the past of this frame, if the server has asked for it. True if it did.
+    /// Leaves the past of this frame, if the server has asked for it. True if it did.
     pub fn answer(&self, server: Server, number: u64, past: &[u32]) -> bool {
         let blocked_frame = &self.blocked_frames[server as usize];
-        let answers = blocked_frame.load(Acquire) == number && self.provide_past_of(number, past);
+        let answers = blocked_frame.load(Acquire) == number && self.leave(number - 1, [past]);
         if answers {
             _ = blocked_frame.compare_exchange(number, 0, Release, Acquire);
         }

@@ -47,8 +47,6 @@ pub struct Renderer {
     samples: Vec<f32>,
     /// Of the last copies that the audio thread rendered, and room for the next.
     phases: [FramePhases; 2],
-    /// The last frame whose past was left for the pool.
-    seeded: u64,
     announced_kernel: Option<u64>,
     pacing: Pacing,
     dispatcher: Dispatcher,
@@ -85,7 +83,6 @@ impl Renderer {
             pending_frames: (0..=allowance.unwrap_or(0)).map(pending).collect(),
             samples: resident(layout.max_samples()),
             phases: [(); 2].map(|()| FramePhases::new(layout.max_phases())),
-            seeded: 0,
             announced_kernel: None,
             pacing: timing.pacing,
             dispatcher: Dispatcher::new(worker, pool, meter, timing, has_allowance),
@@ -147,16 +144,19 @@ impl Renderer {
             std::mem::swap(&mut self.frame, &mut self.pending_frames[index].held);
             Route::Held
         };
-        self.seed_pool();
+        if self.delay_frames() == 0 {
+            self.hand_over_phases(self.number, self.route(self.number));
+        }
     }
 
     /// Follows each `submit`. The frame's blocks, or `None` for silence.
     pub fn collect(&mut self, may_shed: bool) -> Option<&[f32]> {
         let due = self.number.checked_sub(self.delay_frames() as u64)?;
         let may_shed = may_shed && self.pacing == Pacing::RealTime;
+        let route = self.route(due);
         let length = self.resolve(due, may_shed);
         self.exchange.pass(due);
-        self.seed_pool();
+        self.hand_over_phases(due + 1, route);
         self.fallback.tick(may_shed);
         self.dispatcher.tick(may_shed);
         self.tally.tick(&self.exchange.counters);
@@ -193,12 +193,12 @@ impl Renderer {
                 answer.is_some()
             };
             if !server.is_some_and(|server| dispatcher.wait(server, &mut has_answer)) {
-                let pass = CopyPass::whole(past, &mut next.values);
+                let pass = CopyPass::whole(past, next.room_for(frame.expansion.phase_count()));
                 let samples = &mut self.samples[..length];
                 rendered = (self.fallback).render(frame, may_shed, pass, samples, &mut has_answer);
             }
             if rendered.is_some() {
-                (next.number, next.count) = (due, frame.expansion.phase_count());
+                next.number = due;
                 std::mem::swap(own, next);
             }
         }
@@ -219,18 +219,17 @@ impl Renderer {
         Some(length)
     }
 
-    /// If the frame that is due next is the pool's, it must not wait for its past until then.
-    fn seed_pool(&mut self) {
-        let (own, next) = (&self.phases[0], self.exchange.first_wanted());
-        let route = self.pending_frames[self.pending_index(next)].route;
-        if next <= self.number && route == Route::Offered(Server::Pool) && self.seeded != next {
-            self.seeded = next;
-            if own.number + 1 == next {
-                (self.exchange.phases).provide_past_of(next, &own.values[..own.count]);
-            }
-            if own.number + 1 == next || self.pacing == Pacing::RealTime {
-                self.dispatcher.wake(Server::Pool);
-            }
+    /// Tells the server of the `next` frame that its past is there, if that came from elsewhere.
+    fn hand_over_phases(&mut self, next: u64, route_before: Route) {
+        let Route::Offered(server) = self.route(next) else {
+            return;
+        };
+        let is_own = self.phases[0].number + 1 == next;
+        if is_own {
+            self.exchange.phases.swap_in(&mut self.phases[0]);
+        }
+        if is_own || route_before != Route::Offered(server) {
+            self.dispatcher.wake(server);
         }
     }
 
@@ -241,6 +240,10 @@ impl Renderer {
         for pending in &mut self.pending_frames {
             pending.route = Route::Silent;
         }
+    }
+
+    fn route(&self, number: u64) -> Route {
+        self.pending_frames[self.pending_index(number)].route
     }
 
     fn pending_index(&self, number: u64) -> usize {
