@@ -60,6 +60,7 @@ EXCERPT_SECONDS = 3.5
 
 RowFilter = Callable[[str], bool]
 Scores = dict[str, list[float]]
+Columns = dict[str, dict[str, str]]  # Sinebank's settings, by heading
 
 
 @dataclass(frozen=True)
@@ -142,11 +143,18 @@ def score_output(case: Case, shifter: shifters.Shifter, delay_samples: int) -> l
     return case.score(output)
 
 
-def score_case(case: Case, modes: list[str], peers: list[str], cache: Scores) -> Scores:
+def own_columns(modes: list[str], live_latencies_ms: list[int]) -> Columns:
+    shorter = {
+        f"Live {ms} ms": {"mode": "live", "live_latency": f"{ms}"} for ms in live_latencies_ms
+    }
+    return {mode.title(): {"mode": mode} for mode in modes} | shorter
+
+
+def score_case(case: Case, columns: Columns, peers: list[str], cache: Scores) -> Scores:
     """By column. A peer's scores come from `cache` if they are there, and go into it."""
     scores = {
-        mode.title(): score_output(case, shifters.sinebank_in(mode, **case.scale or {}), 0)
-        for mode in modes
+        column: score_output(case, shifters.sinebank_in(**settings, **case.scale or {}), 0)
+        for column, settings in columns.items()
     }
     digest = hashlib.sha1(np.rint(case.audio * 2**15).astype(np.int32).tobytes()).hexdigest()[:12]
     able = () if case.scale else FORMANT_PEERS if case.keep_formants else PEERS
@@ -182,6 +190,9 @@ def main() -> None:
         "--rows", nargs="+", default=[""], help="only rows that start so: minor 'played bass'"
     )
     parser.add_argument("--modes", nargs="*", default=["studio", "live"], choices=MODES)
+    parser.add_argument(
+        "--latencies", nargs="+", type=int, default=[], choices=(8, 6, 4), help="Live at these too"
+    )
     parser.add_argument("--peers", nargs="*", default=PEERS, choices=PEERS, help="bare, none")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--cache", type=Path, help="a JSON file that keeps the peers' scores")
@@ -199,7 +210,7 @@ def main() -> None:
         played_cases(args.seed, is_wanted),
         snapped_cases(args.seed, is_wanted),
     ):
-        scores = score_case(case, args.modes, args.peers, cache)
+        scores = score_case(case, own_columns(args.modes, args.latencies), args.peers, cache)
         cases.append(
             {"row": case.row, "name": case.name, "semitones": case.semitones, "views": scores}
         )
