@@ -1,10 +1,14 @@
 //! How evenly the audio thread's work is spread: the time for each 64-sample block of a stereo
-//! recording, as a share of the time that the block lasts.
+//! recording, as a share of the time that the block lasts. While a host plays, the plugin also keeps
+//! the notes for its roll, partly on another thread, so each mode is measured both ways.
 //!
 //! `cargo bench --bench blocks -- song.wav`
 
 use anyhow::{Context, Result, ensure};
+use cpu_time::ProcessTime;
 use sinebank::{Control, Controls, DeviceChoice, Shifter, StreamFormat};
+use sinebank_engine::song::SongLink;
+use sinebank_engine::{DeviceLink, Links, Pacing, Transport};
 use std::time::Instant;
 
 const BLOCK_SAMPLES: usize = 64;
@@ -26,24 +30,52 @@ fn main() -> Result<()> {
         .map(|sample| Ok(sample? as f32 * scale));
     let samples = samples.collect::<Result<Vec<f32>>>()?;
 
-    println!("| mode | mean | median | 99.9th percentile |\n|---|---:|---:|---:|");
+    println!("| mode | host | mean | median | 99.9th percentile | CPU time of all threads |");
+    println!("|---|---|---:|---:|---:|---:|");
+    let seconds = (BLOCKS * BLOCK_SAMPLES) as f64 / f64::from(spec.sample_rate);
     for mode in ["studio", "live", "classic"] {
         let mut controls = Controls::default();
         controls.set(Control::PITCH, 7.0);
         controls.set(Control::MODE, Control::MODE.spec().parse(mode)?);
-        let mut shares = block_shares(&controls, spec.sample_rate, &samples)?;
-        shares.sort_by(f64::total_cmp);
-        let mean = shares.iter().sum::<f64>() / BLOCKS as f64;
-        let [mean, median, worst] =
-            [mean, shares[BLOCKS / 2], shares[BLOCKS - BLOCKS / 1000]].map(|share| 100.0 * share);
-        println!("| {mode} | {mean:.1} % | {median:.1} % | {worst:.1} % |");
+        for (host, song_seconds) in [("stands", None), ("plays", Some(0.0))] {
+            let start = ProcessTime::now();
+            let mut shares = block_shares(&controls, spec.sample_rate, song_seconds, &samples)?;
+            let all = start.elapsed().as_secs_f64() / seconds;
+            shares.sort_by(f64::total_cmp);
+            let mean = shares.iter().sum::<f64>() / BLOCKS as f64;
+            let figures = [
+                mean,
+                shares[BLOCKS / 2],
+                shares[BLOCKS - BLOCKS / 1000],
+                all,
+            ];
+            let [mean, median, worst, all] = figures.map(|share| 100.0 * share);
+            println!(
+                "| {mode} | {host} | {mean:.2} % | {median:.2} % | {worst:.1} % | {all:.2} % |"
+            );
+        }
     }
     Ok(())
 }
 
-fn block_shares(controls: &Controls, sample_rate_hz: u32, interleaved: &[f32]) -> Result<Vec<f64>> {
+/// `song_seconds` is where the host starts to play.
+fn block_shares(
+    controls: &Controls,
+    sample_rate_hz: u32,
+    song_seconds: Option<f64>,
+    interleaved: &[f32],
+) -> Result<Vec<f64>> {
     let format = StreamFormat::new(sample_rate_hz, 2, BLOCK_SAMPLES);
-    let mut shifter = Shifter::new(format, controls, DeviceChoice::Cpu)?;
+    let links = Links {
+        device: DeviceLink::new(DeviceChoice::Cpu),
+        song: SongLink::recording(),
+        ..Links::default()
+    };
+    let mut shifter = Shifter::linked(format, controls, Pacing::RealTime, &links)?;
+    shifter.set_transport(Transport {
+        seconds: song_seconds,
+        ..Transport::default()
+    });
     let mut input = interleaved.as_chunks::<2>().0.iter().cycle();
     let (mut left, mut right) = ([0.0; BLOCK_SAMPLES], [0.0; BLOCK_SAMPLES]);
     let time_block = |_| {
@@ -54,5 +86,8 @@ fn block_shares(controls: &Controls, sample_rate_hz: u32, interleaved: &[f32]) -
         shifter.process(&mut [&mut left, &mut right]);
         start.elapsed().as_secs_f64() * f64::from(sample_rate_hz) / BLOCK_SAMPLES as f64
     };
-    Ok((0..BLOCKS).map(time_block).collect())
+    let shares = (0..BLOCKS).map(time_block).collect();
+    // This finishes the other thread's work.
+    links.song.song();
+    Ok(shares)
 }

@@ -8,6 +8,17 @@ pub fn runs(values: &[f32], start: usize, count: usize) -> &[[f32; LANES]] {
     &values[start..].as_chunks().0[..count]
 }
 
+/// Appends the places of the lanes that are true. There must be room for `LANES` more.
+#[inline(always)]
+pub fn append_places<S: Simd>(mask: mask32x16<S>, first_place: usize, places: &mut Vec<u32>) {
+    let (count, all) = (
+        places.len(),
+        lane_numbers(mask.token()) + first_place as i32,
+    );
+    places.extend_from_slice(&*all.cast_unsigned().compress(mask));
+    places.truncate(count + count_true(mask));
+}
+
 /// A field of each of the first `LANES` items, and zeros if there are fewer.
 #[inline(always)]
 pub fn pick<S: Simd, T>(simd: S, items: &[T], field: impl Fn(&T) -> f32) -> f32x16<S> {

@@ -48,14 +48,14 @@ impl Synthesiser {
         }
     }
 
-    pub fn new(plan: &Plan, input_channels: usize, layout: &FrameLayout) -> Self {
+    pub fn new(plan: &Plan, layout: &FrameLayout) -> Self {
         Self {
             edits: EditStage::new(plan),
             plan: plan.clone(),
             keyboard: Keyboard::new(plan),
             follower: Follower::new(plan),
-            timbre: Timbre::new(plan, input_channels, layout.max_regions),
-            shares: NoteShares::new(plan, input_channels, layout.max_regions),
+            timbre: Timbre::new(plan, layout.max_regions),
+            shares: NoteShares::new(plan, layout.max_regions),
             voices: VoiceBank::new(plan, layout.channels, layout.max_regions),
             expansion: ExpansionStage::new(plan, layout.max_regions, layout.max_copies),
         }

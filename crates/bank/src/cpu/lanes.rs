@@ -11,6 +11,8 @@ pub(super) trait Lanes: Copy {
     fn twice(half: &[f32; 4]) -> Self;
     /// The low half of `self` and the high half of `other`.
     fn join(self, other: Self) -> Self;
+    /// The sum of its own two halves, and then of the `other`'s.
+    fn add_halves(self, other: Self) -> Self;
     fn mul(self, other: Self) -> Self;
     fn mul_add(self, factor: Self, sum: Self) -> Self;
     /// The complex product with `re + i im`.
@@ -38,6 +40,13 @@ impl Lanes for [f32; 8] {
     #[inline(always)]
     fn join(self, other: Self) -> Self {
         from_fn(|lane| if lane < 4 { self[lane] } else { other[lane] })
+    }
+    #[inline(always)]
+    fn add_halves(self, other: Self) -> Self {
+        from_fn(|lane| match lane < 4 {
+            true => self[lane] + self[lane + 4],
+            false => other[lane - 4] + other[lane],
+        })
     }
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
@@ -95,6 +104,14 @@ mod avx2 {
         fn join(self, other: Self) -> Self {
             // SAFETY: see `Avx2`.
             Self(unsafe { _mm256_blend_ps::<0xf0>(self.0, other.0) })
+        }
+        #[inline(always)]
+        fn add_halves(self, other: Self) -> Self {
+            // SAFETY: see `Avx2`.
+            Self(unsafe {
+                let crossed = _mm256_permute2f128_ps::<0x21>(self.0, other.0);
+                _mm256_add_ps(self.join(other).0, crossed)
+            })
         }
         #[inline(always)]
         fn mul(self, other: Self) -> Self {

@@ -19,8 +19,9 @@ const GROUP_CELLS: usize = 8;
 #[repr(align(32))]
 struct CellMoments([[f32; 8]; POWERS / 2]);
 
-/// For each power, its weight in each pair of taps.
-type Weights = [[[f32; 8]; TAPS / 2]; POWERS];
+/// For each tap of the lower half, the weights of a cell's moments. The kernel is symmetric, so the
+/// upper half has the same, but that the odd powers change sign.
+type Weights = [CellMoments; TAPS / 2];
 
 /// All zero between layers.
 pub struct Spreader {
@@ -33,12 +34,14 @@ pub struct Spreader {
 
 impl Spreader {
     pub fn new(cells: usize) -> Self {
-        let polynomials: [_; TAPS] = from_fn(taps::polynomial);
+        let polynomials: [_; TAPS / 2] = from_fn(taps::polynomial);
         Self {
             cells: vec![CellMoments::default(); cells],
             used_groups: vec![false; cells / GROUP_CELLS],
-            weights: from_fn(|power| {
-                from_fn(|pair| from_fn(|lane| polynomials[2 * pair + lane / 4][power] as f32))
+            weights: polynomials.map(|tap| {
+                CellMoments(from_fn(|pair| {
+                    from_fn(|lane| tap[2 * pair + lane / 4] as f32)
+                }))
             }),
             block: Box::new(OscillatorBlock::SILENT),
         }
@@ -115,73 +118,74 @@ impl Spreader {
         }
     }
 
+    /// Runs a FIR filter along the cells, in transposed form.
     #[inline(always)]
     fn empty_cells<L: Lanes>(&mut self, spectrum: &mut [Complex32]) {
         spectrum.fill(Complex32::ZERO);
-        let size = self.cells.len();
+        let (size, weights) = (self.cells.len(), self.weights);
         let groups = self.cells.as_chunks_mut::<GROUP_CELLS>().0;
-        // A group's taps reach into the next group's points.
-        let mut points = GridWindow([[0.0; 4]; 2 * GROUP_CELLS]);
+        // What the cells so far have added to the next points, with even and odd powers still apart.
+        let mut pending = [L::splat(0.0); TAPS];
         let mut overhangs = false;
-        for (group, (cells, used)) in groups.iter_mut().zip(&mut self.used_groups).enumerate() {
-            let used = std::mem::take(used);
-            if used {
-                points.add_taps::<L>(cells, &self.weights);
-                *cells = Default::default();
-            }
+        // The last group's taps reach round into the first one's points.
+        for index in 0..=groups.len() {
+            let group = if index < groups.len() { index } else { 0 };
+            let used = std::mem::take(&mut self.used_groups[group]);
             if used || overhangs {
-                points.flush_group(spectrum, group * GROUP_CELLS);
+                let (cells, mut points) = (&mut groups[group], [[0.0; 8]; GROUP_CELLS / 2]);
+                for pair in 0..GROUP_CELLS / 2 {
+                    let first = take_cell(&mut cells[2 * pair], &weights, &mut pending);
+                    let second = take_cell(&mut cells[2 * pair + 1], &weights, &mut pending);
+                    first.add_halves(second).store(&mut points[pair]);
+                }
+                add_points(
+                    points.as_flattened().as_chunks().0,
+                    spectrum,
+                    group * GROUP_CELLS,
+                );
             }
             overhangs = used;
-        }
-        if overhangs {
-            points.flush_group(spectrum, 0);
         }
         let spare = spectrum[size];
         spectrum[0] += spare;
     }
 }
 
-/// A window on the grid, with a complex number for each of two channels at each point.
-#[repr(align(32))]
-struct GridWindow([[f32; 4]; 2 * GROUP_CELLS]);
-
-impl GridWindow {
-    #[inline(always)]
-    fn add_taps<L: Lanes>(&mut self, cells: &[CellMoments; GROUP_CELLS], weights: &Weights) {
-        // Even cells first: a load that straddles two fresh stores would stall.
-        for parity in 0..2 {
-            for index in (0..GROUP_CELLS / 2).map(|half| 2 * half + parity) {
-                let mut taps = [L::splat(0.0); TAPS / 2];
-                let moments = cells[index].0.as_flattened().as_chunks::<4>().0;
-                for (moment, weights) in moments.iter().zip(weights) {
-                    for (tap, weight) in taps.iter_mut().zip(weights) {
-                        *tap = L::twice(moment).mul_add(L::load(weight), *tap);
-                    }
-                }
-                let points = self.0[index..][..TAPS].as_flattened_mut().as_chunks_mut().0;
-                for (points, tap) in points.iter_mut().zip(taps) {
-                    tap.mul_add(L::splat(1.0), L::load(points)).store(points);
-                }
-            }
+/// Adds a cell's taps to the `pending` points and clears it. Returns the point that is now complete.
+#[inline(always)]
+fn take_cell<L: Lanes>(cell: &mut CellMoments, weights: &Weights, pending: &mut [L; TAPS]) -> L {
+    let (zero, one) = (L::splat(0.0), L::splat(1.0));
+    let (mirror, mut points) = (one.join(L::splat(-1.0)), *pending);
+    for tap in 0..TAPS / 2 {
+        let mut sum = L::load(&cell.0[0]).mul(L::load(&weights[tap].0[0]));
+        for pair in 1..POWERS / 2 {
+            sum = L::load(&cell.0[pair]).mul_add(L::load(&weights[tap].0[pair]), sum);
         }
+        points[tap] = sum.mul_add(one, points[tap]);
+        points[TAPS - 1 - tap] = sum.mul_add(mirror, points[TAPS - 1 - tap]);
     }
+    for sums in &mut cell.0 {
+        zero.store(sums);
+    }
+    for tap in 1..TAPS {
+        pending[tap - 1] = points[tap];
+    }
+    pending[TAPS - 1] = zero;
+    points[0]
+}
 
-    /// Adds one group's points to the spectrum as left + i right, with their mirror images.
-    #[inline(always)]
-    fn flush_group(&mut self, spectrum: &mut [Complex32], first: usize) {
-        let (done, next) = self.0.split_at_mut(GROUP_CELLS);
-        for (bin, &[a, b, c, d]) in spectrum[first..][..GROUP_CELLS].iter_mut().zip(&*done) {
-            *bin += Complex32::new(a - d, b + c);
-        }
-        let mirror = spectrum.len() - first - GROUP_CELLS;
-        for (bin, &[a, b, c, d]) in spectrum[mirror..][..GROUP_CELLS]
-            .iter_mut()
-            .zip(done.iter().rev())
-        {
-            *bin += Complex32::new(a + d, c - b);
-        }
-        done.copy_from_slice(next);
-        next.fill([0.0; 4]);
+/// Adds one group's points to the spectrum as left + i right, with their mirror images.
+#[inline(always)]
+fn add_points(points: &[[f32; 4]], spectrum: &mut [Complex32], first: usize) {
+    let bins = &mut spectrum[first..][..GROUP_CELLS];
+    for n in 0..GROUP_CELLS {
+        let [a, b, c, d] = points[n];
+        bins[n] += Complex32::new(a - d, b + c);
+    }
+    let mirror = spectrum.len() - first - GROUP_CELLS;
+    let bins = &mut spectrum[mirror..][..GROUP_CELLS];
+    for n in 0..GROUP_CELLS {
+        let [a, b, c, d] = points[GROUP_CELLS - 1 - n];
+        bins[n] += Complex32::new(a + d, c - b);
     }
 }

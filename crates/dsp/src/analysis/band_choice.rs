@@ -184,22 +184,19 @@ impl BandChoice {
         self.bands.clear();
         let cell_width = 0.5 / self.plan.cell_count as f32;
         let (mut window, mut lower_edge) = (self.chosen[0] as usize, 0.0);
-        for cell in 1..=self.chosen.len() {
-            let next = self
-                .chosen
-                .get(cell)
-                .map(|&it| it as usize)
-                .or(ultrasonic)
-                .unwrap_or(window);
-            if next != window {
-                let seam = nearest_valley(&spectra[window.max(next)], cell as f32 * cell_width)
-                    .min(spectra[window].top());
-                if seam > lower_edge {
-                    self.extend(window, spectra, lower_edge..seam);
-                    lower_edge = seam;
-                }
-                window = next;
+        let mut cell = 0;
+        while cell < self.chosen.len() {
+            cell += leading_run(&self.chosen[cell..]);
+            let Some(next) = self.chosen.get(cell).map(|&it| it as usize).or(ultrasonic) else {
+                break;
+            };
+            let seam = nearest_valley(&spectra[window.max(next)], cell as i32 as f32 * cell_width)
+                .min(spectra[window].top());
+            if seam > lower_edge {
+                self.extend(window, spectra, lower_edge..seam);
+                lower_edge = seam;
             }
+            window = next;
         }
         self.extend(window, spectra, lower_edge..1.0);
     }
@@ -207,7 +204,7 @@ impl BandChoice {
     fn extend(&mut self, window: usize, spectra: &[Spectrum], frequencies: Range<f32>) {
         let spectrum = &spectra[window];
         let bin = |frequency: f32| {
-            ((frequency / spectrum.bin_width() - 0.01).ceil() as usize).min(spectrum.power.len())
+            ((frequency / spectrum.bin_width() + 0.99) as i32 as usize).min(spectrum.power.len())
         };
         let bins = bin(frequencies.start)..bin(frequencies.end);
         match self.bands.last_mut() {
@@ -218,10 +215,15 @@ impl BandChoice {
     }
 }
 
+/// How many values at the start are the same.
+fn leading_run(values: &[u32]) -> usize {
+    values.iter().take_while(|&&it| it == values[0]).count()
+}
+
 /// Where two windows meet their filters do not quite add up, so seams go where little sounds.
 fn nearest_valley(spectrum: &Spectrum, frequency: f32) -> f32 {
-    let power = &spectrum.power;
-    let mut bin = ((frequency / spectrum.bin_width()) as usize).clamp(1, power.len() - 2);
+    let power = &*spectrum.power;
+    let mut bin = ((frequency / spectrum.bin_width()) as i32 as usize).clamp(1, power.len() - 2);
     loop {
         let lower = if power[bin - 1] < power[bin + 1] {
             bin - 1
@@ -229,7 +231,7 @@ fn nearest_valley(spectrum: &Spectrum, frequency: f32) -> f32 {
             bin + 1
         };
         if power[lower] >= power[bin] {
-            return (bin + lower) as f32 / 2.0 * spectrum.bin_width();
+            return (bin + lower) as i32 as f32 / 2.0 * spectrum.bin_width();
         }
         if lower == 0 || lower == power.len() - 1 {
             return if lower == 0 { 0.0 } else { 1.0 };

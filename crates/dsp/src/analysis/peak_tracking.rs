@@ -26,10 +26,13 @@ pub struct PeakTracker {
     windows: Vec<u8>,
     path_weights: Vec<f32>,
     valley_weights: Vec<f32>,
+    /// Scratch space for a sweep.
+    followers: Vec<u32>,
     past_edges: Vec<f32>,
     past_power: Vec<AlignedBuffer<f32>>,
     /// For each window, the region of each bin that is played.
     bin_regions: Vec<Vec<u32>>,
+    bin_frequencies: Vec<Vec<f32>>,
     /// For each spectrum, which of the plan's windows it is as long as.
     layers: Vec<usize>,
     layer_count: usize,
@@ -41,12 +44,16 @@ impl PeakTracker {
     pub fn new(plan: &Plan, spectra: &[Spectrum], channels: usize) -> Self {
         let (max_regions, windows) = (plan.max_bins(), &plan.window_samples);
         let layer = |it: &Spectrum| windows.partition_point(|&length| length > it.window_samples());
+        let frequencies = |it: &Spectrum| {
+            Vec::from_iter((0..it.power.len()).map(|bin| bin as f32 * it.bin_width()))
+        };
         Self {
             layers: spectra.iter().map(layer).collect(),
             layer_count: windows.len(),
             windows: Vec::with_capacity(max_regions),
             path_weights: vec![0.0; max_regions + LANES],
             valley_weights: vec![0.0; max_regions + LANES],
+            followers: vec![0; max_regions],
             past_edges: Vec::with_capacity(max_regions),
             past_power: spectra
                 .iter()
@@ -56,6 +63,7 @@ impl PeakTracker {
                 .iter()
                 .map(|spectrum| vec![0; spectrum.power.len()])
                 .collect(),
+            bin_frequencies: spectra.iter().map(frequencies).collect(),
             seams: Seams::new(spectra, channels),
             sums: RegionSums::new(max_regions),
         }
@@ -177,29 +185,29 @@ impl PeakTracker {
             &mut self.path_weights[..count],
             &self.valley_weights[..count],
         );
-        let mut offer = |region: usize, leader: usize| {
-            let (path, valley) = (paths[leader], valleys[region.max(leader)]);
-            if (path > paths[region]) & (valley > paths[region]) {
-                paths[region] = path.min(valley);
-                analysis.locks.push(PhaseLock {
-                    region: region as u32,
-                    leader: leader as u32,
-                    meet_samples: 0.0,
-                });
-            }
-        };
-        for region in 1..count {
-            offer(region, region - 1);
-        }
-        for region in (1..count).rev() {
-            offer(region - 1, region);
-        }
+        sweep(
+            paths,
+            valleys,
+            1..count,
+            -1,
+            &mut self.followers,
+            &mut analysis.locks,
+        );
+        sweep(
+            paths,
+            valleys,
+            (0..count.saturating_sub(1)).rev(),
+            1,
+            &mut self.followers,
+            &mut analysis.locks,
+        );
 
         // Two regions meet halfway between their group delays.
         let spectrum = |region: u32| &spectra[usize::from(self.windows[region as usize])];
         let middle = |region: u32| {
-            let place = analysis.regions[region as usize].frequency / spectrum(region).bin_width();
-            (spectrum(region), (place + 0.5) as usize)
+            let place = analysis.regions[region as usize].frequency
+                * spectrum(region).window_samples() as i32 as f32;
+            (spectrum(region), (place + 0.5) as i32 as usize)
         };
         for locks in analysis.locks.chunks_mut(LANES / 2) {
             let regions = locks.iter().flat_map(|lock| [lock.region, lock.leader]);
@@ -219,10 +227,8 @@ impl PeakTracker {
                 if self.layers[window] != layer {
                     continue;
                 }
-                let width = spectrum.bin_width();
-                analysis.bin_frequency.extend(
-                    (band.bins.start as i32..band.bins.end as i32).map(|bin| bin as f32 * width),
-                );
+                (analysis.bin_frequency)
+                    .extend_from_slice(&self.bin_frequencies[window][band.bins.clone()]);
                 spectrum.append_phasors(band.bins.clone(), &mut analysis.bin_phasors);
                 analysis
                     .bin_region
@@ -242,6 +248,37 @@ impl PeakTracker {
             analysis.end_layer();
         }
     }
+}
+
+/// Offers each of the `regions` in turn the path of the one before, which lies `to_leader` from it.
+/// Which take it is unpredictable, so this has no branch.
+#[inline(always)]
+fn sweep(
+    paths: &mut [f32],
+    valleys: &[f32],
+    regions: impl Iterator<Item = usize>,
+    to_leader: isize,
+    followers: &mut [u32],
+    locks: &mut Vec<PhaseLock>,
+) {
+    // Weights sort as their bits do.
+    let (mut count, mut last) = (0, None);
+    for region in regions {
+        let leader = region.wrapping_add_signed(to_leader);
+        let leaders_path: u32 = last.unwrap_or_else(|| paths[leader].to_bits());
+        let (offer, own) = (
+            leaders_path.min(valleys[region.max(leader)].to_bits()),
+            paths[region].to_bits(),
+        );
+        (paths[region], last) = (f32::from_bits(own.max(offer)), Some(own.max(offer)));
+        followers[count] = region as u32;
+        count += usize::from(offer > own);
+    }
+    locks.extend(followers[..count].iter().map(|&region| PhaseLock {
+        region,
+        leader: region.wrapping_add_signed(to_leader as i32),
+        meet_samples: 0.0,
+    }));
 }
 
 /// The regions that hold frequencies which lie near each other, and near the region `lowest`.

@@ -4,6 +4,7 @@
 use super::frame::AnalysisFrame;
 use super::peak_region::{PeakRegion, PhaseLock};
 use rustfft::num_complex::Complex32;
+use std::ops::Range;
 
 const NO_COPY: u32 = u32::MAX;
 
@@ -13,20 +14,17 @@ pub struct RegionCopies {
     past_copies: Vec<u32>,
     /// For each copy, the region that it repeats.
     pub sources: Vec<u32>,
-    bin_frequency: Vec<f32>,
-    bin_region: Vec<u32>,
-    bin_phasors: Vec<Complex32>,
+    /// For each bin, the copy of its region.
+    bin_copies: Vec<u32>,
 }
 
 impl RegionCopies {
-    pub fn new(channels: usize, max_bins: usize) -> Self {
+    pub fn new(max_bins: usize) -> Self {
         Self {
             copies: Vec::with_capacity(max_bins),
             sources: Vec::with_capacity(max_bins),
             past_copies: Vec::with_capacity(max_bins),
-            bin_frequency: Vec::with_capacity(max_bins),
-            bin_region: Vec::with_capacity(max_bins),
-            bin_phasors: Vec::with_capacity(max_bins * channels),
+            bin_copies: Vec::with_capacity(max_bins),
         }
     }
 
@@ -40,7 +38,7 @@ impl RegionCopies {
         std::mem::swap(&mut self.copies, &mut self.past_copies);
         self.reset();
         // Only the very longest windows can lack the room.
-        if 2 * analysis.bin_region.len().max(analysis.regions.len()) > self.bin_region.capacity() {
+        if 2 * analysis.bin_region.len().max(analysis.regions.len()) > self.bin_copies.capacity() {
             return;
         }
         self.copy_regions(analysis, is_wanted);
@@ -51,18 +49,14 @@ impl RegionCopies {
     }
 
     fn copy_regions(&mut self, analysis: &mut AnalysisFrame, is_wanted: impl Fn(usize) -> bool) {
-        for index in 0..analysis.regions.len() {
-            let region = analysis.regions[index];
-            if !is_wanted(index) {
-                self.copies.push(NO_COPY);
-                continue;
-            }
-            self.copies.push(analysis.regions.len() as u32);
-            self.sources.push(index as u32);
-            let past = *self
-                .past_copies
-                .get(region.past as usize)
-                .unwrap_or(&NO_COPY);
+        let count = analysis.regions.len();
+        self.sources
+            .extend((0..count as u32).filter(|&index| is_wanted(index as usize)));
+        self.copies.resize(count, NO_COPY);
+        for &source in &self.sources {
+            let region = analysis.regions[source as usize];
+            let past = *(self.past_copies.get(region.past as usize)).unwrap_or(&NO_COPY);
+            self.copies[source as usize] = analysis.regions.len() as u32;
             analysis.regions.push(PeakRegion { past, ..region });
         }
     }
@@ -88,37 +82,52 @@ impl RegionCopies {
 
     /// Each layer's copied bins go after its own.
     fn copy_bins(&mut self, analysis: &mut AnalysisFrame) {
-        self.bin_frequency.clear();
-        self.bin_region.clear();
-        self.bin_phasors.clear();
-        let (channels, mut start) = (analysis.channels, 0);
-        for end in &mut analysis.layer_ends {
-            let layer = start..*end as usize;
-            let is_copied = |bin: usize| self.copies[analysis.bin_region[bin] as usize] != NO_COPY;
-            let mut append = |bins: std::ops::Range<usize>| {
-                self.bin_frequency
-                    .extend_from_slice(&analysis.bin_frequency[bins.clone()]);
-                self.bin_phasors.extend_from_slice(
-                    &analysis.bin_phasors[bins.start * channels..bins.end * channels],
-                );
+        let (copies, channels) = (&self.copies[..], analysis.channels);
+        self.bin_copies.clear();
+        (self.bin_copies).extend(
+            analysis
+                .bin_region
+                .iter()
+                .map(|&region| copies[region as usize]),
+        );
+        let mut end = analysis.bin_region.len();
+        let mut to = end
+            + self
+                .bin_copies
+                .iter()
+                .filter(|&&copy| copy != NO_COPY)
+                .count();
+        analysis.bin_region.resize(to, 0);
+        analysis.bin_frequency.resize(to, 0.0);
+        analysis.bin_phasors.resize(to * channels, Complex32::ZERO);
+        // From the last bin to the first, so that none is overwritten before it has moved.
+        for layer in (0..analysis.layer_ends.len()).rev() {
+            let start = layer
+                .checked_sub(1)
+                .map_or(0, |below| analysis.layer_ends[below] as usize);
+            analysis.layer_ends[layer] = to as u32;
+            let mut copy_run = |bins: Range<usize>, to: usize| {
+                analysis.bin_frequency.copy_within(bins.clone(), to);
+                (analysis.bin_phasors)
+                    .copy_within(bins.start * channels..bins.end * channels, to * channels);
             };
-            append(layer.clone());
-            self.bin_region
-                .extend_from_slice(&analysis.bin_region[layer.clone()]);
-            let mut rest = layer.clone();
-            while let Some(first) = rest.find(|&bin| is_copied(bin)) {
-                let run = first..rest.find(|&bin| !is_copied(bin)).unwrap_or(layer.end);
-                append(run.clone());
-                self.bin_region.extend(
-                    analysis.bin_region[run]
-                        .iter()
-                        .map(|&region| self.copies[region as usize]),
-                );
+            let mut rest = &self.bin_copies[start..end];
+            while let Some(last) = rest.iter().rposition(|&copy| copy != NO_COPY) {
+                let first = rest[..last]
+                    .iter()
+                    .rposition(|&copy| copy == NO_COPY)
+                    .map_or(0, |it| it + 1);
+                to -= last + 1 - first;
+                copy_run(start + first..start + last + 1, to);
+                analysis.bin_region[to..][..=last - first].copy_from_slice(&rest[first..=last]);
+                rest = &rest[..first];
             }
-            (start, *end) = (layer.end, self.bin_region.len() as u32);
+            to -= end - start;
+            if to > start {
+                copy_run(start..end, to);
+                analysis.bin_region.copy_within(start..end, to);
+            }
+            end = start;
         }
-        std::mem::swap(&mut analysis.bin_frequency, &mut self.bin_frequency);
-        std::mem::swap(&mut analysis.bin_region, &mut self.bin_region);
-        std::mem::swap(&mut analysis.bin_phasors, &mut self.bin_phasors);
     }
 }

@@ -8,7 +8,7 @@
 use super::segment::Segment;
 use super::sinusoid::{Sinusoid, sinc};
 use crate::input::ChannelHistory;
-use crate::lanes::runs;
+use crate::lanes::{append_places, runs};
 use rustfft::num_complex::Complex32;
 use sinebank_math::simd::*;
 use sinebank_math::{AlignedBuffer, Fft, rotor, turns_of, vectorised};
@@ -38,6 +38,7 @@ pub struct SpectrumShape {
 pub struct Spectrum {
     fft: Fft,
     window_samples: usize,
+    bin_width: f32,
     phasor_bins: usize,
     /// The transform of two channels.
     pair: Bins,
@@ -59,6 +60,7 @@ impl Spectrum {
         Self {
             fft: Fft::new(points),
             window_samples: shape.window_samples,
+            bin_width: 1.0 / shape.window_samples as f32,
             phasor_bins,
             pair: bins(points),
             silence: vec![0.0; channels % 2 * points],
@@ -73,7 +75,7 @@ impl Spectrum {
 
     /// In cycles per sample.
     pub fn bin_width(&self) -> f32 {
-        1.0 / self.window_samples as f32
+        self.bin_width
     }
 
     /// Whether it reaches Nyquist.
@@ -286,9 +288,7 @@ pub fn find_peaks(values: &[f32], peaks: &mut Vec<u32>) {
             let is_peak = here.simd_gt(load(simd, values))
                 & here.simd_ge(load(simd, &values[2..]))
                 & places.simd_lt(inner as i32);
-            let (count, found) = (peaks.len(), (places + 1).cast_unsigned().compress(is_peak));
-            peaks.extend_from_slice(&*found);
-            peaks.truncate(count + count_true(is_peak));
+            append_places(is_peak, run * LANES + 1, peaks);
         }
     });
 }
@@ -415,9 +415,14 @@ fn write_phasors<S: Simd>(simd: S, channels: &[Bins], first_bin: usize, phasors:
                 windowed(d.at(simd, run)),
             ]);
             let parts = [*a, *b, *c, *d];
-            for (phasor, &[re, im]) in phasors.iter_mut().zip(parts.as_flattened().as_chunks().0) {
+            let (pairs, mut stereo) = (
+                parts.as_flattened().as_chunks().0,
+                [Complex32::ZERO; 2 * LANES],
+            );
+            for (phasor, &[re, im]) in stereo.iter_mut().zip(pairs) {
                 *phasor = Complex32::new(re, im);
             }
+            store(stereo, phasors);
         }
         return;
     }

@@ -10,6 +10,7 @@ use super::phase_advance::PhaseAdvance;
 use crate::analysis::{AnalysisFrame, PeakRegion, Pitch, loudest_power};
 use crate::plan::Plan;
 use rustfft::num_complex::Complex32;
+use sinebank_math::ROUNDER;
 
 /// A fundamental that moves by more than this share in one frame is another note's.
 const MOST_GLIDE: f32 = 0.15;
@@ -21,6 +22,9 @@ const REACH: f32 = 0.003;
 /// Wherever it lies, so is a peak 70 dB under the loudest.
 const FAINT_SHARE: f32 = 1e-7;
 
+/// Neighbouring bins add to different ones, so that none waits for the last.
+type PartialSums = [f32; 4];
+
 pub struct Harmonics {
     regions: Vec<PeakRegion>,
     /// For each peak, the region that it went to: in this frame, and in the last if that was voiced.
@@ -28,6 +32,8 @@ pub struct Harmonics {
     past_homes: Vec<u32>,
     past_harmonic_count: usize,
     bin_powers: Vec<f32>,
+    /// For each peak and then for each harmonic, the power of its bins.
+    sums: Vec<PartialSums>,
     /// What turns each peak's bins into its power.
     scales: Vec<f32>,
     /// For each harmonic, the power of the loudest peak in it.
@@ -45,6 +51,7 @@ impl Harmonics {
             past_homes: Vec::with_capacity(max_regions),
             past_harmonic_count: 0,
             bin_powers: Vec::with_capacity(max_regions),
+            sums: Vec::with_capacity(max_regions),
             scales: Vec::with_capacity(max_regions),
             loudest: Vec::with_capacity(max_regions),
             phase_advance: PhaseAdvance::new(plan, channels),
@@ -117,7 +124,7 @@ impl Harmonics {
         let faint = FAINT_SHARE * loudest_power(&analysis.regions);
         for peak in &analysis.regions {
             let number = nearest_harmonic(peak.frequency, fundamental, count);
-            let distance = (peak.frequency - number as f32 * fundamental).abs();
+            let distance = (peak.frequency - number as i32 as f32 * fundamental).abs();
             if distance > self.reach + (REACH + 2.0 * movement) * peak.frequency
                 && peak.power > faint
             {
@@ -157,40 +164,55 @@ impl Harmonics {
             2 => powers.extend(phasors.as_chunks::<2>().0.iter().map(|bin| power_of(bin))),
             channels => powers.extend(phasors.chunks_exact(channels).map(power_of)),
         }
+        let sums = zeroed(&mut self.sums, analysis.regions.len());
+        for (bin, (power, &peak)) in powers.iter().zip(&analysis.bin_region).enumerate() {
+            sums[peak as usize][bin % 4] += power;
+        }
+        let peaks = analysis.regions.iter().zip(sums);
         self.scales.clear();
-        self.scales
-            .resize(analysis.regions.len(), f32::MIN_POSITIVE);
-        for (power, &region) in self.bin_powers.iter().zip(&analysis.bin_region) {
-            self.scales[region as usize] += power;
-        }
-        for (scale, region) in self.scales.iter_mut().zip(&analysis.regions) {
-            *scale = region.power / *scale;
-        }
+        (self.scales)
+            .extend(peaks.map(|(peak, sums)| peak.power / (total(sums) + f32::MIN_POSITIVE)));
     }
 
     fn move_bins(&mut self, analysis: &mut AnalysisFrame, fundamental: f32, steadiness: f32) {
         self.measure_bins(analysis);
-        let count = analysis.harmonic_count;
+        let (count, peaks) = (analysis.harmonic_count, &analysis.regions[..]);
+        let (homes, scales) = (&self.homes[..peaks.len()], &self.scales[..peaks.len()]);
+        let sums = zeroed(&mut self.sums, count);
         let bins = analysis.bin_region.iter_mut().zip(&analysis.bin_frequency);
-        for ((region, &frequency), power) in bins.zip(&self.bin_powers) {
+        for (bin, ((region, &frequency), power)) in bins.zip(&self.bin_powers).enumerate() {
             let peak = *region as usize;
-            *region = self.homes[peak];
-            if (*region as usize) < count {
+            let mut home = homes[peak] as usize;
+            if home < count {
                 // A steady peak stays whole, so that its skirts do not leak into the next harmonic.
-                if (analysis.regions[peak].frequency - frequency).abs() >= steadiness * fundamental
-                {
-                    *region = nearest_harmonic(frequency, fundamental, count) as u32;
+                if (peaks[peak].frequency - frequency).abs() >= steadiness * fundamental {
+                    home = nearest_harmonic(frequency, fundamental, count);
                 }
-                self.regions[*region as usize].power += power * self.scales[peak];
+                sums[home][bin % 4] += power * scales[peak];
             }
+            *region = home as u32;
+        }
+        for (harmonic, sums) in self.regions.iter_mut().zip(sums) {
+            harmonic.power = total(sums);
         }
         std::mem::swap(&mut analysis.regions, &mut self.regions);
     }
 }
 
+fn zeroed(sums: &mut Vec<PartialSums>, count: usize) -> &mut [PartialSums] {
+    sums.clear();
+    sums.resize(count, [0.0; 4]);
+    sums
+}
+
+fn total([a, b, c, d]: &PartialSums) -> f32 {
+    (a + b) + (c + d)
+}
+
 #[inline]
 fn nearest_harmonic(frequency: f32, fundamental: f32, count: usize) -> usize {
-    ((frequency * fundamental.recip() + 0.5) as i32 as usize).min(count - 1)
+    let rounded = frequency * fundamental.recip() + ROUNDER;
+    (rounded.to_bits().saturating_sub(ROUNDER.to_bits()) as usize).min(count - 1)
 }
 
 /// The waveform follows a moving pitch best, but the spectrum measures a steady one far more finely.

@@ -228,74 +228,89 @@ fn room_around_loudest(regions: &[PeakRegion], loudest: f32) -> f32 {
 /// harmonics.
 #[inline(always)]
 fn trace<S: Simd>(simd: S, supports: &[Support]) -> [f32; GRID_POINTS + LANES] {
-    let last = supports.len() - 1;
-    let (mut depths, mut point) = ([0.0; GRID_POINTS + LANES], 0);
-    for above in 0..=supports.len() {
-        let end = supports.get(above).map_or(GRID_POINTS, |support| {
-            let place = (2.0 * support.frequency).sqrt() * (GRID_POINTS - 1) as f32;
-            GRID_POINTS.min(place.ceil() as usize)
-        });
-        if end <= point {
-            continue;
+    let (mut depths, mut start) = ([0.0; GRID_POINTS + LANES], 0);
+    // There is a cubic below each support, and one above the last.
+    for run in 0..=supports.len() / LANES {
+        let cubics = Cubics::below(simd, supports, run * LANES);
+        for lane in 0..LANES.min(supports.len() + 1 - run * LANES) {
+            let end = start.max(cubics.ends[lane] as usize);
+            // What a vector writes past the end is replaced by the next.
+            loop {
+                store(*cubics.at(simd, lane, start), &mut depths[start..]);
+                start += LANES;
+                if start >= end {
+                    break;
+                }
+            }
+            start = end;
         }
-        let around = [
-            above.saturating_sub(2),
-            above.saturating_sub(1),
-            above,
-            above + 1,
-        ];
-        let cubic = Cubic::through(around.map(|index| supports[index.min(last)]));
-        // What a vector writes past the end is replaced by the next.
-        while point < end {
-            let root = (lane_numbers(simd) + point as i32).to_float::<f32x16<S>>();
-            let frequencies = root * root * (0.5 / ((GRID_POINTS - 1) as f32).powi(2));
-            store(*cubic.at(frequencies), &mut depths[point..]);
-            point += LANES;
-        }
-        point = end;
     }
     depths
 }
 
-/// From one support to the next.
-struct Cubic {
-    low: Support,
-    inverse_width: f32,
-    rise: f32,
+/// In each lane, from one support to the next.
+struct Cubics {
+    /// The point of the grid where the next begins.
+    ends: [i32; LANES],
+    frequencies: [f32; LANES],
+    inverse_widths: [f32; LANES],
+    depths: [f32; LANES],
+    rises: [f32; LANES],
     /// How much steeper than the straight line it is at each end.
-    bends: [f32; 2],
-    least: f32,
+    bends: [[f32; LANES]; 2],
+    least_depths: [f32; LANES],
 }
 
-impl Cubic {
+impl Cubics {
+    /// Those that end at the supports from `first` on.
     #[inline(always)]
-    fn through([below, low, high, above]: [Support; 4]) -> Self {
-        let (width, rise) = (high.frequency - low.frequency, high.depth - low.depth);
-        // Beside a cliff the slope is the gentler side's, or the last partial would sit below the edge.
-        let bend = |from: Support, to: Support, depth: f32| {
-            let span = to.frequency - from.frequency;
-            let outer = if span > 0.0 {
-                (to.depth - from.depth) / span * width
-            } else {
-                rise
-            };
-            let most = 2.0 * outer.abs().min(rise.abs()) + 0.5 * depth;
-            ((outer + rise) / 2.0).max(-most).min(most) - rise
-        };
+    fn below<S: Simd>(simd: S, supports: &[Support], first: usize) -> Self {
+        let [mut frequencies, mut depths] = [[0.0; LANES + 3]; 2];
+        for n in 0..LANES + 3 {
+            let support = &supports[(first + n).saturating_sub(2).min(supports.len() - 1)];
+            (frequencies[n], depths[n]) = (support.frequency, support.depth);
+        }
+        let [mut widths, mut rises] = [[f32x16::splat(simd, 0.0); 3]; 2];
+        for n in 0..3 {
+            widths[n] = read(simd, &frequencies, n + 1) - read(simd, &frequencies, n);
+            rises[n] = read(simd, &depths, n + 1) - read(simd, &depths, n);
+        }
+        let (width, rise, mut bends) = (widths[1], rises[1], [[0.0; LANES]; 2]);
+        for side in 0..2 {
+            let (span, outer) = (widths[2 * side], rises[2 * side]);
+            let outer = span.simd_gt(0.0).select(outer / span * width, rise);
+            // Beside a cliff the slope is the gentler side's, or the last partial would sit below the edge.
+            let most = outer.abs().min(rise.abs()) * 2.0 + read(simd, &depths, side + 1) * 0.5;
+            bends[side] = *(((outer + rise) * 0.5).max(-most).min(most) - rise);
+        }
+        let (low, high) = (read(simd, &depths, 1), read(simd, &depths, 2));
+        let ends =
+            ((read(simd, &frequencies, 2).max(0.0) * 2.0).sqrt() * (GRID_POINTS - 1) as f32).ceil();
+        let is_last = (lane_numbers(simd) + first as i32).simd_ge(supports.len() as i32);
+        let all = f32x16::splat(simd, GRID_POINTS as f32);
         Self {
-            low,
-            inverse_width: if width > 0.0 { width.recip() } else { 0.0 },
-            rise,
-            bends: [bend(below, low, low.depth), bend(high, above, high.depth)],
-            least: low.depth.min(high.depth) / MOST_OVERSHOOT,
+            ends: *is_last.select(all, ends.min(all)).to_int::<i32x16<S>>(),
+            frequencies: *read(simd, &frequencies, 1),
+            inverse_widths: *width
+                .simd_gt(0.0)
+                .select(width.recip(), f32x16::splat(simd, 0.0)),
+            depths: *low,
+            rises: *rise,
+            bends,
+            least_depths: *(low.min(high) / MOST_OVERSHOOT),
         }
     }
 
+    /// One of them, at the points of the grid from `first` on.
     #[inline(always)]
-    fn at<S: Simd>(&self, frequencies: f32x16<S>) -> f32x16<S> {
-        let t = (frequencies - self.low.frequency) * self.inverse_width;
+    fn at<S: Simd>(&self, simd: S, lane: usize, first: usize) -> f32x16<S> {
+        let roots = (lane_numbers(simd) + first as i32).to_float::<f32x16<S>>();
+        let frequencies = roots * roots * (0.5 / ((GRID_POINTS - 1) as f32).powi(2));
+        let t = (frequencies - self.frequencies[lane]) * self.inverse_widths[lane];
         let rest = -t + 1.0;
-        let bend = rest * (rest * self.bends[0] - t * self.bends[1]);
-        (t * (bend + self.rise) + self.low.depth).max(self.least)
+        let bend = rest.mul_add(self.bends[0][lane], t * -self.bends[1][lane]);
+        let slope = rest.mul_add(bend, self.rises[lane]);
+        t.mul_add(slope, self.depths[lane])
+            .max(self.least_depths[lane])
     }
 }

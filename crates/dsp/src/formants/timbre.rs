@@ -19,11 +19,11 @@ pub struct Timbre {
 }
 
 impl Timbre {
-    pub fn new(plan: &Plan, channels: usize, max_regions: usize) -> Self {
+    pub fn new(plan: &Plan, max_regions: usize) -> Self {
         Self {
             envelope: Envelope::new(plan),
             noisiness: Noisiness::new(plan, max_regions),
-            breath: RegionCopies::new(channels, max_regions),
+            breath: RegionCopies::new(max_regions),
         }
     }
 

@@ -43,11 +43,11 @@ pub struct NoteShares {
 }
 
 impl NoteShares {
-    pub fn new(plan: &Plan, channels: usize, max_regions: usize) -> Self {
+    pub fn new(plan: &Plan, max_regions: usize) -> Self {
         Self {
             owners: Vec::with_capacity(max_regions),
             rivals: Vec::with_capacity(max_regions),
-            copies: RegionCopies::new(channels, max_regions),
+            copies: RegionCopies::new(max_regions),
             past_copies: Vec::with_capacity(max_regions),
             plan: plan.clone(),
         }

@@ -34,7 +34,7 @@ impl ChannelGroup {
             needs: Needs::default(),
             analysis: AnalysisFrame::new(plan, input_channels, layout.max_bins),
             effects: Effects::new(plan, input_channels, frozen),
-            synthesiser: Synthesiser::new(plan, input_channels, layout),
+            synthesiser: Synthesiser::new(plan, layout),
             reducer: Reducer::new(layout),
             overlap: Overlap::new(plan, layout, renderer.delay_frames()),
             renderer,

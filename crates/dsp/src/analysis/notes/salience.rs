@@ -174,14 +174,15 @@ fn noise_floor(observed: &Cells) -> Cells {
 fn convolve(cells: &[f32], taps: &[(isize, f32)]) -> Cells {
     let (mut padded, mut sums) = ([0.0; WHOLE_CELLS + 2 * GROUP_CELLS], [0.0; WHOLE_CELLS]);
     padded[GROUP_CELLS..][..cells.len()].copy_from_slice(cells);
+    let windows = &padded[..cells.len() + 2 * GROUP_CELLS];
     vectorised!(simd => for (index, sums) in sums.as_chunks_mut::<GROUP_CELLS>().0.iter_mut().enumerate() {
         let mut group = [f32x16::splat(simd, 0.0); GROUP_CELLS / LANES];
         for &(distance, weight) in taps {
-            let first = (index * GROUP_CELLS) as isize + distance;
-            if first <= -(GROUP_CELLS as isize) || first >= cells.len() as isize {
-                continue;
-            }
-            let cells = &padded[(first + GROUP_CELLS as isize) as usize..][..GROUP_CELLS];
+            // The taps go outwards, so after one that meets only silence, all do.
+            let first = ((index + 1) * GROUP_CELLS).wrapping_add_signed(distance);
+            let Some(cells) = windows.get(first..).and_then(<[f32]>::first_chunk::<GROUP_CELLS>) else {
+                break;
+            };
             for n in 0..group.len() {
                 group[n] = read(simd, cells, n * LANES).mul_add(weight, group[n]);
             }
