@@ -5,11 +5,11 @@ use super::continuation::fade_out;
 use crate::fir::dot;
 use crate::input::ChannelHistory;
 use crate::plan::Plan;
-use multiversion::multiversion;
-use sinebank_math::peak;
+use sinebank_math::simd::*;
+use sinebank_math::{peak, vectorised};
 
-/// Sums are worked out this many at a time, which fills the processor's registers.
-const RUN: usize = 64;
+/// Sums are worked out this many at a time, so that no addition waits for the last.
+const RUN: usize = 4 * LANES;
 /// In lengths of the filter: the input that it is fitted to, and how far it predicts.
 const WINDOW_LENGTHS: usize = 6;
 const REACH_LENGTHS: usize = 2;
@@ -67,7 +67,7 @@ impl Predictor {
         self.autocorrelation[0] += NOISE_FLOOR * self.autocorrelation[0] + SILENT_POWER;
         // One tap is left for the pre-emphasis.
         let (filter, lags) = (&mut self.filter, &self.autocorrelation);
-        levinson_durbin(&lags[..lags.len() - 1], &mut self.forward_filter, filter);
+        vectorised!(_ => levinson_durbin(&lags[..lags.len() - 1], &mut self.forward_filter, filter));
         for tap in 1..filter.len() {
             filter[tap - 1] -= PRE_EMPHASIS * filter[tap];
         }
@@ -124,7 +124,7 @@ impl Predictor {
 }
 
 /// Leaves the prediction error filter at the start of `forward`, and backwards at the end of `backward`.
-#[multiversion(targets("x86_64+avx2+fma"))]
+#[inline(always)]
 fn levinson_durbin(autocorrelation: &[f32], forward: &mut [f32], backward: &mut [f32]) {
     let last = backward.len() - 1;
     forward.fill(0.0);
@@ -146,15 +146,18 @@ fn levinson_durbin(autocorrelation: &[f32], forward: &mut [f32], backward: &mut 
 }
 
 /// Adds to sum `n` the product of `taps` with the samples from `n` on.
-#[multiversion(targets("x86_64+avx2+fma"))]
 fn correlate(taps: &[f32], samples: &[f32], sums: &mut [f32; RUN]) {
-    let mut kept = *sums;
-    for (tap, samples) in taps.iter().zip(samples.array_windows::<RUN>()) {
-        for n in 0..RUN {
-            kept[n] += tap * samples[n];
+    vectorised!(simd => {
+        let mut vectors = [f32x16::splat(simd, 0.0); RUN / LANES];
+        for (&tap, samples) in taps.iter().zip(samples.array_windows::<RUN>()) {
+            for n in 0..RUN / LANES {
+                vectors[n] = read(simd, samples, n * LANES).mul_add(tap, vectors[n]);
+            }
         }
-    }
-    *sums = kept;
+        for (sums, vector) in sums.chunks_exact_mut(LANES).zip(vectors) {
+            store(*(vector + load(simd, sums)), sums);
+        }
+    });
 }
 
 #[cfg(test)]
