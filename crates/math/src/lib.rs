@@ -9,7 +9,7 @@ mod trigonometry;
 
 pub use aligned::AlignedBuffer;
 pub use exponential::{exp2, log2};
-pub use fft::Fft;
+pub use fft::{Fft, FftScratch};
 pub use trigonometry::{rotor, turns_of, wrap_turns};
 
 /// The most channels that a stream can have.

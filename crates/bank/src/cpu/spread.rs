@@ -122,21 +122,21 @@ impl Spreader {
     #[inline(always)]
     fn empty_cells<L: Lanes>(&mut self, spectrum: &mut [Complex32]) {
         spectrum.fill(Complex32::ZERO);
-        let (size, weights) = (self.cells.len(), self.weights);
-        let groups = self.cells.as_chunks_mut::<GROUP_CELLS>().0;
+        let (size, weights) = (self.cells.len(), &self.weights);
+        let groups = self.used_groups.len();
         // What the cells so far have added to the next points, with even and odd powers still apart.
         let mut pending = [L::splat(0.0); TAPS];
         let mut overhangs = false;
         // The last group's taps reach round into the first one's points.
-        for index in 0..=groups.len() {
-            let group = if index < groups.len() { index } else { 0 };
+        for index in 0..=groups {
+            let group = if index < groups { index } else { 0 };
             let used = std::mem::take(&mut self.used_groups[group]);
             if used || overhangs {
-                let (cells, mut points) = (&mut groups[group], [[0.0; 8]; GROUP_CELLS / 2]);
-                for pair in 0..GROUP_CELLS / 2 {
-                    let first = take_cell(&mut cells[2 * pair], &weights, &mut pending);
-                    let second = take_cell(&mut cells[2 * pair + 1], &weights, &mut pending);
-                    first.add_halves(second).store(&mut points[pair]);
+                let mut points = [[0.0; 8]; GROUP_CELLS / 2];
+                let pairs = self.cells[group * GROUP_CELLS..].as_chunks_mut().0;
+                for (points, [first, second]) in points.iter_mut().zip(pairs) {
+                    let first = take_cell(first, weights, &mut pending);
+                    (first.add_halves(take_cell(second, weights, &mut pending))).store(points);
                 }
                 add_points(
                     points.as_flattened().as_chunks().0,

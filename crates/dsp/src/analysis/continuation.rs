@@ -3,7 +3,7 @@
 use super::close_partials::MAX_CLOSE_PARTIALS;
 use super::sinusoid::{Sinusoid, hann_lobe};
 use super::sinusoid_sum::SinusoidSum;
-use super::spectrum::{Spectrum, find_peaks};
+use super::spectrum::{InputSpectrum, Spectrum, Workspace, find_peaks};
 use rustfft::num_complex::Complex32;
 use sinebank_math::simd::{LANES, first_lanes};
 use sinebank_math::{exp2, rotor, vectorised, wrap_turns};
@@ -36,19 +36,22 @@ pub struct Continuation {
 }
 
 impl Continuation {
-    pub fn new(window: &Spectrum, channels: usize, span: Span) -> Self {
+    /// It shares the `past`'s workspace.
+    pub fn new(past: &mut InputSpectrum, channels: usize, span: Span) -> Self {
         let fade = (0..span.samples).map(|n| {
             fade_out(
                 (n + span.fade_samples).saturating_sub(span.samples),
                 span.fade_samples,
             )
         });
-        let most = window.power.len() + MAX_CLOSE_PARTIALS;
+        let sum = SinusoidSum::new(&Vec::from_iter(fade));
+        past.workspace = Workspace::new([&past.spectrum.fft, &sum.fft]);
+        let most = past.spectrum.power.len() + MAX_CLOSE_PARTIALS;
         Self {
             peaks: Vec::with_capacity(most),
             frequencies: Vec::with_capacity(most),
             phasors: Vec::with_capacity(most * channels),
-            sum: SinusoidSum::new(&Vec::from_iter(fade)),
+            sum,
             samples: vec![0.0; channels * span.samples],
             span,
         }
@@ -59,8 +62,8 @@ impl Continuation {
     }
 
     /// The `known` sinusoids, as at the window's end, take the place of the peaks that they make.
-    pub fn fit(&mut self, window: &Spectrum, known: impl Iterator<Item = Sinusoid> + Clone) {
-        let channels = self.samples.len() / self.span.samples;
+    pub fn fit(&mut self, past: &mut InputSpectrum, known: impl Iterator<Item = Sinusoid> + Clone) {
+        let (window, channels) = (&past.spectrum, self.samples.len() / self.span.samples);
         let to_middle_samples =
             (window.window_samples() + self.span.samples) / 2 - self.span.lead_samples;
         self.frequencies.clear();
@@ -84,7 +87,12 @@ impl Continuation {
             self.frequencies.push(later.frequency);
             self.phasors.extend(&later.phasors[..channels]);
         }
-        (self.sum).render(&self.frequencies, &self.phasors, &mut self.samples);
+        (self.sum).render(
+            &self.frequencies,
+            &self.phasors,
+            &mut self.samples,
+            &mut past.workspace,
+        );
     }
 }
 

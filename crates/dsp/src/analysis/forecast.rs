@@ -78,9 +78,9 @@ impl Forecast {
             lead_samples,
             fade_samples: plan.hop_samples,
         };
-        let past = InputSpectrum::new(window_samples, channels, plan.steady_top());
+        let mut past = InputSpectrum::new(window_samples, channels, plan.steady_top());
         Self {
-            sinusoids: Continuation::new(&past.spectrum, channels, span),
+            sinusoids: Continuation::new(&mut past, channels, span),
             past,
             residual,
             life_samples,
@@ -110,8 +110,8 @@ impl Forecast {
     pub fn renew(&mut self, channels: &[ChannelHistory], horizon: i64) {
         self.made_at = horizon;
         let known = (self.known.iter()).map(|it| it.after((horizon - self.known_at) as f32));
-        self.sinusoids
-            .fit(self.past.transform(channels, horizon), known);
+        self.past.transform(channels, horizon);
+        self.sinusoids.fit(&mut self.past, known);
         if let Residual::Predicted(predictor) = &mut self.residual {
             predictor.fit(channels, horizon);
         }

@@ -3,6 +3,7 @@
 //! The bank does the same for a short span, with many oscillators to each point of its grid. Here most
 //! points are empty, so each sinusoid is laid on the grid by itself, and the grid can be coarser.
 
+use super::spectrum::Workspace;
 use crate::lanes::each_lane;
 use rustfft::num_complex::Complex32;
 use sinebank_math::simd::*;
@@ -15,10 +16,9 @@ const POINTS_PER_FOUR_SAMPLES: usize = 5;
 const KERNEL_OCTAVES: f32 = 21.2;
 
 pub struct SinusoidSum {
-    fft: Fft,
+    pub fft: Fft,
     /// Two channels, as the real and the imaginary parts of one wave. Frequency 0 is in the middle.
     grid: [AlignedBuffer<f32>; 2],
-    wave: [AlignedBuffer<f32>; 2],
     /// The fade, divided by the taper that the kernel puts on the span.
     gains: Vec<f32>,
 }
@@ -35,16 +35,15 @@ impl SinusoidSum {
             .into_iter()
             .find(|&it| it >= least)
             .unwrap_or(16 * step);
-        let buffers = || [(); 2].map(|()| AlignedBuffer::zeroed(points));
         let mut sum = Self {
             fft: Fft::new(points),
-            grid: buffers(),
-            wave: buffers(),
+            grid: [(); 2].map(|()| AlignedBuffer::zeroed(points)),
             gains: vec![1.0; fade.len()],
         };
         // The taper is what becomes of a constant.
         let mut taper = vec![0.0; fade.len()];
-        sum.render(&[0.0], &[Complex32::ONE], &mut taper);
+        let workspace = &mut Workspace::new([&sum.fft]);
+        sum.render(&[0.0], &[Complex32::ONE], &mut taper, workspace);
         sum.gains = fade
             .iter()
             .zip(taper)
@@ -55,7 +54,13 @@ impl SinusoidSum {
 
     /// Fills one span for each channel in turn. Frequencies are in cycles per sample, and each has a
     /// phasor for each channel, as at the middle of the span. Those next to Nyquist are left out.
-    pub fn render(&mut self, frequencies: &[f32], phasors: &[Complex32], samples: &mut [f32]) {
+    pub fn render(
+        &mut self,
+        frequencies: &[f32],
+        phasors: &[Complex32],
+        samples: &mut [f32],
+        workspace: &mut Workspace,
+    ) {
         let (span, points) = (self.gains.len(), self.fft.points());
         let channels = samples.len() / span;
         for (pair, samples) in samples.chunks_mut(2 * span).enumerate() {
@@ -64,9 +69,8 @@ impl SinusoidSum {
                 let odd = phasors.get(2 * pair + 1).unwrap_or(&Complex32::ZERO);
                 self.add(simd, frequency * points as f32, [phasors[2 * pair], *odd]);
             });
-            let [re, im] = &mut self.wave;
-            (self.fft).transform([&self.grid[1], &self.grid[0]], [im, re]);
-            for (samples, wave) in samples.chunks_mut(span).zip(&self.wave) {
+            let [im, re] = workspace.transform(&self.fft, [&self.grid[1], &self.grid[0]], span / 2);
+            for (samples, wave) in samples.chunks_mut(span).zip([re, im]) {
                 // The wave is circular, with the middle of the span at its start.
                 for (at, wave) in [
                     (0, &wave[points - span / 2..]),
@@ -137,7 +141,9 @@ mod tests {
             let phasor = |_| Complex32::from_polar(0.2, 7.0 * random.f32());
             let phasors = Vec::from_iter((0..frequencies.len() * channels).map(phasor));
             let mut samples = vec![f32::NAN; channels * span];
-            SinusoidSum::new(&vec![1.0; span]).render(&frequencies, &phasors, &mut samples);
+            let mut sum = SinusoidSum::new(&vec![1.0; span]);
+            let workspace = &mut Workspace::new([&sum.fft]);
+            sum.render(&frequencies, &phasors, &mut samples, workspace);
             for (index, sample) in samples.into_iter().enumerate() {
                 let (channel, time) = (index / span, (index % span) as f64 - span as f64 / 2.0);
                 let terms =

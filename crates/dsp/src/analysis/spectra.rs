@@ -6,7 +6,7 @@ use super::close_partials::MAX_CLOSE_PARTIALS;
 use super::downsampler::PASSBAND_TOP;
 use super::framer::{FrameHeader, FrameInput};
 use super::sinusoid::Sinusoid;
-use super::spectrum::{Spectrum, SpectrumShape};
+use super::spectrum::{Spectrum, SpectrumShape, Workspace};
 use crate::plan::{Grouping, Plan};
 
 /// Which spectra reach Nyquist at a high sample rate, where the plan's windows do not.
@@ -27,6 +27,7 @@ pub struct Spectra {
     pub cells: CellMeter,
     has_bands: bool,
     window_count: usize,
+    workspace: Workspace,
 }
 
 impl Spectra {
@@ -59,6 +60,7 @@ impl Spectra {
         Self {
             header: FrameHeader::default(),
             close_partials: Vec::with_capacity(MAX_CLOSE_PARTIALS),
+            workspace: Workspace::new(all.iter().map(|spectrum| &spectrum.fft)),
             all,
             undecimated: is_decimated.then_some(Undecimated {
                 ultrasonic: window_count,
@@ -89,14 +91,14 @@ impl Spectra {
             return;
         }
         for spectrum in &mut self.all[..self.window_count] {
-            spectrum.transform(&frame.segment);
+            spectrum.transform(&frame.segment, &mut self.workspace);
         }
         if let Some((undecimated, segment)) = self.undecimated.zip(frame.undecimated.as_ref()) {
             let wanted = match frame.header.needs.is_exact {
                 true => undecimated.exact,
                 false => undecimated.ultrasonic,
             };
-            self.all[wanted].transform(segment);
+            self.all[wanted].transform(segment, &mut self.workspace);
         }
         if self.has_bands {
             self.cells.measure(&self.all[..self.window_count]);

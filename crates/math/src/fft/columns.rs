@@ -26,6 +26,9 @@ impl Row {
     }
 }
 
+/// For each row, a factor for each lane and one for all of them. Both may be empty.
+type Factors<'a> = (&'a [Row], &'a [Complex32]);
+
 pub struct ColumnFft {
     passes: Vec<Pass>,
     /// The row that each frequency is left in.
@@ -58,7 +61,7 @@ impl ColumnFft {
 
     /// Each row is then multiplied by its `factors`, if there are any.
     #[inline(always)]
-    pub fn transform<S: Simd>(&self, simd: S, rows: &mut [Row], factors: &[Row]) {
+    pub fn transform<S: Simd>(&self, simd: S, rows: &mut [Row], factors: Factors) {
         simd.vectorize(
             #[inline(always)]
             || {
@@ -86,19 +89,23 @@ fn next_radix(length: usize) -> usize {
 
 impl Pass {
     #[inline(always)]
-    fn run<S: Simd, const RADIX: usize>(&self, simd: S, rows: &mut [Row], factors: &[Row]) {
+    fn run<S: Simd, const RADIX: usize>(&self, simd: S, rows: &mut [Row], factors: Factors) {
         let twiddles = self.twiddles.as_chunks::<RADIX>().0;
         let (stride, roots) = (twiddles.len(), &self.roots[..RADIX]);
         // A whole row at once would not fit the registers of narrower processors.
         let parts = LANES / S::f32s::LEN;
         if stride == 1 {
-            let factors = factors.as_chunks::<RADIX>().0;
+            let (own, common) = (
+                factors.0.as_chunks::<RADIX>().0,
+                factors.1.as_chunks::<RADIX>().0,
+            );
             for (index, block) in rows.as_chunks_mut::<RADIX>().0.iter_mut().enumerate() {
                 for part in 0..parts {
                     let mut points = butterfly::<S, RADIX>(gather(simd, block, 1, part), roots);
-                    if let Some(factors) = factors.get(index) {
+                    if let (Some(own), Some(common)) = (own.get(index), common.get(index)) {
                         for n in 0..RADIX {
-                            points[n] = points[n] * factors[n].load(simd, part);
+                            points[n] = points[n]
+                                * (own[n].load(simd, part) * Points::splat(simd, common[n]));
                         }
                     }
                     scatter(points, block, 1, part);

@@ -11,16 +11,28 @@ mod columns;
 use crate::simd::{LANES, Simd, SimdBase, first_lanes};
 use crate::vectorised;
 use columns::{ColumnFft, Row, root_of_unity};
+use rustfft::num_complex::Complex32;
 use std::array::from_fn;
 
 pub struct Fft {
     first: ColumnFft,
     second: ColumnFft,
-    /// Strip by strip, in the order that `first` leaves its rows.
-    twiddles: Vec<Row>,
-    strip: Vec<Row>,
-    /// Strip by strip.
-    transposed: Vec<Row>,
+    /// A twiddle is a factor for its lane times one for its strip, which keeps the tables small. Both
+    /// are in the order that `first` leaves its rows.
+    lane_twiddles: Vec<Row>,
+    strip_twiddles: Vec<Complex32>,
+}
+
+/// Transforms that follow each other share one, which keeps it in the cache.
+#[derive(Default)]
+pub struct FftScratch(Vec<Row>);
+
+impl FftScratch {
+    pub fn make_room_for(&mut self, fft: &Fft) {
+        let (rows, columns) = (fft.first.order.len(), fft.second.order.len());
+        let room = rows + rows.div_ceil(LANES) * columns.next_multiple_of(LANES);
+        self.0.resize(room.max(self.0.len()), Row::default());
+    }
 }
 
 impl Fft {
@@ -36,19 +48,20 @@ impl Fft {
         let rows = shapes.min_by_key(work).unwrap_or(1);
         let columns = points / rows;
         let first = ColumnFft::new(rows);
-        let mut twiddles = vec![Row::default(); rows * padded(columns) / LANES];
-        for (strip, twiddles) in twiddles.chunks_exact_mut(rows).enumerate() {
-            for (bin, &row) in first.order.iter().enumerate() {
-                let roots = from_fn(|lane| root_of_unity(bin * (strip * LANES + lane), points));
-                twiddles[row] = Row([roots.map(|it| it.re), roots.map(|it| it.im)]);
+        let mut lane_twiddles = vec![Row::default(); rows];
+        let mut strip_twiddles = vec![Complex32::ZERO; rows * columns.div_ceil(LANES)];
+        for (bin, &row) in first.order.iter().enumerate() {
+            let roots = from_fn(|lane| root_of_unity(bin * lane, points));
+            lane_twiddles[row] = Row([roots.map(|it| it.re), roots.map(|it| it.im)]);
+            for (strip, twiddles) in strip_twiddles.chunks_exact_mut(rows).enumerate() {
+                twiddles[row] = root_of_unity(bin * strip * LANES, points);
             }
         }
         Self {
             first,
             second: ColumnFft::new(columns),
-            twiddles,
-            strip: vec![Row::default(); rows],
-            transposed: vec![Row::default(); padded(rows) * padded(columns) / LANES],
+            lane_twiddles,
+            strip_twiddles,
         }
     }
 
@@ -58,42 +71,70 @@ impl Fft {
 
     /// Each side is the real parts and then the imaginary parts. With those swapped on both sides, it
     /// is the inverse transform. Neither is scaled.
-    pub fn transform(&mut self, input: [&[f32]; 2], output: [&mut [f32]; 2]) {
+    ///
+    /// Only the outputs within `reach` of either end are sure to be written.
+    pub fn transform(
+        &self,
+        input: [&[f32]; 2],
+        output: [&mut [f32]; 2],
+        reach: usize,
+        scratch: &mut FftScratch,
+    ) {
+        let (strip, transposed) = scratch.0.split_at_mut(self.first.order.len());
         vectorised!(simd => {
-            self.first_half(simd, input);
-            self.second_half(simd, output);
+            self.first_half(simd, input, strip, transposed);
+            self.second_half(simd, transposed, output, reach);
         });
     }
 
     #[inline(always)]
-    fn first_half<S: Simd>(&mut self, simd: S, input: [&[f32]; 2]) {
-        let (columns, strip) = (self.second.order.len(), &mut self.strip[..]);
-        for (index, twiddles) in self.twiddles.chunks_exact(strip.len()).enumerate() {
+    fn first_half<S: Simd>(
+        &self,
+        simd: S,
+        input: [&[f32]; 2],
+        strip: &mut [Row],
+        transposed: &mut [Row],
+    ) {
+        let columns = self.second.order.len();
+        for (index, twiddles) in self.strip_twiddles.chunks_exact(strip.len()).enumerate() {
             let taken = index * LANES..columns.min((index + 1) * LANES);
             for part in 0..2 {
                 for (row, from) in strip.iter_mut().zip(input[part].chunks_exact(columns)) {
                     copy(&from[taken.clone()], &mut row.0[part][..taken.len()]);
                 }
             }
-            self.first.transform(simd, strip, twiddles);
+            self.first
+                .transform(simd, strip, (&self.lane_twiddles, twiddles));
             for (index, order) in self.first.order.chunks(LANES).enumerate() {
                 let at = index * columns.next_multiple_of(LANES) + taken.start;
-                let tile = &mut self.transposed[at..at + LANES];
+                let tile = &mut transposed[at..at + LANES];
                 transpose(simd, strip, &first_lanes(order), tile);
             }
         }
     }
 
     #[inline(always)]
-    fn second_half<S: Simd>(&mut self, simd: S, output: [&mut [f32]; 2]) {
+    fn second_half<S: Simd>(
+        &self,
+        simd: S,
+        transposed: &mut [Row],
+        output: [&mut [f32]; 2],
+        reach: usize,
+    ) {
         let (order, columns) = (&self.second.order[..], self.first.order.len());
-        let strips = (self.transposed).chunks_exact_mut(order.len().next_multiple_of(LANES));
-        for (index, strip) in strips.enumerate() {
+        let low = reach.div_ceil(columns).min(order.len());
+        let wanted = [0..low, low.max(order.len() - low)..order.len()];
+        for index in 0..columns.div_ceil(LANES) {
+            let strip =
+                &mut transposed[index * order.len().next_multiple_of(LANES)..][..order.len()];
             let taken = index * LANES..columns.min((index + 1) * LANES);
-            self.second.transform(simd, &mut strip[..order.len()], &[]);
+            self.second.transform(simd, strip, (&[], &[]));
             for part in 0..2 {
-                for (&row, to) in order.iter().zip(output[part].chunks_exact_mut(columns)) {
-                    copy(&strip[row].0[part][..taken.len()], &mut to[taken.clone()]);
+                for rows in &wanted {
+                    let output = output[part][rows.start * columns..].chunks_exact_mut(columns);
+                    for (&row, to) in order[rows.clone()].iter().zip(output) {
+                        copy(&strip[row].0[part][..taken.len()], &mut to[taken.clone()]);
+                    }
                 }
             }
         }
@@ -146,7 +187,6 @@ fn transpose<S: Simd>(simd: S, rows: &[Row], order: &[usize; LANES], tile: &mut 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use rustfft::num_complex::Complex32;
 
     #[test]
     fn agrees_with_rustfft_at_every_kind_of_length() {
@@ -156,11 +196,15 @@ mod tests {
             let mut wanted =
                 Vec::from_iter(re.iter().zip(&im).map(|(&a, &b)| Complex32::new(a, b)));
             (rustfft::FftPlanner::new().plan_fft_forward(points)).process(&mut wanted);
-            let [mut out_re, mut out_im] = [(); 2].map(|()| vec![f32::NAN; points]);
-            Fft::new(points).transform([&re, &im], [&mut out_re, &mut out_im]);
-            for (bin, wanted) in wanted.iter().enumerate() {
-                let error = (Complex32::new(out_re[bin], out_im[bin]) - wanted).norm();
-                assert!(error < 2e-6 * (points as f32).sqrt(), "{points}: {bin}");
+            let (fft, mut scratch) = (Fft::new(points), FftScratch::default());
+            scratch.make_room_for(&fft);
+            for reach in [points / 5, points] {
+                let [mut out_re, mut out_im] = [(); 2].map(|()| vec![f32::NAN; points]);
+                fft.transform([&re, &im], [&mut out_re, &mut out_im], reach, &mut scratch);
+                for bin in (0..reach).chain(points - reach..points) {
+                    let error = (Complex32::new(out_re[bin], out_im[bin]) - wanted[bin]).norm();
+                    assert!(error < 2e-6 * (points as f32).sqrt(), "{points}: {bin}");
+                }
             }
         }
     }
