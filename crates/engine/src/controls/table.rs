@@ -243,7 +243,7 @@ SWARM {
     DRIFT = spec("drift", "Drift", Group::Swarm, PERCENT, 0.0,
         "How far each voice and copy wanders in pitch, time and level"),
     SWARM = structural(spec("swarm", "Swarm", Group::Swarm, number(1.0, 1024.0, Unit::Count, Taper::Logarithmic), 1.0,
-        "Copies of each voice; more than a few dozen need a GPU")),
+        "Copies of each voice; more than a few dozen take a GPU or several cores")),
     SWARM_DETUNE = spec("swarm-detune", "Swarm Detune", Group::Swarm, number(0.0, 2400.0, Unit::Cents, Taper::Cubic), 15.0,
         "How far the copies are tuned to either side"),
     SWARM_TIME = spec("swarm-time", "Swarm Time", Group::Swarm, time(2000.0), 30.0,

@@ -123,7 +123,7 @@ fn the_midi_harmoniser_leaves_the_lead_at_its_level() {
 }
 
 #[test]
-fn there_are_forty_with_the_first_releases_names_and_the_heavy_ones_ask_for_a_gpu() {
+fn there_are_forty_with_the_first_releases_names_and_the_heavy_ones_say_so() {
     let entries = library().catalogue();
     assert!(entries.len() >= 40);
     let first = "Default, Octave Down, Octave Up, Drop Tuning, Sub Octave, Doubler, Power Chord, \
@@ -138,7 +138,7 @@ fn there_are_forty_with_the_first_releases_names_and_the_heavy_ones_ask_for_a_gp
             .filter(|&voice| controls.is_on(Control::voice(voice, VoiceControl::On)));
         let is_heavy = voices.count() as f32 * controls.get(Control::SWARM) > 32.0;
         assert_eq!(
-            entry.description.contains("Needs a GPU"),
+            entry.description.contains("Takes a GPU or several cores"),
             is_heavy,
             "{}",
             entry.name
