@@ -4,9 +4,9 @@
 //! summed. The middle sample, which needs no sines, catches wrong arithmetic. For copies it would cost
 //! as much as expanding them, so their blocks have only the checksums.
 
-use super::batch::Partition;
 use super::packing::checksum;
 use crate::{Frame, FrameLayout};
+use multiversion::multiversion;
 use rustfft::num_complex::Complex32;
 
 /// As a share of the largest value that the frame's oscillators could add up to.
@@ -115,19 +115,19 @@ impl Expectation {
     }
 }
 
-/// The samples of a block of the results, if they are finite and match their checksums.
-pub fn intact_samples<'a>(
-    block: &'a [u32],
+/// Whether a block's samples are finite and match their checksums. Its padding is zeros, which add
+/// nothing to those.
+#[multiversion(targets("x86_64+avx2+fma"))]
+pub fn is_intact(
+    samples: &[f32],
+    checksums: &[u32],
     tag: u32,
     upload_sums: &[u32],
-    partition: Partition,
-) -> Option<&'a [f32]> {
-    let group_items = partition.limits.group_items;
-    let (words, checksums) = block.split_at(partition.block_groups() * group_items);
-    let samples: &[f32] = bytemuck::cast_slice(&words[..partition.block_samples]);
+    group_items: usize,
+) -> bool {
+    let words: &[u32] = bytemuck::cast_slice(samples);
     let expected = (words.chunks(group_items).zip(upload_sums).enumerate())
         .map(|(group, (words, &sum))| checksum(tag, group * group_items, words).wrapping_add(sum));
-    let is_intact = expected.eq(checksums.iter().copied())
-        && (samples.iter()).fold(true, |finite, sample| finite & sample.is_finite());
-    is_intact.then_some(samples)
+    expected.eq(checksums.iter().copied())
+        && (samples.iter()).fold(true, |finite, sample| finite & sample.is_finite())
 }

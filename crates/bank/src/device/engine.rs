@@ -2,7 +2,7 @@
 
 use super::backend::{Backend, LaunchTimes, Wait};
 use super::batch::{Batch, Capacity, Partition};
-use super::check::{Checker, Expectation, intact_samples};
+use super::check::{Checker, Expectation, is_intact};
 use super::error::DeviceError;
 use super::packing::upload_sums;
 use crate::resident::LEAST_BINS_PER_REGION;
@@ -69,7 +69,6 @@ pub struct DeviceEngine {
     checker: Checker,
     cpu: CpuEngine,
     /// A copy of the back end's, which cannot change once it has been checked.
-    results: Vec<u32>,
     samples: Vec<f32>,
     next_tag: u32,
     capacity: Capacity,
@@ -94,7 +93,6 @@ impl DeviceEngine {
             added: Vec::new(),
             checker: Checker::new(layout),
             cpu: CpuEngine::new(&test_layout),
-            results: Vec::new(),
             samples: Vec::new(),
             next_tag: 1,
             capacity: Capacity::default(),
@@ -254,16 +252,22 @@ impl DeviceEngine {
         }
         let times = self.backend.launch(&launch, wait)?;
 
-        self.backend.results()[..launch.sizes.result_words].clone_into(&mut self.results);
-        let results = self.results.chunks(partition.block_words());
+        let results =
+            self.backend.results()[..launch.sizes.result_words].chunks(partition.block_words());
         let mut results = results.zip(sums.chunks(partition.block_groups()));
         self.samples.clear();
         for frame in &self.added {
             for (bus, (block, sums)) in (0..frame.blocks as u32).zip(&mut results) {
-                let samples =
-                    intact_samples(block, frame.first_tag.wrapping_add(bus), sums, partition)
-                        .filter(|samples| frame.expectation.iter().all(|it| it.is_met(samples)));
-                (self.samples).extend_from_slice(samples.ok_or(DeviceError::WrongResults)?);
+                let (words, checksums) = block.split_at(partition.block_groups() * group_items);
+                let start = self.samples.len();
+                (self.samples)
+                    .extend_from_slice(bytemuck::cast_slice(&words[..partition.block_samples]));
+                let (samples, tag) = (&self.samples[start..], frame.first_tag.wrapping_add(bus));
+                if !is_intact(samples, checksums, tag, sums, group_items)
+                    || frame.expectation.iter().any(|it| !it.is_met(samples))
+                {
+                    return Err(DeviceError::WrongResults);
+                }
             }
         }
         let mut phases = Some(&self.backend.phases()[..launch.sizes.phases]);

@@ -9,6 +9,7 @@
 
 use crate::{CopyUniforms, NyquistFade};
 use bytemuck::{Pod, Zeroable};
+use multiversion::multiversion;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -93,6 +94,7 @@ pub const fn words_of<T>() -> usize {
 }
 
 /// Of one group of a block's samples, as bits. Each is weighted by its place in the block.
+#[multiversion(targets("x86_64+avx2+fma"))]
 pub fn checksum(tag: u32, first_sample: usize, samples: &[u32]) -> u32 {
     let terms = (samples.iter().zip(first_sample as u32..))
         .map(|(bits, sample)| bits.wrapping_mul(2 * sample + 1));
@@ -101,10 +103,11 @@ pub fn checksum(tag: u32, first_sample: usize, samples: &[u32]) -> u32 {
 
 /// The upload, dealt out in runs of `group_items` words to all the groups of the results, and added
 /// up for each. They show that the device was given the right words.
+#[multiversion(targets("x86_64+avx2+fma"))]
 pub fn upload_sums(upload: &[u32], group_items: usize, groups: usize) -> Vec<u32> {
     let mut sums = vec![0; groups];
-    for (run, words) in upload.chunks(group_items).enumerate() {
-        let sum = &mut sums[run % groups];
+    for (group, words) in (0..groups).cycle().zip(upload.chunks(group_items)) {
+        let sum = &mut sums[group];
         *sum = words.iter().copied().fold(*sum, u32::wrapping_add);
     }
     sums

@@ -65,22 +65,18 @@ impl Reducer {
     /// Gives the peaks their bins, and turns the whole frame up by what they leave out.
     fn append_bins(&mut self, frame: &mut Frame) {
         let (channels, picker) = (self.channels, &self.picker);
-        let (whole_layers, whole_bins) = (frame.layer_ends.len(), frame.bin_region.len());
-        let first_peak = frame.region_count as u32;
-        let mut start = 0;
+        let (whole_bins, first_peak) = (frame.bin_region.len(), frame.region_count as u32);
+        let bins = self.fit.bins.iter();
+        let mut kept = bins
+            .filter(|it| !self.fit.is_sinusoid[it.place as usize])
+            .peekable();
         for layer in 0..self.layers {
-            let end = frame.layer_ends[..whole_layers]
-                .get(layer)
-                .map_or(start, |&end| end as usize);
-            for bin in std::mem::replace(&mut start, end)..end {
-                let place = picker.places[frame.bin_region[bin] as usize];
-                let peak = picker.peaks.get(place as usize);
-                if let Some(peak) = peak.filter(|_| !self.fit.is_sinusoid[place as usize]) {
-                    frame.bin_frequency.push(frame.bin_frequency[bin]);
-                    frame.bin_region.push(first_peak + place);
-                    for phasor in bin * channels..(bin + 1) * channels {
-                        (frame.bin_phasors).push(frame.bin_phasors[phasor] * peak.gain());
-                    }
+            while let Some(kept) = kept.next_if(|it| it.layer as usize == layer) {
+                let (bin, gain) = (kept.bin as usize, picker.peaks[kept.place as usize].gain());
+                frame.bin_frequency.push(frame.bin_frequency[bin]);
+                frame.bin_region.push(first_peak + kept.place);
+                for phasor in bin * channels..(bin + 1) * channels {
+                    frame.bin_phasors.push(frame.bin_phasors[phasor] * gain);
                 }
             }
             if layer + 1 == self.layers {
