@@ -37,6 +37,8 @@ pub struct BackendLimits {
 impl BackendLimits {
     /// Well within a device's 32-bit indices.
     pub const MOST_BUFFER_WORDS: usize = 1 << 28;
+    /// A GPU's `wanted_jobs` fill it this many times.
+    pub const GPU_ROUNDS: usize = 32;
     const MOST_GROUP_ITEMS: usize = 1 << 10;
     const MOST_JOBS: usize = 1 << 20;
 

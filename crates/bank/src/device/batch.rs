@@ -15,6 +15,8 @@ const ALIGNMENT_WORDS: usize = 4;
 const MOST_ARRAYS: usize = 17;
 /// With fewer oscillators than this for each work-item, summing takes longer than rendering.
 const FEWEST_PER_ITEM: usize = 4;
+/// With more than this, a job's start and end cost little.
+const AMPLE_PER_ITEM: usize = 32;
 const RECORD_WORDS: usize = 4;
 
 /// What a batch needs, or what the buffers hold.
@@ -298,8 +300,11 @@ impl Batch {
         let oscillators = (self.layers.iter().map(|job| job.size()))
             .map(|(bins, players)| bins.count as usize * players)
             .sum::<usize>();
-        let item_oscillators =
-            (oscillators.div_ceil(limits.wanted_jobs * limits.group_items)).max(FEWEST_PER_ITEM);
+        let shared_by = |jobs: usize| oscillators.div_ceil(jobs * limits.group_items);
+        // Jobs stay short until they fill the device once, and it gets more rounds only of long ones.
+        let item_oscillators = shared_by(limits.wanted_jobs.div_ceil(BackendLimits::GPU_ROUNDS))
+            .clamp(FEWEST_PER_ITEM, AMPLE_PER_ITEM)
+            .max(shared_by(limits.wanted_jobs));
         let (mut voice_jobs, mut copy_jobs) = (Vec::new(), Vec::new());
         let mut blocks = vec![BlockJobs::zeroed(); self.blocks.len()];
         // The jobs are counted through both tables, so those of voices come first.

@@ -209,7 +209,7 @@ impl DeviceStream {
         // A GPU runs many groups at once on each unit, and needs several rounds of them.
         let groups_per_unit = match device.kind {
             DeviceKind::Cpu => 4,
-            _ => 128,
+            _ => 4 * BackendLimits::GPU_ROUNDS,
         };
         BackendLimits {
             group_items: self.program.group_items,
