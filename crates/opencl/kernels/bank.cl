@@ -185,6 +185,29 @@ void render_voices(global const uint *restrict words,
                window_compensation + job.bins.layer * span, tile, channels, span);
 }
 
+// Walks through a work-item's records: every copy's for one bin, and then for its next bin.
+typedef struct {
+    uint place, copies_left, next_bin, next_bin_place;
+} RecordCursor;
+
+// Of the first copy's record. Past the job's end it is the last bin's, which is safe to fetch.
+INLINE uint record_place(global const uint *words, CopyJob job, uint bin) {
+    const uint region = words[job.bins.regions_at + min(bin, job.bins.count - 1)];
+    return job.first_record + region - job.first_region;
+}
+
+INLINE uint advance(RecordCursor *cursor, global const uint *words, CopyJob job) {
+    const uint place = cursor->place;
+    cursor->place += job.region_count;
+    if (--cursor->copies_left == 0) {
+        cursor->place = cursor->next_bin_place;
+        cursor->copies_left = job.copy_count;
+        cursor->next_bin += GROUP;
+        cursor->next_bin_place = record_place(words, job, cursor->next_bin);
+    }
+    return place;
+}
+
 // Writes each `CopyJob`'s block to `parts`, after those of the voices' jobs. A swarm is noise-like
 // and needs 20 dB less accuracy than a voice, which makes each oscillator's set-up cheaper.
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
@@ -197,19 +220,27 @@ void render_copies(global const uint *restrict words,
     const float fade_top = job.silent_from * job.inverse_width;
     TileSums sums;
     clear(&sums);
-    for (uint bin = get_local_id(0); bin < job.bins.count; bin += GROUP) {
-        const float unshifted = AT(float, job.bins.frequencies_at)[bin];
-        uint place = job.first_record + words[job.bins.regions_at + bin] - job.first_region;
+    // Bins are fetched one ahead and records two, to arrive during earlier oscillators' arithmetic.
+    const uint item = get_local_id(0), last_bin = job.bins.count - 1;
+    RecordCursor cursor = {record_place(words, job, item), job.copy_count, item + GROUP,
+                           record_place(words, job, item + GROUP)};
+    float next_unshifted = AT(float, job.bins.frequencies_at)[min(item, last_bin)];
+    float2 next_phasors[WIDTH];
+    load_phasors(next_phasors, words, job.bins, min(item, last_bin), tile, channels);
+    float4 next = records[advance(&cursor, words, job)];
+    float4 after = records[advance(&cursor, words, job)];
+    for (uint bin = item; bin <= last_bin; bin += GROUP) {
+        const float unshifted = next_unshifted;
         float2 phasors[WIDTH];
-        load_phasors(phasors, words, job.bins, bin, tile, channels);
-        const uint last = place + (job.copy_count - 1) * job.region_count;
-        // Fetched two copies ahead and without a branch, to arrive during these ones' arithmetic.
-        float4 next = records[place], after = records[place = min(place + job.region_count, last)];
+#pragma unroll
+        for (int side = 0; side < WIDTH; side++) phasors[side] = next_phasors[side];
+        next_unshifted = AT(float, job.bins.frequencies_at)[min(bin + GROUP, last_bin)];
+        load_phasors(next_phasors, words, job.bins, min(bin + GROUP, last_bin), tile, channels);
 #pragma unroll 2
         for (uint left = job.copy_count; left > 0; left--) {
             const float4 record = next;
             next = after;
-            after = records[place = min(place + job.region_count, last)];
+            after = records[advance(&cursor, words, job)];
 
             const float frequency = unshifted + record.x;
             const float gain = clamp(mad(fabs(frequency), -job.inverse_width, fade_top), 0.0f, 1.0f);

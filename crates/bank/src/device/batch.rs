@@ -16,7 +16,7 @@ const MOST_ARRAYS: usize = 17;
 /// With fewer oscillators than this for each work-item, summing takes longer than rendering.
 const FEWEST_PER_ITEM: usize = 4;
 /// With more than this, a job's start and end cost little.
-const AMPLE_PER_ITEM: usize = 32;
+const AMPLE_PER_ITEM: usize = 20;
 const RECORD_WORDS: usize = 4;
 
 /// What a batch needs, or what the buffers hold.
