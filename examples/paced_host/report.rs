@@ -88,7 +88,7 @@ impl PlaybackReport {
         let mean = |field: &str| {
             let values = lines.iter().filter_map(|line| line[field].as_f64());
             let values = Vec::from_iter(values.filter(|&value| value > 0.0));
-            values.iter().sum::<f64>() / values.len().max(1) as f64
+            values.iter().fold(0.0, |sum, value| sum + value) / values.len().max(1) as f64
         };
         let (device_frames, cpu_frames) = (frames(statuses, "device"), frames(statuses, "cpu"));
         Self {

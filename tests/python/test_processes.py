@@ -51,6 +51,13 @@ def test_workers_give_the_same_even_if_threads_were_rendering(method):
     np.testing.assert_equal(got, [in_worker(job) for job in jobs])
 
 
+def test_a_fork_plays_a_large_swarm_on_threads_of_its_own():
+    render = partial(shift, tone(seconds=0.1), swarm=40, device="cpu")
+    _with_threads = sinebank.Shifter(RATE, swarm=40, device="cpu")
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        np.testing.assert_equal(pool.apply_async(render).get(TIMEOUT_SECONDS), render())
+
+
 def test_a_device_works_with_no_other_program_and_on_both_sides_of_a_fork(monkeypatch, tmp_path):
     monkeypatch.delenv("SINEBANK_DRIVER", raising=False)
     monkeypatch.setenv("SINEBANK_LOG", str(log := tmp_path / "status.log"))

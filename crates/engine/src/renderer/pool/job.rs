@@ -12,7 +12,7 @@ use std::thread::Thread;
 use std::time::{Duration, Instant};
 
 /// What a stream shares with the threads that work for it.
-pub struct Stream {
+pub struct ServedStream {
     pub exchange: Arc<Exchange>,
     pub pacing: Pacing,
     pub is_urgent: AtomicBool,
@@ -22,7 +22,7 @@ pub struct Stream {
     pub waiter: Mutex<Option<Thread>>,
 }
 
-impl Stream {
+impl ServedStream {
     pub fn new(exchange: Arc<Exchange>, pacing: Pacing) -> Self {
         Self {
             exchange,
@@ -81,7 +81,7 @@ pub enum Task {
 }
 
 pub struct Job {
-    pub stream: Arc<Stream>,
+    pub stream: Arc<ServedStream>,
     pub results: Arc<FrameResults>,
     pub task: Task,
 }
@@ -147,7 +147,7 @@ fn render(
 }
 
 /// The phases go first, since the audio thread may need them as soon as it has the blocks.
-fn deliver(stream: &Stream, results: &FrameResults, leaves_phases: bool) {
+fn deliver(stream: &ServedStream, results: &FrameResults, leaves_phases: bool) {
     let (exchange, number) = (&stream.exchange, results.number);
     let buses = Vec::from_iter((0..results.bus_count).map(|bus| results.bus(bus)));
     let is_wanted = || !exchange.is_passed(number);

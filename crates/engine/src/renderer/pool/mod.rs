@@ -9,7 +9,7 @@ mod queue;
 
 use super::exchange::Exchange;
 use super::timing::Pacing;
-use job::Stream;
+use job::ServedStream;
 use queue::FrameQueue;
 use sinebank_bank::MAX_BUSES;
 use sinebank_opencl::{RaisedPriority, spawn_ordinary};
@@ -80,7 +80,7 @@ impl Pool {
         let client = PoolClient {
             first_thread: threads.first()?.thread().clone(),
             pool: self.clone(),
-            stream: Arc::new(Stream::new(exchange.clone(), pacing)),
+            stream: Arc::new(ServedStream::new(exchange.clone(), pacing)),
             threads: most_busy.min(MAX_BUSES),
         };
         let queue = FrameQueue::new(client.stream.clone(), client.threads, most_busy);
@@ -146,7 +146,7 @@ pub struct PoolClient {
     /// How many can work on its frames at once.
     pub threads: usize,
     pool: Arc<Pool>,
-    stream: Arc<Stream>,
+    stream: Arc<ServedStream>,
     first_thread: Thread,
 }
 

@@ -3,7 +3,7 @@
 //! A bus needs the phases that the frame before left. While the swarm keeps its shape, those are
 //! only the same bus's, so no thread waits for the end of a frame.
 
-use super::job::{FrameResults, Job, Past, Stream, Task};
+use super::job::{FrameResults, Job, Past, ServedStream, Task};
 use crate::renderer::exchange::Server;
 use crate::renderer::timing::Pacing;
 use sinebank_bank::{CpuEngine, Expansion, MAX_BUSES, NO_PAST};
@@ -27,7 +27,7 @@ struct QueuedFrame {
 }
 
 pub struct FrameQueue {
-    stream: Arc<Stream>,
+    stream: Arc<ServedStream>,
     /// It gives out no job while this many of the pool's threads are busy.
     most_busy: usize,
     idle_engines: Vec<CpuEngine>,
@@ -44,7 +44,7 @@ pub struct FrameQueue {
 }
 
 impl FrameQueue {
-    pub fn new(stream: Arc<Stream>, engines: usize, most_busy: usize) -> Self {
+    pub fn new(stream: Arc<ServedStream>, engines: usize, most_busy: usize) -> Self {
         let engine = |_| CpuEngine::new(&stream.exchange.layout);
         Self {
             idle_engines: (0..engines).map(engine).collect(),
@@ -59,7 +59,7 @@ impl FrameQueue {
         }
     }
 
-    pub fn serves(&self, stream: &Arc<Stream>) -> bool {
+    pub fn serves(&self, stream: &Arc<ServedStream>) -> bool {
         Arc::ptr_eq(&self.stream, stream)
     }
 
