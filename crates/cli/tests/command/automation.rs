@@ -28,6 +28,15 @@ fn two_rows_at_one_time_jump() {
 }
 
 #[test]
+fn feedback_that_starts_at_zero_repeats_on_time_in_a_large_swarm() {
+    let [zero, little] = [0.0, 0.1].map(|first| {
+        let csv = format!("time,feedback\n0,{first}\n0.01,60\n");
+        automated(csv, "--swarm 17 --voice1-delay 80 --pitch 2 --no-tail").channels
+    });
+    assert!(sinebank_test_support::measure::error_db(&zero, &little) < -20.0);
+}
+
+#[test]
 fn a_switch_steps_at_its_row() {
     let out = automated("time,bypass\n0,off\n0.75,on\n", "--gain -40");
     assert!(peak(out.between(0.1, 0.74)) < 0.01);
