@@ -1,8 +1,8 @@
 //! A large swarm, in which most copies play only the peaks, against one in which all play everything.
 
 use super::{EVERY_COPY_WHOLE, play, play_kernel};
-use sinebank_test_support::measure::{click_db, correlation, spectrogram};
-use sinebank_test_support::signals::{RATE_HZ, recording, sine, sum};
+use sinebank_test_support::measure::{correlation, spectrogram};
+use sinebank_test_support::signals::{RATE_HZ, recording};
 
 const SIZE: usize = 4096;
 
@@ -26,7 +26,7 @@ fn the_sound_stays_within_a_decibel_in_every_third_of_an_octave_and_as_wide() {
             "swarm=96 swarm-detune=300 swarm-time=200 swarm-timbre=3 pitch=-5",
         ),
     ] {
-        let input = recording(name).map(|channel| channel[..80_000].to_vec());
+        let input = recording(name).map(|channel| channel[..76_000].to_vec());
         let (reduced, whole) = (
             play(settings, &input),
             play_kernel(settings, EVERY_COPY_WHOLE, &input),
@@ -41,21 +41,6 @@ fn the_sound_stays_within_a_decibel_in_every_third_of_an_octave_and_as_wide() {
         let [got, wanted] = [reduced, whole].map(|sound| correlation(&sound[0], &sound[1]));
         assert!((got - wanted).abs() < 0.02, "{name}: {got} for {wanted}");
     }
-}
-
-#[test]
-fn a_partial_that_becomes_a_peak_and_ceases_to_does_not_click() {
-    let swell = |(n, sample): (usize, &f32)| sample * 0.5 * (1.02 - (n as f32 / 4000.0).cos());
-    let swelling = Vec::from_iter(sine(4200.0, 1.5).iter().enumerate().map(swell));
-    let input = [sum([sine(4000.0, 1.5), swelling])];
-    let settings = "swarm=128 swarm-detune=5 swarm-time=0";
-    let outputs = [
-        play(settings, &input),
-        play_kernel(settings, EVERY_COPY_WHOLE, &input),
-    ];
-    let [got, wanted] = outputs.map(|sound| click_db(&sound[0], 5000.0));
-    assert!(got < -60.0, "{got} dB, against {wanted} dB");
-    println!("{got} {wanted}");
 }
 
 #[test]

@@ -194,6 +194,44 @@ mod tests {
     }
 
     #[test]
+    fn a_sounding_partial_fades_between_some_copies_and_all_at_one_power() {
+        const REGION: usize = 400;
+        let load = Load::studio(4096, 1);
+        let mut reducer = Reducer::new(&load.swarm_layout(COPIES));
+        // At the centre of the left channel: of the region itself, and of its peak.
+        let powers = |frame: &Frame| {
+            let frequencies = &frame.expansion.region_frequency;
+            let mut sums = [Complex32::ZERO; 2];
+            for (&region, phasors) in frame.bin_region.iter().zip(frame.bin_phasors.chunks(2)) {
+                if frequencies[region as usize] == frequencies[REGION] {
+                    sums[usize::from(region as usize != REGION)] += phasors[0];
+                }
+            }
+            sums.map(|sum| sum.norm_sqr())
+        };
+        let share_of_later_copies = |hop: usize| {
+            let mut frame = load.copied_frame(1, COPIES);
+            let expansion = &mut frame.expansion;
+            (expansion.region_links.iter_mut().zip(0..)).for_each(|(link, own)| link.past = own);
+            expansion.region_level[REGION] = if (2..20).contains(&hop) { 1.0 } else { 0.0 };
+            let before = powers(&frame)[0];
+            reducer.apply(&mut frame);
+            let [whole, peak] = powers(&frame).map(|power| power / before);
+            assert!((whole + 2.0 * peak - 3.0).abs() < 1e-4, "{hop}");
+            peak
+        };
+        let shares = Vec::from_iter((0..32).map(share_of_later_copies));
+        assert!(
+            shares[1] == 0.0 && shares[19] > 0.999 && shares[31] == 0.0,
+            "{shares:?}"
+        );
+        assert!(
+            shares.windows(2).all(|it| (it[1] - it[0]).abs() < 0.2),
+            "{shares:?}"
+        );
+    }
+
+    #[test]
     fn peaks_never_outgrow_the_layout() {
         let load = Load::studio(4096, 2);
         for spare in [0, 1, 10, 100] {
