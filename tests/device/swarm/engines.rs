@@ -160,8 +160,8 @@ fn the_last_kernel_plays_while_the_device_builds_the_next() {
 fn auto_takes_a_gpu_for_a_large_swarm_even_in_live() {
     crate::double::isolated(|| {
         crate::double::arm("clGetDeviceInfo gpu");
-        let mut rig = (Setup::new("swarm=200 mode=classic window=16384").offline())
-            .rig_on(DeviceChoice::Auto, None);
+        // With this kernel every copy plays the whole frame, which is worth waiting for a GPU.
+        let mut rig = (Setup::new("swarm=200").offline()).rig_on(DeviceChoice::Auto, kernel(SWAY));
         rig.play_channels(&music(1, 1000, RATE_HZ), &[]);
         let frames = rig.links.device.status().frames;
         assert!(frames.device > 0 && frames.late == 0, "{frames:?}");
