@@ -33,12 +33,22 @@ fn main() -> Result<()> {
     println!("| mode | host | mean | median | 99.9th percentile | CPU time of all threads |");
     println!("|---|---|---:|---:|---:|---:|");
     let seconds = (BLOCKS * BLOCK_SAMPLES) as f64 / f64::from(spec.sample_rate);
-    for mode in ["studio", "live", "classic"] {
+    let live = ["12 ms", "8 ms", "6 ms", "4 ms"].map(|latency| ("live", Some(latency)));
+    for (mode, latency) in [("studio", None), ("classic", None)]
+        .into_iter()
+        .chain(live)
+    {
         let mut controls = Controls::default();
         controls.set(Control::PITCH, 7.0);
         controls.set(Control::MODE, Control::MODE.spec().parse(mode)?);
         for (host, song_seconds) in [("stands", None), ("plays", Some(0.0))] {
             let start = ProcessTime::now();
+            let mut mode = mode.to_owned();
+            if let Some(latency) = latency {
+                let control = Control::LIVE_LATENCY;
+                controls.set(control, control.spec().parse(latency)?);
+                mode += &format!(" at {latency}");
+            }
             let mut shares = block_shares(&controls, spec.sample_rate, song_seconds, &samples)?;
             let all = start.elapsed().as_secs_f64() / seconds;
             shares.sort_by(f64::total_cmp);

@@ -78,6 +78,7 @@ fn nothing_overlaps_or_leaves_the_window() {
         [2400.0, 1300.0],
     ] {
         let mut rig = sized(size);
+        rig.click("Mode: Live");
         for (_, tab) in TABS {
             rig.click(&format!("{tab} tab"));
             let mut inputs = inputs(&rig);
