@@ -11,9 +11,13 @@ use super::sinusoid::Sinusoid;
 use super::spectrum::InputSpectrum;
 use crate::input::ChannelHistory;
 use crate::plan::Plan;
+use sinebank_math::peak;
 
 /// Steady partials change slowly, so one forecast serves this many frames.
 const LIFE_HOPS: usize = 3;
+/// A prediction is too short to cancel partials that have stopped. So that they do not ring on, the
+/// sinusoids' peak is then held to this, over the latest input's.
+const MOST_OVER_INPUT: f32 = 1.5;
 
 /// How what the sinusoids leave unexplained is continued.
 enum Residual {
@@ -57,6 +61,7 @@ pub struct Forecast {
     residual: Residual,
     life_samples: usize,
     made_at: i64,
+    predictor_made_at: i64,
     /// Partials that its own window cannot part, and the time of their phasors.
     known: Vec<Sinusoid>,
     known_at: i64,
@@ -85,13 +90,14 @@ impl Forecast {
             residual,
             life_samples,
             made_at: i64::MIN,
+            predictor_made_at: i64::MIN,
             known: Vec::with_capacity(MAX_CLOSE_PARTIALS),
             known_at: 0,
         }
     }
 
     pub fn reset(&mut self) {
-        self.made_at = i64::MIN;
+        (self.made_at, self.predictor_made_at) = (i64::MIN, i64::MIN);
     }
 
     /// Applies from the next `renew`.
@@ -114,7 +120,24 @@ impl Forecast {
         self.sinusoids.fit(&mut self.past, known);
         if let Residual::Predicted(predictor) = &mut self.residual {
             predictor.fit(channels, horizon);
+            self.predictor_made_at = horizon;
         }
+    }
+
+    /// Lends its predictor, if it has one, and keeps that fresh while the sinusoids are not used.
+    pub fn predictor(
+        &mut self,
+        channels: &[ChannelHistory],
+        horizon: i64,
+    ) -> Option<&mut Predictor> {
+        let Residual::Predicted(predictor) = &mut self.residual else {
+            return None;
+        };
+        if self.predictor_made_at.abs_diff(horizon) >= self.life_samples as u64 {
+            predictor.fit(channels, horizon);
+            self.predictor_made_at = horizon;
+        }
+        Some(predictor)
     }
 
     /// Fills `future` with what follows a `horizon` that it serves.
@@ -133,7 +156,14 @@ impl Forecast {
         beyond.fill(0.0);
 
         let real = input.slice(horizon - before.len() as i64, before.len());
-        let past = real.iter().zip(before).map(|(real, steady)| real - steady);
+        let gain = match self.residual {
+            Residual::Mirrored(_) => 1.0,
+            Residual::Predicted(_) => (MOST_OVER_INPUT * peak(real) / peak(before)).min(1.0),
+        };
+        if gain < 1.0 {
+            future.iter_mut().for_each(|sample| *sample *= gain);
+        }
+        let past = (real.iter().zip(before)).map(|(real, steady)| real - gain * steady);
         self.residual.add_future(past, future);
     }
 }

@@ -271,7 +271,10 @@ impl SegmentCutter {
             for (channel, history) in input.iter().enumerate() {
                 let future = &mut segment.channel_mut(channel)[known..];
                 match period_samples {
-                    Some(period) => self.repetition.write(history, horizon, period, future),
+                    Some(period) => {
+                        let predictor = self.forecast.predictor(input, horizon);
+                        (self.repetition).write(history, horizon, period, predictor, future)
+                    }
                     None => self.forecast.write(channel, history, horizon, future),
                 }
             }

@@ -2,6 +2,7 @@
 //! last period. It follows a moving pitch, which the sinusoids of `forecast` cannot.
 
 use super::continuation::fade_out;
+use super::prediction::Predictor;
 use crate::input::ChannelHistory;
 use crate::plan::Plan;
 
@@ -10,7 +11,7 @@ const REACH_SAMPLES: usize = 2;
 const FADE_POINTS: usize = 256;
 
 pub struct Repetition {
-    /// Two periods of one channel's input, and then its future.
+    /// The end of one channel's input, and then its future.
     extended: Vec<f32>,
     longest_period_samples: f32,
     fade: Vec<f32>,
@@ -30,17 +31,19 @@ impl Repetition {
         (8.0..=self.longest_period_samples).contains(&period_samples)
     }
 
-    /// Fills `future` with what follows `horizon`. What the repeat leaves unexplained is mirrored and
-    /// faded out, so that the join has no step.
+    /// Fills `future` with what follows `horizon`. What the repeat leaves unexplained is predicted, or
+    /// else mirrored, and faded out, so that the join has no step.
     pub fn write(
         &mut self,
         input: &ChannelHistory,
         horizon: i64,
         period_samples: f32,
+        predictor: Option<&mut Predictor>,
         future: &mut [f32],
     ) {
         let whole = period_samples as usize;
-        let known = 2 * whole + 2 * REACH_SAMPLES;
+        let residual_samples = predictor.as_ref().map_or(whole, |it| it.past_samples());
+        let known = residual_samples + whole + 2 * REACH_SAMPLES;
         let extended = &mut self.extended[..known + future.len()];
         extended[..known].copy_from_slice(input.slice(horizon - known as i64, known));
         let weights = cubic_weights(1.0 - period_samples.fract());
@@ -48,7 +51,18 @@ impl Repetition {
             (taps[0] * weights[0] + taps[1] * weights[1])
                 + (taps[2] * weights[2] + taps[3] * weights[3])
         };
-        let (back, mirror_samples) = (whole + REACH_SAMPLES, whole / 2);
+        let back = whole + REACH_SAMPLES;
+        let (past, ahead) = extended.split_at_mut(known);
+        let residual = |n: usize| past[n] - interpolate(&past[n - back..]);
+        ahead.fill(0.0);
+        if let Some(predictor) = predictor {
+            predictor.add_future((known - residual_samples..known).map(residual), ahead);
+        } else {
+            let fade_step = FADE_POINTS as f32 / (whole / 2) as f32;
+            for (n, sample) in ahead.iter_mut().take(whole / 2).enumerate() {
+                *sample = residual(known - 1 - n) * self.fade[(n as f32 * fade_step) as usize];
+            }
+        }
         // Each run is made only of samples before it, so it vectorises.
         for start in (known..extended.len()).step_by(whole - REACH_SAMPLES) {
             let (past, run) = extended.split_at_mut(start);
@@ -57,13 +71,7 @@ impl Repetition {
                 .iter_mut()
                 .zip(past[start - back..].windows(4))
             {
-                *sample = interpolate(taps);
-            }
-            let mirrored = if start == known { mirror_samples } else { 0 };
-            let fade_step = FADE_POINTS as f32 / mirror_samples as f32;
-            for (n, sample) in run.iter_mut().take(mirrored).enumerate() {
-                let residual = past[known - 1 - n] - interpolate(&past[known - 1 - n - back..]);
-                *sample += residual * self.fade[(n as f32 * fade_step) as usize];
+                *sample += interpolate(taps);
             }
         }
         future.copy_from_slice(&extended[known..]);
@@ -95,7 +103,7 @@ mod tests {
             vec![0.0; plan.longest_window_samples() / 2],
         );
         input[0].push(&wave[..5000]);
-        Repetition::new(&plan).write(&input[0], 5000, RATE_HZ / 173.3, &mut future);
+        Repetition::new(&plan).write(&input[0], 5000, RATE_HZ / 173.3, None, &mut future);
         let errors = future.iter().zip(&wave[5000..]).map(|(a, b)| (a - b).abs());
         assert_eq!(
             errors.filter(|&error| error < 2e-3).count(),

@@ -86,7 +86,12 @@ fn assert_pitch(sound: &[f32], (from, to): (f64, f64), expected: f64, within_cen
 #[test]
 fn a_note_lands_on_its_centre_with_its_vibrato_and_its_neighbours_stay() {
     let input = sung(with_vibrato);
-    for (mode, to) in [(STUDIO, 61.0), (LIVE, 57.0), (STUDIO, 59.0)] {
+    for (mode, to) in [
+        (STUDIO, 61.0),
+        (LIVE, 57.0),
+        ("mode=live live-latency=6", 57.0),
+        (STUDIO, 59.0),
+    ] {
         let output = edited(mode, &input, &[moved(second_note(), to)]);
         let [was, now] = [&input, &output].map(|it| pitch_range(it, 0.67, 1.13));
         for (was, now) in was.into_iter().zip(now) {

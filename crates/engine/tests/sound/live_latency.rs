@@ -96,6 +96,7 @@ fn soak_every_tool_plays_as_loud_as_at_12_ms_and_with_no_burst() {
             ("midi-mode=absolute formants=100", &cues),
             ("pitch=5 feedback=90", &[]),
             ("swarm=8 drift=50", &[]),
+            ("pitch=3 blur-time=200", &[]),
             ("pitch=3", &frozen),
         ] {
             let play = |latency_ms| {
@@ -114,6 +115,16 @@ fn soak_every_tool_plays_as_loud_as_at_12_ms_and_with_no_burst() {
                 );
             }
         }
+    }
+}
+
+#[test]
+fn a_low_chord_stops_when_its_input_does() {
+    let input = then_silence(&chord(&[40.0, 43.0], 0.6), 0.1);
+    for latency_ms in SHORTER_MS {
+        let got = live(latency_ms, "pitch=-12").mono(&input);
+        let after = level_db(span(&got, 0.62, 0.66)) - level_db(span(&got, 0.3, 0.6));
+        assert!(after < -50.0, "{latency_ms} ms: {after:.1} dB");
     }
 }
 

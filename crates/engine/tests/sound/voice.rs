@@ -73,7 +73,11 @@ fn a_second_note_comes_and_goes_with_no_click_or_dip() {
         note,
         sine(447.0, 2.5).iter().enumerate().map(swell).collect(),
     ]);
-    for (mode, limit_db) in [(STUDIO, -100.0), (LIVE, -60.0)] {
+    for (mode, limit_db) in [
+        (STUDIO, -100.0),
+        (LIVE, -60.0),
+        ("mode=live live-latency=4", -70.0),
+    ] {
         let output = Setup::new(mode).pitch(5.0).mono(&input);
         let heard = middle(&output, RATE);
         let (click, (low, high)) = (click_db(heard, 4000.0), level_range_db(&output, &input));
