@@ -9,6 +9,7 @@ use super::pitch::Pitch;
 use super::spectra::Spectra;
 use super::spectrum::Spectrum;
 use super::voicing::RESOLVING_PERIODS;
+use crate::lanes::append_places;
 use crate::plan::{MAX_WINDOWS, Plan};
 use sinebank_math::simd::*;
 use sinebank_math::{peak, vectorised};
@@ -48,6 +49,8 @@ pub struct BandChoice {
     handicaps: Vec<[[f32; LANES]; MAX_WINDOWS]>,
     /// The window of each cell that the main one reaches.
     chosen: Vec<u32>,
+    /// The cells where that changes.
+    changes: Vec<u32>,
     /// All ones for each cell that the last onset took over. Elsewhere a held sound keeps its long window.
     has_new_sound: Vec<[u32; LANES]>,
     /// How much longer the longest window is kept out of them, since it would mix what came
@@ -83,6 +86,7 @@ impl BandChoice {
                 .map(|run| from_fn(|window| from_fn(|lane| handicap(run * LANES + lane, window))))
                 .collect(),
             chosen: vec![0; (0..cell_count).filter(is_reached).count()],
+            changes: Vec::with_capacity(cell_count + LANES),
             has_new_sound: vec![[0; LANES]; runs],
             attack_samples: 0,
             plan: plan.clone(),
@@ -184,9 +188,16 @@ impl BandChoice {
         self.bands.clear();
         let cell_width = 0.5 / self.plan.cell_count as f32;
         let (mut window, mut lower_edge) = (self.chosen[0] as usize, 0.0);
-        let mut cell = 0;
-        while cell < self.chosen.len() {
-            cell += leading_run(&self.chosen[cell..]);
+        let chosen = &self.chosen[..];
+        self.changes.clear();
+        vectorised!(simd => for run in 0..(chosen.len() - 1).div_ceil(LANES) {
+            let (at, places) = (run * LANES, lane_numbers(simd) + (run * LANES + 1) as i32);
+            let differs = u32x16::load_array(simd, first_lanes(&chosen[at..])).simd_ne(first_lanes(&chosen[at + 1..]));
+            append_places(differs & places.simd_lt(chosen.len() as i32), at + 1, &mut self.changes);
+        });
+        self.changes.push(chosen.len() as u32);
+        for change in 0..self.changes.len() {
+            let cell = self.changes[change] as usize;
             let Some(next) = self.chosen.get(cell).map(|&it| it as usize).or(ultrasonic) else {
                 break;
             };
@@ -213,11 +224,6 @@ impl BandChoice {
             _ => self.bands.push(Band { window, bins }),
         }
     }
-}
-
-/// How many values at the start are the same.
-fn leading_run(values: &[u32]) -> usize {
-    values.iter().take_while(|&&it| it == values[0]).count()
 }
 
 /// Where two windows meet their filters do not quite add up, so seams go where little sounds.

@@ -17,7 +17,7 @@ pub struct AnalysisFrame {
     pub channels: usize,
     /// The analysis hop: input samples since the frame before.
     pub hop_samples: usize,
-    /// The largest magnitude among the samples that it was made from, if `Needs::formants`.
+    /// The largest magnitude among the samples that it was made from.
     pub input_peak: f32,
     /// The power in each bin of the main window, up to Nyquist. Effects leave it as analysed.
     pub main_power: Vec<f32>,

@@ -8,6 +8,7 @@ use super::forecast::Forecast;
 use super::needs::{Need, Needs};
 use super::onsets::OnsetFinder;
 use super::pitch::Pitch;
+use super::recent_peak::RecentPeak;
 use super::repetition::Repetition;
 use super::segment::Segment;
 use super::sinusoid::Sinusoid;
@@ -16,7 +17,6 @@ use super::undecimated::UndecimatedCutter;
 use super::voicing::{self, Voicing};
 use crate::input::{ChannelHistory, input_history};
 use crate::plan::{Grouping, Plan};
-use sinebank_math::peak;
 
 /// What is known of a frame before its spectra are.
 #[derive(Clone, Copy, Default)]
@@ -60,6 +60,7 @@ pub struct Framer {
     input: Vec<ChannelHistory>,
     /// Of the last frame.
     centre: Option<i64>,
+    peak: RecentPeak,
     tracker: F0Tracker,
     tracker_need: Need,
     onsets: Option<OnsetFinder>,
@@ -76,6 +77,7 @@ impl Framer {
             plan: plan.clone(),
             input: input_history(plan, channels),
             centre: None,
+            peak: RecentPeak::new(plan),
             tracker: F0Tracker::new(plan, channels),
             tracker_need: Need::No,
             onsets: (plan.grouping == Grouping::PeakRegions).then(|| OnsetFinder::new(plan)),
@@ -98,6 +100,7 @@ impl Framer {
     pub fn reset(&mut self) {
         self.input.iter_mut().for_each(ChannelHistory::reset);
         (self.centre, self.tracker_need) = (None, Need::No);
+        self.peak.reset();
         self.tracker.stop();
         self.onsets.iter_mut().for_each(OnsetFinder::reset);
         if let Some((downsampler, _)) = &mut self.high_rate {
@@ -126,12 +129,10 @@ impl Framer {
             self.tracker.update(input, centre);
         }
         let last_centre = self.centre.replace(centre);
-        let measured = input.iter().filter(|_| needs.formants);
-        let peaks = measured.map(|it| peak(it.slice(earliest, (now - earliest) as usize)));
         let mut header = FrameHeader {
             needs,
             pitch: self.tracker.pitch(),
-            input_peak: peaks.fold(0.0, f32::max),
+            input_peak: self.peak.since(input, earliest),
             hop_samples: last_centre.map_or(self.plan.hop_samples, |it| (centre - it) as usize),
             is_silent: (input.iter()).all(|history| history.is_silent_since(earliest)),
             ..FrameHeader::default()

@@ -24,6 +24,7 @@ mod peaks;
 mod phase_vocoder;
 mod pitch;
 mod prediction;
+mod recent_peak;
 mod region_copies;
 mod region_sums;
 mod regions;

@@ -1,5 +1,9 @@
 //! A run of bins that moves as one.
 
+use crate::lanes::pick;
+use sinebank_math::simd::*;
+use sinebank_math::vectorised;
+
 /// A Hann window's bins hold this share of a sinusoid's squared amplitude.
 pub const REGION_POWER_SHARE: f32 = 0.375;
 
@@ -16,10 +20,15 @@ pub struct PeakRegion {
     pub past: u32,
 }
 
-/// The most power that any has. Powers sort as their bits do, and integers vectorise.
+/// The most power that any has.
 pub fn loudest_power(regions: &[PeakRegion]) -> f32 {
-    let bits = regions.iter().map(|region| region.power.abs().to_bits());
-    f32::from_bits(bits.fold(0, u32::max))
+    vectorised!(simd => {
+        let mut most = f32x16::splat(simd, 0.0);
+        for run in regions.chunks(LANES) {
+            most = most.max(pick(simd, run, |region| region.power));
+        }
+        most.reduce_max()
+    })
 }
 
 /// Makes a region take its phase rotation from another region of the same frame.

@@ -11,6 +11,7 @@ use crate::analysis::{AnalysisFrame, PeakRegion, Pitch, loudest_power};
 use crate::plan::Plan;
 use rustfft::num_complex::Complex32;
 use sinebank_math::ROUNDER;
+use std::hint::select_unpredictable;
 
 /// A fundamental that moves by more than this share in one frame is another note's.
 const MOST_GLIDE: f32 = 0.15;
@@ -178,21 +179,22 @@ impl Harmonics {
         self.measure_bins(analysis);
         let (count, peaks) = (analysis.harmonic_count, &analysis.regions[..]);
         let (homes, scales) = (&self.homes[..peaks.len()], &self.scales[..peaks.len()]);
-        let sums = zeroed(&mut self.sums, count);
+        let sums = zeroed(&mut self.sums, count + 1);
         let bins = analysis.bin_region.iter_mut().zip(&analysis.bin_frequency);
+        // Without a branch. The last sums take what lies off the harmonics.
         for (bin, ((region, &frequency), power)) in bins.zip(&self.bin_powers).enumerate() {
-            let peak = *region as usize;
-            let mut home = homes[peak] as usize;
-            if home < count {
-                // A steady peak stays whole, so that its skirts do not leak into the next harmonic.
-                if (peaks[peak].frequency - frequency).abs() >= steadiness * fundamental {
-                    home = nearest_harmonic(frequency, fundamental, count);
-                }
-                sums[home][bin % 4] += power * scales[peak];
-            }
+            let (peak, nearest) = (
+                *region as usize,
+                nearest_harmonic(frequency, fundamental, count),
+            );
+            let home = homes[peak] as usize;
+            // A steady peak stays whole, so that its skirts do not leak into the next harmonic.
+            let is_far = (peaks[peak].frequency - frequency).abs() >= steadiness * fundamental;
+            let home = select_unpredictable(is_far & (home < count), nearest, home);
+            sums[home.min(count)][bin % 4] += power * scales[peak];
             *region = home as u32;
         }
-        for (harmonic, sums) in self.regions.iter_mut().zip(sums) {
+        for (harmonic, sums) in self.regions[..count].iter_mut().zip(sums) {
             harmonic.power = total(sums);
         }
         std::mem::swap(&mut analysis.regions, &mut self.regions);
