@@ -27,6 +27,7 @@ pub fn first_lanes<T: Copy + Default>(values: &[T]) -> [T; LANES] {
 }
 
 #[cold]
+#[inline(never)]
 fn padded<T: Copy + Default>(values: &[T]) -> [T; LANES] {
     let mut lanes = [T::default(); LANES];
     lanes[..values.len()].copy_from_slice(values);
@@ -57,7 +58,9 @@ pub fn store<T: Copy, const N: usize>(lanes: [T; N], values: &mut [T]) {
     }
 }
 
+/// Inlined, it would merge with the whole store into one call to `memcpy`.
 #[cold]
+#[inline(never)]
 fn store_part<T: Copy, const N: usize>(lanes: [T; N], values: &mut [T]) {
     values.copy_from_slice(&lanes[..values.len()]);
 }

@@ -21,6 +21,7 @@ mod parallel;
 mod peak_region;
 mod peak_tracking;
 mod peaks;
+mod phase_paths;
 mod phase_vocoder;
 mod pitch;
 mod prediction;

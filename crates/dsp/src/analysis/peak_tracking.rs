@@ -1,12 +1,10 @@
 //! Peak tracking and identity phase locking (Laroche and Dolson): cuts the spectrum into peak
 //! regions at its valleys, and links each to a region of the frame before.
-//!
-//! A region takes its phase rotation from that past or from a neighbour, whichever path is louder,
-//! as in phase gradient heap integration.
 
 use super::band_choice::Band;
 use super::frame::AnalysisFrame;
-use super::peak_region::{PeakRegion, PhaseLock, REGION_POWER_SHARE};
+use super::peak_region::{PeakRegion, REGION_POWER_SHARE};
+use super::phase_paths::PhasePaths;
 use super::region_sums::RegionSums;
 use super::seams::Seams;
 use super::spectrum::{MAX_OFFSET_BINS, Reassignment, Spectrum, TINY_POWER};
@@ -16,18 +14,11 @@ use sinebank_math::{AlignedBuffer, vectorised};
 
 /// At an onset, a region that gains 6 dB belongs to the new sound.
 const RESTART_POWER_RISE: f32 = 4.0;
-/// A region leaves its own past only for a path 13 dB louder. Any sooner, and partials that cross
-/// drag each other along.
-const NEIGHBOUR_WEIGHT: f32 = 0.05;
 
 pub struct PeakTracker {
-    /// For each region: its spectrum, the weakest power on the path that its phase comes by, and the
-    /// most that a path can have where it meets the region below.
+    /// For each region, its spectrum.
     windows: Vec<u8>,
-    path_weights: Vec<f32>,
-    valley_weights: Vec<f32>,
-    /// Scratch space for a sweep.
-    followers: Vec<u32>,
+    paths: PhasePaths,
     past_edges: Vec<f32>,
     past_power: Vec<AlignedBuffer<f32>>,
     /// For each window, the region of each bin that is played.
@@ -51,9 +42,7 @@ impl PeakTracker {
             layers: spectra.iter().map(layer).collect(),
             layer_count: windows.len(),
             windows: Vec::with_capacity(max_regions),
-            path_weights: vec![0.0; max_regions + LANES],
-            valley_weights: vec![0.0; max_regions + LANES],
-            followers: vec![0; max_regions],
+            paths: PhasePaths::new(max_regions),
             past_edges: Vec::with_capacity(max_regions),
             past_power: spectra
                 .iter()
@@ -74,8 +63,8 @@ impl PeakTracker {
         self.past_power.iter_mut().for_each(|power| power.fill(0.0));
     }
 
-    /// Fills `analysis`, which holds only its onset so far. It keeps the spectra's powers, and leaves
-    /// them stale ones.
+    /// Fills `analysis`, which holds only its onset so far. It takes the spectra's powers, and leaves
+    /// old ones in their place.
     pub fn track(
         &mut self,
         spectra: &mut [Spectrum],
@@ -83,7 +72,8 @@ impl PeakTracker {
         analysis: &mut AnalysisFrame,
     ) {
         self.find_regions(spectra, bands, analysis);
-        self.lock_neighbours(spectra, analysis);
+        (self.paths).append_locks(analysis.regions.len(), &mut analysis.locks);
+        self.time_locks(spectra, analysis);
         self.gather_bins(spectra, bands, analysis);
         for (window, (past, spectrum)) in self.past_power.iter_mut().zip(spectra).enumerate() {
             // Only one of the spectra after the plan's own is transformed, and it has the last band.
@@ -129,10 +119,8 @@ impl PeakTracker {
         analysis: &mut AnalysisFrame,
     ) {
         let (sums, count) = (&self.sums, LANES.min(self.sums.count - first));
-        let (start, end) = (
-            read(simd, &sums.edges, first),
-            read(simd, &sums.edges, first + 1),
-        );
+        let start = read(simd, &sums.edges, first);
+        let end = read(simd, &sums.edges, first + 1);
         let [power, past_power, weight, moment] = &sums.totals;
         let (power, past_power) = (read(simd, power, first), read(simd, past_power, first));
         let (weight, moment) = (read(simd, weight, first), read(simd, moment, first));
@@ -152,24 +140,13 @@ impl PeakTracker {
             (analysis.restarts).extend(lanes.map(|lane| (analysis.regions.len() + lane) as u32));
         }
         let path_weight = restarts.select(power, power.min(past_power)) / (end - start);
+        let valley = read(simd, &sums.valleys, first);
+        self.paths.set(analysis.regions.len(), path_weight, valley);
+
         let lower_edge = (start + (first_bin - 0.5)).max(0.0) * width;
-        let near = analysis
-            .regions
-            .last()
-            .map_or(0, |region| region.past as usize);
-        let (power, past) = (
-            power / REGION_POWER_SHARE,
-            regions_at(&self.past_edges, frequency, near),
-        );
-        let valley_weight = read(simd, &sums.valleys, first) * NEIGHBOUR_WEIGHT;
-        store(
-            *path_weight,
-            &mut self.path_weights[analysis.regions.len()..],
-        );
-        store(
-            *valley_weight,
-            &mut self.valley_weights[analysis.regions.len()..],
-        );
+        let near = analysis.regions.last().map_or(0, |it| it.past as usize);
+        let past = regions_at(&self.past_edges, frequency, near);
+        let power = power / REGION_POWER_SHARE;
         analysis.regions.extend((0..count).map(|lane| PeakRegion {
             frequency: frequency[lane],
             lower_edge: lower_edge[lane],
@@ -178,31 +155,8 @@ impl PeakTracker {
         }));
     }
 
-    /// One sweep up and one down find the loudest path along a line.
-    fn lock_neighbours(&mut self, spectra: &[Spectrum], analysis: &mut AnalysisFrame) {
-        let count = analysis.regions.len();
-        let (paths, valleys) = (
-            &mut self.path_weights[..count],
-            &self.valley_weights[..count],
-        );
-        sweep(
-            paths,
-            valleys,
-            1..count,
-            -1,
-            &mut self.followers,
-            &mut analysis.locks,
-        );
-        sweep(
-            paths,
-            valleys,
-            (0..count.saturating_sub(1)).rev(),
-            1,
-            &mut self.followers,
-            &mut analysis.locks,
-        );
-
-        // Two regions meet halfway between their group delays.
+    /// Two regions meet halfway between their group delays.
+    fn time_locks(&self, spectra: &[Spectrum], analysis: &mut AnalysisFrame) {
         let spectrum = |region: u32| &spectra[usize::from(self.windows[region as usize])];
         let middle = |region: u32| {
             let place = analysis.regions[region as usize].frequency
@@ -248,37 +202,6 @@ impl PeakTracker {
             analysis.end_layer();
         }
     }
-}
-
-/// Offers each of the `regions` in turn the path of the one before, which lies `to_leader` from it.
-/// Which take it is unpredictable, so this has no branch.
-#[inline(always)]
-fn sweep(
-    paths: &mut [f32],
-    valleys: &[f32],
-    regions: impl Iterator<Item = usize>,
-    to_leader: isize,
-    followers: &mut [u32],
-    locks: &mut Vec<PhaseLock>,
-) {
-    // Weights sort as their bits do.
-    let (mut count, mut last) = (0, None);
-    for region in regions {
-        let leader = region.wrapping_add_signed(to_leader);
-        let leaders_path: u32 = last.unwrap_or_else(|| paths[leader].to_bits());
-        let (offer, own) = (
-            leaders_path.min(valleys[region.max(leader)].to_bits()),
-            paths[region].to_bits(),
-        );
-        (paths[region], last) = (f32::from_bits(own.max(offer)), Some(own.max(offer)));
-        followers[count] = region as u32;
-        count += usize::from(offer > own);
-    }
-    locks.extend(followers[..count].iter().map(|&region| PhaseLock {
-        region,
-        leader: region.wrapping_add_signed(to_leader as i32),
-        meet_samples: 0.0,
-    }));
 }
 
 /// The regions that hold frequencies which lie near each other, and near the region `lowest`.

@@ -142,17 +142,14 @@ impl FormantFilter {
             }
         });
         // Where breath takes over, the harmonics fade out, but that is no resonance.
-        let columns = (0..analysis.harmonic_count).map(|number| {
-            let (run, lane) = (&self.runs[number / LANES], number % LANES);
-            (run.gain[lane], run.pitched_share[lane])
-        });
-        let resonance = columns.scan(1.0, |last, (gain, share)| {
+        let columns = (self.runs.iter()).flat_map(|run| run.gain.iter().zip(&run.pitched_share));
+        let resonance = columns.scan(1.0, |last, (gain, &share)| {
             if share > LEAST_PITCHED_SHARE {
                 *last = gain / share;
             }
             Some(*last)
         });
-        self.phase.update(resonance);
+        self.phase.update(resonance.take(analysis.harmonic_count));
     }
 
     /// Its triangle spans the wider of the input's and the output's harmonic spacing.

@@ -14,8 +14,9 @@ const RESPONSE_SECONDS: f64 = 0.002;
 
 #[derive(Clone)]
 pub struct Decimator {
-    /// The newest last.
-    pub samples: Vec<f32>,
+    /// They slide along a longer buffer, which saves moving them for every frame.
+    buffer: Vec<f32>,
+    kept: Range<usize>,
     /// Input samples since the newest was taken.
     pub age_samples: usize,
     /// The filter's group delay, in input samples.
@@ -33,7 +34,8 @@ impl Decimator {
         let response =
             butterworth_response(tangent, (RESPONSE_SECONDS * rate_hz).max(16.0) as usize);
         Self {
-            samples: vec![0.0; length],
+            buffer: vec![0.0; 2 * length],
+            kept: 0..length,
             age_samples: 0,
             delay_samples: (DAMPINGS.iter().sum::<f64>() / (2.0 * tangent)) as f32,
             step_samples,
@@ -43,8 +45,13 @@ impl Decimator {
         }
     }
 
+    /// The newest last.
+    pub fn samples(&self) -> &[f32] {
+        &self.buffer[self.kept.clone()]
+    }
+
     pub fn reset(&mut self) {
-        self.samples.fill(0.0);
+        self.buffer[self.kept.clone()].fill(0.0);
         (self.age_samples, self.rumble) = (0, 0.0);
     }
 
@@ -52,12 +59,16 @@ impl Decimator {
     pub fn read(&mut self, input: &ChannelHistory, times: Range<i64>) {
         let waiting_samples = self.age_samples + (times.end - times.start) as usize;
         let count = waiting_samples / self.step_samples;
-        self.samples.copy_within(count.., 0);
-        let first = self.samples.len() - count;
+        if self.kept.end + count > self.buffer.len() {
+            self.buffer.copy_within(self.kept.clone(), 0);
+            self.kept = 0..self.kept.len();
+        }
+        let new = &mut self.buffer[self.kept.end..][..count];
+        self.kept = self.kept.start + count..self.kept.end + count;
         let time = times.start + (self.step_samples - 1 - self.age_samples) as i64;
-        self.filter.run(input, time, &mut self.samples[first..]);
+        self.filter.run(input, time, new);
         self.age_samples = waiting_samples % self.step_samples;
-        for sample in &mut self.samples[first..] {
+        for sample in new {
             // The offset keeps the state clear of denormals.
             let value = *sample + 1e-12 - self.rumble;
             self.rumble += self.rumble_coefficient * value;

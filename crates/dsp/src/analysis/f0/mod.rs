@@ -107,7 +107,7 @@ impl F0Tracker {
         let first = &self.channels[0];
         let newest_samples =
             (self.plan.look_ahead_samples - 1 - first.age_samples) as f32 - first.delay_samples;
-        let centre = (first.samples.len() - 1) as f32 - newest_samples / self.step_samples as f32;
+        let centre = (first.samples().len() - 1) as f32 - newest_samples / self.step_samples as f32;
 
         let ahead = centre + (self.look_ahead_samples / self.step_samples) as f32;
         if is_due {
@@ -244,8 +244,8 @@ impl F0Tracker {
 /// One channel and its power, since a sum of channels can cancel; `None` if all are silent about `centre`.
 fn loudest(channels: &[Decimator], centre: f32, window: usize) -> Option<(&[f32], f32)> {
     let powers = channels.iter().map(|decimator| {
-        let [near, _] = segments(&decimator.samples, centre, 0, window);
-        (&decimator.samples[..], dot(near, near) / window as f32)
+        let [near, _] = segments(decimator.samples(), centre, 0, window);
+        (decimator.samples(), dot(near, near) / window as f32)
     });
     let (samples, power) = powers.max_by(|a, b| a.1.total_cmp(&b.1))?;
     (power > QUIETEST_POWER).then_some((samples, power))

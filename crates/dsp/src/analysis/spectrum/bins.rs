@@ -76,21 +76,18 @@ pub fn subtract_lobe(
 struct Taps<'a>([&'a [[f32; LANES]]; 3]);
 
 impl<'a> Taps<'a> {
+    #[inline(always)]
+    fn new(part: &'a [f32], first_bin: usize, count: usize) -> Self {
+        let from = |bin: usize| runs(part, MARGIN - 1 + bin, count);
+        Self([from(first_bin), from(first_bin + 1), from(first_bin + 2)])
+    }
+
     /// For the real and the imaginary part.
     #[inline(always)]
     fn of([re, im]: &'a Bins, first_bin: usize, count: usize) -> [Self; 2] {
-        let at = MARGIN + first_bin;
         [
-            Self([
-                runs(re, at - 1, count),
-                runs(re, at, count),
-                runs(re, at + 1, count),
-            ]),
-            Self([
-                runs(im, at - 1, count),
-                runs(im, at, count),
-                runs(im, at + 1, count),
-            ]),
+            Self::new(re, first_bin, count),
+            Self::new(im, first_bin, count),
         ]
     }
 
