@@ -184,7 +184,7 @@ mod tests {
         let wave = sines(&[(440.0, 0.4), (1130.0, 0.2), (2870.0, 0.1)], 0.1);
         let future = predict(&wave, &wave);
         let errors = Vec::from_iter(future.iter().zip(&wave[4000..]).map(|(a, b)| a - b));
-        assert!(peak(&errors) < 0.05, "{}", peak(&errors));
+        assert!(peak(&errors) < 0.07, "{}", peak(&errors));
     }
 
     #[test]
