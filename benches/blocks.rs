@@ -1,15 +1,14 @@
-//! How evenly the audio thread's work is spread: the time for each 64-sample block of a stereo
+//! How evenly the audio thread's work is spread: its CPU time for each 64-sample block of a stereo
 //! recording, as a share of the time that the block lasts. While a host plays, the plugin also keeps
 //! the notes for its roll, partly on another thread, so each mode is measured both ways.
 //!
 //! `cargo bench --bench blocks -- song.wav`
 
 use anyhow::{Context, Result, ensure};
-use cpu_time::ProcessTime;
+use cpu_time::{ProcessTime, ThreadTime};
 use sinebank::{Control, Controls, DeviceChoice, Shifter, StreamFormat};
 use sinebank_engine::song::SongLink;
 use sinebank_engine::{DeviceLink, Links, Pacing, Transport};
-use std::time::Instant;
 
 const BLOCK_SAMPLES: usize = 64;
 const BLOCKS: usize = 30_000;
@@ -41,14 +40,14 @@ fn main() -> Result<()> {
         let mut controls = Controls::default();
         controls.set(Control::PITCH, 7.0);
         controls.set(Control::MODE, Control::MODE.spec().parse(mode)?);
+        let mut mode = mode.to_owned();
+        if let Some(latency) = latency {
+            let control = Control::LIVE_LATENCY;
+            controls.set(control, control.spec().parse(latency)?);
+            mode += &format!(" at {latency}");
+        }
         for (host, song_seconds) in [("stands", None), ("plays", Some(0.0))] {
             let start = ProcessTime::now();
-            let mut mode = mode.to_owned();
-            if let Some(latency) = latency {
-                let control = Control::LIVE_LATENCY;
-                controls.set(control, control.spec().parse(latency)?);
-                mode += &format!(" at {latency}");
-            }
             let mut shares = block_shares(&controls, spec.sample_rate, song_seconds, &samples)?;
             let all = start.elapsed().as_secs_f64() / seconds;
             shares.sort_by(f64::total_cmp);
@@ -92,7 +91,7 @@ fn block_shares(
         for ((left, right), &pair) in left.iter_mut().zip(&mut right).zip(&mut input) {
             [*left, *right] = pair;
         }
-        let start = Instant::now();
+        let start = ThreadTime::now();
         shifter.process(&mut [&mut left, &mut right]);
         start.elapsed().as_secs_f64() * f64::from(sample_rate_hz) / BLOCK_SAMPLES as f64
     };

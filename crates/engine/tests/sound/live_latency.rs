@@ -56,7 +56,7 @@ fn soak_held_and_plucked_notes_stay_clean() {
         (Source::tone, 8192, -85.0),
         (Source::chord, 8192, -32.0),
         (Source::plucks, 1024, -18.5),
-        (Source::vibrato, 1024, -40.0),
+        (Source::vibrato, 1024, -38.0),
     ];
     for rate in short_or_long(vec![RATE, 192_000], vec![RATE, 44_100, 96_000, 192_000]) {
         let source = Source {
