@@ -38,7 +38,7 @@ impl NoteFinder {
         if self.need.restarts_for(need) {
             self.reset();
         }
-        self.hops += 1;
+        self.hops += usize::from(need != Need::No);
         if need == Need::No || (need == Need::ToKeep && self.hops < self.hops_per_kept_step) {
             analysis.notes = self.tracker.notes();
             return;

@@ -47,22 +47,24 @@ impl PeakList {
         self.floor.update(&analysis.main_power);
         self.list.clear();
         let regions = &analysis.regions;
-        let mut start = 0;
-        while start < regions.len() {
-            let (top_region, end) = if self.regions_are_bins {
-                top_and_end(regions, start)
-            } else {
-                (start, start + 1)
-            };
-            let frequency = regions[top_region].frequency;
-            self.list.push(Peak {
-                frequency,
-                power: regions[start..end].iter().map(|region| region.power).sum(),
-                tonality: 0.0,
-                regions: start..end,
-                top_region,
-            });
-            start = end;
+        let peak = |top_region: usize, power: f32, own: Range<usize>| Peak {
+            frequency: regions[top_region].frequency,
+            power,
+            tonality: 0.0,
+            regions: own,
+            top_region,
+        };
+        if self.regions_are_bins {
+            let mut start = 0;
+            while start < regions.len() {
+                let (top, end) = top_and_end(regions, start);
+                let power = regions[start..end].iter().map(|region| region.power).sum();
+                self.list.push(peak(top, power, start..end));
+                start = end;
+            }
+        } else {
+            let each = |index: usize| peak(index, regions[index].power, index..index + 1);
+            self.list.extend((0..regions.len()).map(each));
         }
         vectorised!(simd => for peaks in self.list.chunks_mut(LANES) {
             let tonalities = self.floor.tonalities(pick(simd, peaks, |peak| peak.frequency));

@@ -1,4 +1,4 @@
-//! Normalised cross-correlation of a signal with itself one lag later.
+//! Normalised cross-correlation of a signal with itself one lag later, centred on one moment.
 
 use crate::lanes::runs;
 use sinebank_math::simd::*;
@@ -7,8 +7,6 @@ use sinebank_math::vectorised;
 /// −80 dBFS. Anything quieter has no pitch.
 pub const QUIETEST_POWER: f32 = 1e-8;
 const TINY_ENERGY: f32 = 1e-18;
-/// Every lag has the same later segment, which ends this share of the window after the centre.
-const LATER_END_SHARE: f32 = 0.7;
 
 /// The two segments of `length` that lie `lag` apart about `centre`, or as near it as they fit.
 pub fn segments(signal: &[f32], centre: f32, lag: usize, length: usize) -> [&[f32]; 2] {
@@ -18,7 +16,7 @@ pub fn segments(signal: &[f32], centre: f32, lag: usize, length: usize) -> [&[f3
     both.map_or([&[]; 2], |both| [&both[..length], &both[lag..]])
 }
 
-/// The correlation at every lag from 0 up. Its sums take one product in `STEP`, which is 1, or 2 for a
+/// The correlation at every lag from 0 up. Most of its sums take one product in `STEP`, which is 1, or 2 for a
 /// signal with no treble.
 pub struct Correlations<const STEP: usize> {
     /// For each lag, −1 to 1.
@@ -37,14 +35,12 @@ impl<const STEP: usize> Correlations<STEP> {
     /// Over `window` samples, or over one lag if that is longer. Lags from about `lags` on are kept
     /// as they were.
     pub fn measure(&mut self, signal: &[f32], centre: f32, lags: usize) {
-        let end = (centre + LATER_END_SHARE * self.window as f32) as usize + 1;
-        let signal = &signal[..end.min(signal.len())];
-        vectorised!(simd => self.correlate(simd, signal, lags));
+        vectorised!(simd => self.correlate(simd, signal, centre, lags));
     }
 
-    /// With a lag in each lane.
+    /// Most lags reach the end of the signal. They then share their later segment, and each takes a lane.
     #[inline(always)]
-    fn correlate<S: Simd>(&mut self, simd: S, signal: &[f32], lags: usize) {
+    fn correlate<S: Simd>(&mut self, simd: S, signal: &[f32], centre: f32, lags: usize) {
         let zero = f32x16::splat(simd, 0.0);
         let is_summed = (lane_numbers(simd) & (STEP as i32 - 1)).simd_eq(0);
         for (run, values) in self.values[1..].chunks_mut(LANES).enumerate() {
@@ -52,6 +48,13 @@ impl<const STEP: usize> Correlations<STEP> {
             let length = self.window.max(longest);
             if run * LANES >= lags {
                 return;
+            }
+            if centre + ((longest - LANES + length) / 2) as f32 + 1.0 < signal.len() as f32 {
+                for (lane, value) in values.iter_mut().enumerate() {
+                    let lag = run * LANES + lane + 1;
+                    *value = plain_correlation(simd, segments(signal, centre, lag, length));
+                }
+                continue;
             }
             let Some(start) = signal.len().checked_sub(longest + length) else {
                 values.fill(0.0);
@@ -79,6 +82,21 @@ impl<const STEP: usize> Correlations<STEP> {
     }
 }
 
+/// Of whole vectors.
+#[inline(always)]
+fn plain_correlation<S: Simd>(simd: S, [earlier, later]: [&[f32]; 2]) -> f32 {
+    let (count, mut sums) = (earlier.len() / LANES, [f32x16::splat(simd, 0.0); 3]);
+    let (earlier, later) = (runs(earlier, 0, count), runs(later, 0, count));
+    for run in 0..count {
+        sums = add_products(
+            sums,
+            earlier[run].simd_into(simd),
+            later[run].simd_into(simd),
+        );
+    }
+    normalise(sums)
+}
+
 /// At one lag, under a tapered window, so that it does not ripple as pulses enter and leave.
 #[inline(always)]
 fn tapered_correlation<S: Simd>(simd: S, earlier: &[f32], later: &[f32]) -> f32 {
@@ -95,13 +113,23 @@ fn tapered_correlation<S: Simd>(simd: S, earlier: &[f32], later: &[f32]) -> f32 
             taper * load(simd, &earlier[at..]),
             taper * load(simd, &later[at..]),
         );
-        sums = [
-            a.mul_add(b, sums[0]),
-            a.mul_add(a, sums[1]),
-            b.mul_add(b, sums[2]),
-        ];
+        sums = add_products(sums, a, b);
     }
-    sums[0].reduce_sum() / (sums[1].reduce_sum().sqrt() * sums[2].reduce_sum().sqrt() + TINY_ENERGY)
+    normalise(sums)
+}
+
+#[inline(always)]
+fn add_products<S: Simd>(
+    [ab, aa, bb]: [f32x16<S>; 3],
+    a: f32x16<S>,
+    b: f32x16<S>,
+) -> [f32x16<S>; 3] {
+    [a.mul_add(b, ab), a.mul_add(a, aa), b.mul_add(b, bb)]
+}
+
+#[inline(always)]
+fn normalise<S: Simd>([ab, aa, bb]: [f32x16<S>; 3]) -> f32 {
+    ab.reduce_sum() / (aa.reduce_sum().sqrt() * bb.reduce_sum().sqrt() + TINY_ENERGY)
 }
 
 /// The peak of the tapered correlation that is nearest to `lag`: its place and its height.
