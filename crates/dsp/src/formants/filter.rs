@@ -8,7 +8,7 @@ use super::minimum_phase::MinimumPhase;
 use super::smoothed_power::{FrequencyGrid, POINTS_PER_WIDTH, SmoothedPower};
 use super::sounding_regions::SoundingRegions;
 use super::timbre::FormantInput;
-use crate::lanes::each_lane;
+use crate::lanes::{each_lane, pick};
 use crate::plan::Plan;
 use crate::ramp::ramp;
 use sinebank_math::simd::*;
@@ -133,12 +133,15 @@ impl FormantFilter {
         let most_make_up = MOST_MAKE_UP * (warp.pitch_ratio / warp.formant_ratio).max(1.0);
         vectorised!(simd => {
             let wanted_power = self.measure_wanted(simd, input, warp, grid);
-            self.follow_envelope(simd, input, warp, grid, &shifts[..count]);
+            self.follow_envelope(simd, input, warp, grid, shifts);
             self.scale_gains(simd, (wanted_power / self.shaped_power(simd)).min(most_make_up));
             self.match_smoothed_power(simd, grid, wanted_power, analysis.fundamental.is_some());
             self.match_total_power(simd, grid, wanted_power);
-            for (gains, run) in gains[..count].chunks_mut(LANES).zip(&self.runs) {
-                store(*(load(simd, gains) * load(simd, &run.gain).sqrt()), gains);
+            for (indices, run) in self.regions.indices.chunks(LANES).zip(&self.runs) {
+                let factors = load(simd, &run.gain).sqrt();
+                for lane in 0..indices.len() {
+                    gains[indices[lane] as usize] *= factors[lane];
+                }
             }
         });
         // Where breath takes over, the harmonics fade out, but that is no resonance.
@@ -202,8 +205,10 @@ impl FormantFilter {
     ) {
         let zero = f32x16::splat(simd, 0.0);
         self.runs.clear();
-        for (run, shifts) in self.regions.runs.iter().zip(shifts.chunks(LANES)) {
-            let frequency = load(simd, &run.frequency) + load(simd, shifts);
+        let regions = &self.regions;
+        for (run, indices) in regions.runs.iter().zip(regions.indices.chunks(LANES)) {
+            let shift = pick(simd, indices, |&it| shifts[it as usize]);
+            let frequency = load(simd, &run.frequency) + shift;
             let (source, sounds) = (
                 frequency * warp.formant_ratio.recip(),
                 frequency.simd_lt(TOP),

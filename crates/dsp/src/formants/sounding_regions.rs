@@ -2,7 +2,7 @@
 
 use super::timbre::FormantInput;
 use crate::analysis::{SpectralFloor, loudest_power};
-use crate::lanes::pick;
+use crate::lanes::{append_places, pick};
 use crate::plan::Plan;
 use sinebank_math::simd::*;
 
@@ -27,6 +27,8 @@ pub struct RegionRun {
 }
 
 pub struct SoundingRegions {
+    /// Of the frame's regions. It begins with every harmonic of a voiced frame, even a silent one.
+    pub indices: Vec<u32>,
     pub runs: Vec<RegionRun>,
     floor: SpectralFloor,
 }
@@ -34,6 +36,7 @@ pub struct SoundingRegions {
 impl SoundingRegions {
     pub fn new(plan: &Plan, max_regions: usize) -> Self {
         Self {
+            indices: Vec::with_capacity(max_regions + LANES),
             runs: Vec::with_capacity(max_regions.div_ceil(LANES)),
             floor: SpectralFloor::new(plan),
         }
@@ -48,11 +51,20 @@ impl SoundingRegions {
         let movement = (analysis.voiced).map_or(0.0, |pitch| 1.0 - pitch.steadiness());
         // The model's sinusoids are not in the input's spectrum.
         let least_tonality = f32::from(analysis.is_modelled);
+        self.indices.clear();
+        for run in 0..regions.len().div_ceil(LANES) {
+            let places = lane_numbers(simd) + (run * LANES) as i32;
+            let sounds = load(simd, &analysis.gains[run * LANES..]).simd_ne(0.0)
+                | places.simd_lt(analysis.harmonic_count as i32);
+            let exists = places.simd_lt(regions.len() as i32);
+            append_places(sounds & exists, run * LANES, &mut self.indices);
+        }
         self.runs.clear();
-        for (run, regions) in regions.chunks(LANES).enumerate() {
-            let frequency = pick(simd, regions, |region| region.frequency);
-            let power = pick(simd, regions, |region| region.power);
-            let gain = load(simd, &analysis.gains[run * LANES..]);
+        let breath = &input.noisiness.region_breath;
+        for (run, indices) in self.indices.chunks(LANES).enumerate() {
+            let frequency = pick(simd, indices, |&it| regions[it as usize].frequency);
+            let power = pick(simd, indices, |&it| regions[it as usize].power);
+            let gain = pick(simd, indices, |&it| analysis.gains[it as usize]);
             let share = power / loudest;
             let hiss = (share * FAINTEST_HISS.recip())
                 .max(1.0)
@@ -69,7 +81,7 @@ impl SoundingRegions {
                 frequency: *frequency,
                 power: *(power * gain * gain),
                 level: *input.envelope.levels(frequency),
-                breath: *load(simd, &input.noisiness.region_breath[run * LANES..]),
+                breath: *pick(simd, indices, |&it| breath[it as usize]),
                 most_gain: *(hiss + weight * (partial - hiss)),
             });
         }

@@ -1,7 +1,8 @@
 //! A note as a harmonic series, and its claim on each partial.
 
 use crate::plan::Plan;
-use sinebank_math::{ROUNDER, vectorised};
+use multiversion::multiversion;
+use sinebank_math::ROUNDER;
 
 /// Partials are judged this many at a time, which vectorises.
 pub const RUN: usize = 32;
@@ -48,12 +49,12 @@ pub struct Claims {
     pub weights: [f32; RUN],
 }
 
+#[multiversion(targets("x86_64+avx2+fma"))]
 pub fn claims(series: &Series, plan: &Plan, frequencies: &[f32; RUN]) -> Claims {
     let sharpness = |harmonic: f32| 1.0 + series.stiffness * (harmonic * harmonic - 1.0);
     let (mut claims, period) = (Claims::default(), series.frequency.recip());
     let least_scatter = plan.cycles_per_sample(SCATTER_HZ);
-    vectorised!(_ => for n in 0..RUN {
-        let frequency = frequencies[n];
+    for (n, &frequency) in frequencies.iter().enumerate() {
         let ratio = (frequency * period).min(2.0 * MAX_HARMONIC);
         let rough = ratio / sharpness(ratio / sharpness(ratio));
         let harmonic = ((rough + ROUNDER) - ROUNDER).clamp(1.0, MAX_HARMONIC);
@@ -64,6 +65,6 @@ pub fn claims(series: &Series, plan: &Plan, frequencies: &[f32; RUN]) -> Claims 
         claims.harmonics[n] = harmonic;
         claims.nearness[n] = (falloff * falloff).recip();
         claims.weights[n] = series.salience * harmonic_weight(harmonic) * claims.nearness[n];
-    });
+    }
     claims
 }
