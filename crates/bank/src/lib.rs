@@ -1,4 +1,8 @@
 //! Oscillators to samples.
+#![allow(
+    clippy::needless_range_loop,
+    reason = "iterator adapters are often not inlined into code for another instruction set"
+)]
 
 mod cpu;
 mod device;

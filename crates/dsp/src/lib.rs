@@ -7,6 +7,10 @@
 //! [`FrameSettings::needs`] decides once a frame what must be measured. Nothing here knows of blocks
 //! or latency. Frames are one `Plan::hop_samples` apart in the output, and as far apart in the input
 //! as the caller feeds the analyser.
+#![allow(
+    clippy::needless_range_loop,
+    reason = "iterator adapters are often not inlined into code for another instruction set"
+)]
 
 pub mod analysis;
 pub mod edits;

@@ -1,4 +1,8 @@
 //! Arithmetic, limits and the names of notes, which several crates need.
+#![allow(
+    clippy::needless_range_loop,
+    reason = "iterator adapters are often not inlined into code for another instruction set"
+)]
 
 mod aligned;
 mod exponential;

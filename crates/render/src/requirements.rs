@@ -108,6 +108,7 @@ fn requirement(
             (settings.of_voices(VoiceControl::Delay)).any(|delay| settings.uses(delay)),
             "a delay, such as --voice1-delay 1/8",
         ),
+        (Control::LIVE_LATENCY, _) => (ever_is(Control::MODE, &["live"]), "--mode live"),
         (Control::KEEP, _) => (settings.uses(Control::BINS), "--bins, such as --bins 20"),
         (_, Group::Swarm) => (settings.uses(Control::SWARM), "--swarm 2 or more"),
         (_, Group::Kernel) => {

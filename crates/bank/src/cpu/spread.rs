@@ -167,9 +167,7 @@ fn take_cell<L: Lanes>(cell: &mut CellMoments, weights: &Weights, pending: &mut 
     for sums in &mut cell.0 {
         zero.store(sums);
     }
-    for tap in 1..TAPS {
-        pending[tap - 1] = points[tap];
-    }
+    pending[..TAPS - 1].copy_from_slice(&points[1..]);
     pending[TAPS - 1] = zero;
     points[0]
 }
