@@ -160,7 +160,7 @@ pub struct Expansion {
     /// One for each copy, once the frame has been through a `Reducer`.
     pub rows: Vec<CopyRow>,
     /// How many phases the frame before left, or 0 if no copy has a past.
-    pub past_phases: usize,
+    pub(crate) past_phases: usize,
     pub peaks: Peaks,
     pub buses: Vec<Bus>,
     /// Cycles per sample, before any shift.

@@ -1,9 +1,9 @@
 //! An expansion's copies to rows of shifts and rotors. `crates/opencl/kernels/expand.cl` does the same.
 
-use super::block::VoiceRows;
+use super::slice::CopySlice;
 use super::timbre::Timbre;
 use crate::expansion::{PhaseLink, VoiceCopy};
-use crate::resident::{resident_room, resident_rows};
+use crate::resident::resident_room;
 use crate::{Frame, FrameLayout, FrameVoice, NyquistFade};
 use multiversion::multiversion;
 use rustfft::num_complex::Complex32;
@@ -11,9 +11,6 @@ use sinebank_kernel::{Kernel, Partials, Registers, Uniforms};
 use sinebank_math::{rotor, wrap_turns};
 use std::iter::repeat_n;
 use std::ops::Range;
-
-/// This many copies are expanded at a time, and share their FFTs.
-pub const SLICE_COPIES: usize = 32;
 
 /// Only making one allocates.
 pub struct CopyExpander {
@@ -29,50 +26,6 @@ pub struct CopyExpander {
     timbre: Timbre,
     /// `None` if the layout has no copies.
     kernel_scratch: Option<KernelScratch>,
-}
-
-/// Expanded copies that all play the same regions.
-pub(super) struct CopySlice {
-    pub regions: Range<usize>,
-    voices: Vec<FrameVoice>,
-    shifts: Vec<f32>,
-    rotors: Vec<Complex32>,
-    channel_gains: Vec<[f32; 2]>,
-}
-
-impl CopySlice {
-    pub fn new(layout: &FrameLayout, max_regions: usize) -> Self {
-        let regions = if layout.max_copies > 0 {
-            max_regions
-        } else {
-            0
-        };
-        Self {
-            regions: 0..0,
-            voices: Vec::with_capacity(SLICE_COPIES),
-            shifts: resident_rows(SLICE_COPIES, regions),
-            rotors: resident_rows(SLICE_COPIES, regions),
-            channel_gains: resident_rows(SLICE_COPIES, regions),
-        }
-    }
-
-    pub fn clear(&mut self) {
-        self.voices.clear();
-        self.shifts.clear();
-        self.rotors.clear();
-        self.channel_gains.clear();
-    }
-
-    pub fn rows(&self) -> VoiceRows<'_> {
-        VoiceRows {
-            first_region: self.regions.start,
-            regions: self.regions.len(),
-            voices: &self.voices,
-            shifts: &self.shifts,
-            rotors: &self.rotors,
-            channel_gains: &self.channel_gains,
-        }
-    }
 }
 
 struct KernelScratch {

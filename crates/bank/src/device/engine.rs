@@ -1,10 +1,11 @@
 //! One stream's frames on one device: batched, launched and checked.
 
 use super::backend::{Backend, LaunchTimes, Wait};
-use super::batch::{Batch, Capacity, Partition};
+use super::batch::Batch;
 use super::check::{Checker, Expectation, is_intact};
 use super::error::DeviceError;
 use super::packing::upload_sums;
+use super::partition::{Capacity, Partition};
 use crate::resident::LEAST_BINS_PER_REGION;
 use crate::{CopyPass, CpuEngine, Frame, FrameLayout, Load, MAX_BUSES, MAX_COPIES, error_db};
 use sinebank_kernel::Kernel;

@@ -3,12 +3,12 @@
 use super::backend::{
     Backend, BackendLimits, ExpansionJob, Launch, LaunchSizes, LaunchTimes, Wait,
 };
-use super::batch::Partition;
 use super::error::DeviceError;
 use super::packing::{
     BatchHeader, BinRun, BlockJobs, CopyJob, ExpansionHeader, PackedVoices, VoiceJob, checksum,
     upload_sums, words_of,
 };
+use super::partition::Partition;
 use crate::{Bus, BusRoute, CopyPass, CopyRow, CpuEngine, Expansion, Frame, FrameLayout, Peaks};
 use bytemuck::Pod;
 use rustfft::num_complex::Complex32;

@@ -7,6 +7,7 @@ mod engine;
 mod error;
 mod fake;
 mod packing;
+mod partition;
 
 pub use backend::{
     Backend, BackendLimits, ExpansionJob, LAUNCH_TIMEOUT, Launch, LaunchSizes, LaunchTimes, Wait,
