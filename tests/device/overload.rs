@@ -1,11 +1,11 @@
 //! Loads that are too much for the CPU.
 
 use crate::player::{fill, timing};
-use crate::swarm::play;
+use crate::swarm::{EVERY_COPY_WHOLE, kernel, play};
 use assert_no_alloc::{assert_no_alloc, violation_count};
 use sinebank_bank::{CpuEngine, Frame, Load, Thinner, error_db};
 use sinebank_engine::controls::Control;
-use sinebank_engine::{DeviceChoice, DeviceLink, DeviceStatus, Pacing, Renderer};
+use sinebank_engine::{DeviceChoice, DeviceLink, DeviceStatus, Links, Pacing, Renderer};
 use sinebank_test_support::measure::{level_db, peak};
 use sinebank_test_support::rig::{Rig, Setup};
 use sinebank_test_support::signals::{RATE_HZ, music, noise, sine};
@@ -83,10 +83,13 @@ fn thinning_keeps_as_many_as_asked_even_among_equals() {
 
 #[test]
 fn a_bounce_is_whole_and_the_status_says_if_it_needs_a_gpu() {
-    // Eight million oscillators, which no processor plays in time.
+    // Eight million oscillators, which two cores do not play in time.
     let heavy = "swarm=1024 mode=classic window=16384";
     for (settings, needs_gpu) in [(heavy, true), ("swarm=2 window=1024", false)] {
-        let mut rig = Rig::mono(&format!("{settings} shed=on"));
+        let links = Links::to_device(DeviceChoice::Cpu);
+        links.device.limit_cores(2);
+        links.kernel.choose(kernel(EVERY_COPY_WHOLE));
+        let mut rig = Setup::new(&format!("{settings} shed=on")).rig_with_links(links);
         rig.shifter.process(&mut [&mut music(1, 1500, RATE_HZ)[0]]);
         let status = rig.links.device.status();
         assert!(status.frames.cpu > 0 && status.frames.shed == 0);

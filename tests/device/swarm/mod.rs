@@ -17,7 +17,7 @@ use sinebank_test_support::signals::{Audio, RATE_HZ};
 const BLOCK_SAMPLES: usize = 512;
 
 /// A kernel that changes nothing, but reads `copy`.
-const EVERY_COPY_WHOLE: &str = "p->gain = p->copy >= 0.0f;";
+pub const EVERY_COPY_WHOLE: &str = "p->gain = p->copy >= 0.0f;";
 
 fn seconds_at(block: usize) -> f64 {
     (block * BLOCK_SAMPLES) as f64 / RATE_HZ
