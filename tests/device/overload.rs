@@ -127,7 +127,7 @@ fn shedding_drops_copies_and_keeps_the_level() {
 fn a_kernel_that_is_too_slow_is_shed_from_its_first_frame() {
     let body = "p->hz += sin(p->hz + p->copy);".repeat(60);
     let setup = Setup::new("swarm=256 mode=classic window=1024 shed=on");
-    let mut rig = setup.rig_on(DeviceChoice::Cpu, crate::swarm::kernel(&body));
+    let mut rig = setup.rig_on(DeviceChoice::Cpu, kernel(&body));
     rig.shifter.host_pace().declared_playback = Some(true);
     rig.play(&noise(1, 0.08), &[]);
     let frames = rig.links.device.status().frames;
@@ -138,7 +138,7 @@ fn a_kernel_that_is_too_slow_is_shed_from_its_first_frame() {
 fn copies_that_were_shed_come_back_at_the_same_level() {
     let input = sine(440.0, 0.25);
     let setup = Setup::new("swarm=1024 swarm-detune=0 swarm-time=0 mode=classic window=1024");
-    let slow = crate::swarm::kernel(&"p->pan += 1e-6f * sin(p->pan + p->copy);".repeat(10));
+    let slow = kernel(&"p->pan += 1e-6f * sin(p->pan + p->copy);".repeat(10));
     let mut rig = setup.in_blocks_of(32).rig_on(DeviceChoice::Cpu, slow);
     rig.shifter.host_pace().declared_playback = Some(true);
     let output = rig.play_with(&[&input], &[], |rig, start| {
