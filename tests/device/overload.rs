@@ -7,7 +7,7 @@ use sinebank_bank::{CpuEngine, Frame, Load, Thinner, error_db};
 use sinebank_engine::controls::Control;
 use sinebank_engine::{DeviceChoice, DeviceLink, DeviceStatus, Links, Pacing, Renderer};
 use sinebank_test_support::measure::{level_db, peak};
-use sinebank_test_support::rig::{Rig, Setup};
+use sinebank_test_support::rig::Setup;
 use sinebank_test_support::signals::{RATE_HZ, music, noise, sine};
 
 const HEAVY: Load = Load {
@@ -86,7 +86,10 @@ fn a_bounce_is_whole_and_the_status_says_if_it_needs_a_gpu() {
     // Eight million oscillators, which two cores do not play in time.
     let heavy = "swarm=1024 mode=classic window=16384";
     for (settings, needs_gpu) in [(heavy, true), ("swarm=2 window=1024", false)] {
-        let links = Links::to_device(DeviceChoice::Cpu);
+        let links = Links {
+            device: DeviceLink::new(DeviceChoice::Cpu),
+            ..Links::default()
+        };
         links.device.limit_cores(2);
         links.kernel.choose(kernel(EVERY_COPY_WHOLE));
         let mut rig = Setup::new(&format!("{settings} shed=on")).rig_with_links(links);
