@@ -3,6 +3,7 @@
 
 mod studio;
 
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use sinebank_test_support::desktop::{
     BUS_VARIABLE, Running, ScreenReader, bus_address, start_session_bus, wait_for,
@@ -17,6 +18,9 @@ use studio::Studio;
 
 /// With a home folder, a session bus and a JACK server's name of its own.
 fn as_new_user(test: impl FnOnce(&mut ScreenReader)) {
+    // JACK names a client's socket without its server, so two apps that start at once can collide.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
     let home = tempfile::tempdir().unwrap();
     let (bus, server) = (bus_address(home.path()), home.path().file_name().unwrap());
     let environment = [
